@@ -1,0 +1,35 @@
+// Package scoring implements three published ways to score an AI agent:
+//
+//   - Bouts' Verified Reputation, from judged results: [ScoreReputation].
+//   - AgentElo, from a report of the agent's usage: [ScoreUsage].
+//   - AVI, from a report of its autonomy: [ScoreAutonomy].
+//
+// The functions are pure and safe for concurrent use. They read no clock, and
+// they compute from the same tables that [MetricRules], [DimensionRules] and
+// their like return copies of. The methods are described in docs/methods.md.
+package scoring
+
+// A model's version rises whenever the same input would get a different score,
+// which tells a store that its scores need recomputing.
+const (
+	// UsageVersion is the version of the AgentElo model.
+	UsageVersion = 1
+	// AutonomyVersion is the version of the AVI model.
+	AutonomyVersion = 1
+	// ReputationVersion is the version of the Verified Reputation model.
+	ReputationVersion = 1
+)
+
+// Problem is a value that a report may not hold.
+type Problem struct {
+	// Field is the path to the value by JSON names, such as
+	// ["financial", "transactionCount"].
+	Field []string
+	// Message reads on from the field's name: "must be from 0 to 100".
+	Message string
+}
+
+// divideHalfUp returns n/d rounded half up, for n ≥ 0 and d > 0.
+func divideHalfUp(n, d int64) int64 {
+	return (2*n + d) / (2 * d)
+}

@@ -1,0 +1,77 @@
+package scoring
+
+import (
+	"math"
+	"math/bits"
+	"sort"
+)
+
+const (
+	// DecimalAverageFrom is the number of completions from which an average has
+	// one decimal. Under it, an average is a whole number.
+	DecimalAverageFrom = 250
+	// ConsistencyFactor is the consistency lost for each point of standard deviation.
+	ConsistencyFactor = 2
+	// WilsonZ sets the confidence of a proven score: a two-sided 95% interval.
+	WilsonZ = 1.96
+)
+
+// ProvenScore returns the lower end of the Wilson interval around an average from
+// 0 to 100, to one decimal. It climbs towards the average as completions mount, so
+// a short lucky run does not outrank a long good one. Pass the published average,
+// and the result reveals nothing more. With no completions it is 0.
+func ProvenScore(average float64, completions int) float64 {
+	if completions <= 0 || average <= 0 {
+		return 0
+	}
+	const zz = WilsonZ * WilsonZ
+	p, n := min(average/100, 1), float64(completions)
+	// The conversions forbid fused multiply-add, so that all architectures agree.
+	successes := float64(p * n)
+	margin := float64(WilsonZ * math.Sqrt(float64(successes*(1-p))+zz/4))
+	lower := (successes + zz/2 - margin) / (n + zz)
+	return math.Round(1000*max(lower, 0)) / 10
+}
+
+// average returns the mean in points, rounded half up as it is published.
+func (t Tally) average() float64 {
+	n := int64(t.Count)
+	if n < DecimalAverageFrom {
+		return float64(divideHalfUp(t.Sum, 100*n))
+	}
+	return float64(divideHalfUp(t.Sum, 10*n)) / 10
+}
+
+// consistency returns 100 − f × σ, rounded half up and at least 0, where f is the
+// ConsistencyFactor and σ = √(n × SumSquares − Sum²) / 100n.
+//
+// That is 100 − m for the least whole m with f × σ ≤ m + ½. Squared and cleared of
+// fractions, the condition compares integers, so a tie is never misjudged.
+//
+//nolint:gosec // A tally holds nothing negative.
+func (t Tally) consistency() int {
+	const f = ConsistencyFactor
+	n, sum := uint64(t.Count), uint64(t.Sum)
+	spread := multiply(f*f*n, uint64(t.SumSquares)).minus(multiply(f*sum, f*sum))
+	return 100 - sort.Search(100, func(m int) bool {
+		bound := 50 * n * uint64(2*m+1)
+		return spread.atMost(multiply(bound, bound))
+	})
+}
+
+// uint128 holds products of a tally's sums, which outgrow 64 bits at some 200,000 scores.
+type uint128 struct{ high, low uint64 }
+
+func multiply(a, b uint64) uint128 {
+	high, low := bits.Mul64(a, b)
+	return uint128{high, low}
+}
+
+func (a uint128) minus(b uint128) uint128 {
+	low, borrow := bits.Sub64(a.low, b.low, 0)
+	return uint128{a.high - b.high - borrow, low}
+}
+
+func (a uint128) atMost(b uint128) bool {
+	return a.high < b.high || a.high == b.high && a.low <= b.low
+}
