@@ -31,7 +31,7 @@ var seededElos = sync.OnceValue(func() []int {
 
 // A change to any of these figures moves every percentile, and needs a new UsageVersion.
 const (
-	populationSeed = 1
+	populationSeed = 20
 	// Each metric's logarithm has a correlation of 0.9 with a factor that the whole profile shares.
 	sharedLoading = 0.9
 	ownLoading    = 0.4358898943540674 // √(1 − 0.9²)
