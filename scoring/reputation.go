@@ -22,7 +22,7 @@ const (
 type Reputation struct {
 	Participation int
 	Completions   int
-	// Consistency runs from 0 to 100, which means that all scores are the same.
+	// Consistency runs from 0, for the widest spread of scores, to 100, for next to none.
 	Consistency int
 	Average     float64
 	// Proven is the [ProvenScore] of Average and Completions.
