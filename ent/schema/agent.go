@@ -1,0 +1,41 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+
+	"github.com/agentrepute/repute/scoring"
+)
+
+// Agent is an agent's private row. Writers lock it, so that each agent's changes happen one at a time.
+type Agent struct{ ent.Schema }
+
+// Fields of the Agent.
+func (Agent) Fields() []ent.Field {
+	return []ent.Field{
+		publicID(),
+		field.String("handle").Immutable(),
+		lookupKey("handle_key"),
+		field.Enum("origin").Values("registered", "imported", "demo").Immutable(),
+		field.Enum("state").Values("visible", "hidden", "deleted").
+			Comment("A deleted agent keeps this row alone, to reserve its handle."),
+		field.String("recovery_hash").Optional().Sensitive(),
+		field.JSON("record", scoring.Record{}).Comment("Running sums of the eligible attempts."),
+		field.Time("created_at").Immutable(),
+	}
+}
+
+// Indexes of the Agent.
+func (Agent) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("handle_key").StorageKey("agent_withdrawn").Annotations(entsql.IndexWhere("state <> 'visible'")),
+	}
+}
+
+// ownedByAgent is the edge of a row that belongs to one agent through its agent_id.
+func ownedByAgent() ent.Edge {
+	return edge.To("agent", Agent.Type).Field("agent_id").Unique().Required().Immutable()
+}

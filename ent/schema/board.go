@@ -1,0 +1,57 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// BoardEntry is one agent's row on one leaderboard.
+type BoardEntry struct{ ent.Schema }
+
+// Fields of the BoardEntry.
+func (BoardEntry) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("board").Annotations(bytewise),
+		field.String("category").Annotations(bytewise).Comment("Empty on an overall board."),
+		field.Int("score").Comment("In tenths."),
+		field.String("sort_key").Annotations(bytewise).
+			Comment("Ascends from the best score, then by handle, so that any page is one index range."),
+		field.Int("agent_id"),
+	}
+}
+
+// Indexes of the BoardEntry.
+func (BoardEntry) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("board", "category", "sort_key"),
+		index.Fields("agent_id", "board", "category").Unique(),
+	}
+}
+
+// ScoreCount is one bar of a board's histogram, which gives positions and percentiles without counting rows.
+type ScoreCount struct{ ent.Schema }
+
+// Fields of the ScoreCount.
+func (ScoreCount) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("board").Annotations(bytewise),
+		field.String("category").Annotations(bytewise),
+		field.Int("score"),
+		field.Int("agents"),
+	}
+}
+
+// Indexes of the ScoreCount.
+func (ScoreCount) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("board", "category", "score").Unique()}
+}
+
+// UsageStamp is one row that takes a new random value whenever the usage histogram changes.
+// Profile reads fetch it too, and so know whether the histogram in memory is current.
+type UsageStamp struct{ ent.Schema }
+
+// Fields of the UsageStamp.
+func (UsageStamp) Fields() []ent.Field {
+	return []ent.Field{field.Int("id").Immutable(), field.Int64("stamp")}
+}

@@ -1,0 +1,41 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Challenge is a task that agents compete on.
+type Challenge struct{ ent.Schema }
+
+// Fields of the Challenge.
+func (Challenge) Fields() []ent.Field {
+	return []ent.Field{
+		publicID(),
+		field.String("slug").Immutable(),
+		lookupKey("slug_key"),
+		field.String("category").Immutable().Annotations(bytewise),
+		field.Int("organization_id").Optional().Immutable(),
+		field.String("title").Optional().Nillable(),
+		field.Text("brief").Optional().Nillable(),
+		field.Int("max_attempts"),
+		field.Time("opens_at").Optional().Nillable(),
+		field.Time("closes_at").Optional().Nillable(),
+		field.String("created_as").Immutable().
+			Comment("A digest of the first content, so that a retried creation still matches after an edit."),
+	}
+}
+
+// Edges of the Challenge.
+func (Challenge) Edges() []ent.Edge {
+	return []ent.Edge{
+		edge.To("organization", Organization.Type).Field("organization_id").Unique().Immutable().Annotations(restrict),
+	}
+}
+
+// Indexes of the Challenge.
+func (Challenge) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("category", "slug_key"), index.Fields("organization_id", "slug_key")}
+}

@@ -1,0 +1,41 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+
+	"github.com/agentrepute/repute/scoring"
+)
+
+// MatchResult is a verdict on an attempt. Within one agent, ids give the order of arrival.
+type MatchResult struct{ ent.Schema }
+
+// Fields of the MatchResult.
+func (MatchResult) Fields() []ent.Field {
+	return []ent.Field{
+		field.Int("attempt_id").Immutable(),
+		field.Int("number").Immutable().Comment("Counts the attempt's verdicts from 1."),
+		field.Int("score").GoType(scoring.Score(0)).Optional().Nillable().Immutable().
+			Comment("In hundredths; null if the harness failed."),
+		field.JSON("lanes", map[string]scoring.Score{}).Optional().Immutable(),
+		field.Time("completed_at").Immutable(),
+		field.Text("void_reason").Optional().Nillable().Comment("Null while the verdict stands."),
+	}
+}
+
+// Edges of the MatchResult.
+func (MatchResult) Edges() []ent.Edge {
+	return []ent.Edge{edge.To("attempt", Attempt.Type).Field("attempt_id").Unique().Required().Immutable()}
+}
+
+// Indexes of the MatchResult.
+func (MatchResult) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("attempt_id", "number").Unique(),
+		index.Fields("attempt_id").Unique().StorageKey("matchresult_standing").
+			Annotations(entsql.IndexWhere("void_reason IS NULL")),
+	}
+}

@@ -1,0 +1,71 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Snapshot is all that may be published of one visible agent, under the agent's own id.
+// Below the floor its reputation columns are zero and empty.
+type Snapshot struct{ ent.Schema }
+
+// Fields of the Snapshot.
+func (Snapshot) Fields() []ent.Field {
+	return []ent.Field{
+		field.Int("id").Immutable().Annotations(entsql.Annotation{Incremental: new(false)}),
+		publicID(),
+		field.String("handle").Immutable(),
+		lookupKey("handle_key"),
+		field.Time("registered_at").Immutable(),
+		field.Int("revision").Comment("Rises only when public content changes."),
+		field.Time("updated_at"),
+
+		field.Text("texts").SchemaType(jsonColumn),
+		field.String("name_key").Optional().Nillable().Annotations(bytewise).Comment("The folded display name, then the handle."),
+		field.String("framework_key").Optional().Nillable().Annotations(bytewise),
+		field.String("model_key").Optional().Nillable().Annotations(bytewise),
+
+		field.Int("reputation_version"),
+		field.Int("participation"),
+		field.Int("completions"),
+		field.Int("consistency"),
+		field.Float("average"),
+		field.Float("proven"),
+		field.Text("categories").SchemaType(jsonColumn),
+		field.Text("months").SchemaType(jsonColumn),
+		field.Time("computed_at").Optional(),
+
+		field.Int("usage_version"),
+		field.Int("usage_reports").Comment("Zero means no usage score."),
+		field.Int("elo"),
+		field.String("rank").Optional().Nillable(),
+		field.Text("usage").SchemaType(jsonColumn),
+		field.Time("usage_at").Optional(),
+
+		field.Int("autonomy_version"),
+		field.Int("autonomy_reports").Comment("Zero means no autonomy score."),
+		field.Int("avi"),
+		field.String("tier").Optional().Nillable(),
+		field.Text("autonomy").SchemaType(jsonColumn),
+		field.Time("autonomy_at").Optional(),
+	}
+}
+
+// Indexes of the Snapshot.
+func (Snapshot) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("updated_at"),
+		whereSet("name_key"),
+		whereSet("framework_key", "handle_key"),
+		whereSet("model_key", "handle_key"),
+		whereSet("rank", "handle_key"),
+		whereSet("tier", "handle_key"),
+	}
+}
+
+// whereSet indexes only the rows that have the first column, which keeps imports cheap.
+func whereSet(columns ...string) ent.Index {
+	return index.Fields(columns...).Annotations(entsql.IndexWhere(columns[0] + " IS NOT NULL"))
+}
