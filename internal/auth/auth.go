@@ -1,0 +1,86 @@
+// Package auth says who is calling. Every use case begins with one of its checks.
+package auth
+
+import (
+	"context"
+
+	"github.com/agentrepute/repute/internal/fault"
+)
+
+// Role is what a token may do.
+type Role string
+
+// The roles. A caller without a token has none.
+const (
+	Reader Role = "READER"
+	Agent  Role = "AGENT"
+	Judge  Role = "JUDGE"
+	Admin  Role = "ADMIN"
+)
+
+// Caller is the holder of a request's token. The zero Caller is anonymous.
+type Caller struct {
+	TokenID        string // public; empty on the command line
+	Label          string
+	Role           Role
+	AgentID        int
+	Sandbox        bool
+	OrganizationID int // confines a judge
+}
+
+// Operator is whoever runs a command with access to the database itself.
+var Operator = Caller{Role: Admin, Label: "command line"}
+
+type callerKey struct{}
+
+// With returns a context that carries the caller.
+func With(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+// From returns the context's caller.
+func From(ctx context.Context) Caller {
+	caller, _ := ctx.Value(callerKey{}).(Caller)
+	return caller
+}
+
+// Anonymous reports whether the caller sent no token.
+func (c Caller) Anonymous() bool { return c.Role == "" }
+
+// Judges reports whether the caller is a judge or an admin.
+func (c Caller) Judges() bool { return c.Role == Judge || c.Role == Admin }
+
+// OwnsProfile reports whether the caller is an agent outside the sandbox.
+func (c Caller) OwnsProfile() bool { return c.Role == Agent && !c.Sandbox }
+
+// Rule is a kind of caller that a use case admits.
+type Rule struct {
+	needs  string
+	admits func(Caller) bool
+}
+
+// The rules.
+var (
+	AnyToken        = Rule{"a token", func(Caller) bool { return true }}
+	Competitors     = Rule{"an agent token", func(c Caller) bool { return c.Role == Agent }}
+	Owners          = Rule{"a production agent token", Caller.OwnsProfile}
+	Judges          = Rule{"a judge or admin token", Caller.Judges}
+	Admins          = Rule{"an admin token", func(c Caller) bool { return c.Role == Admin }}
+	OwnersAndAdmins = Rule{"a production agent or admin token", func(c Caller) bool { return c.OwnsProfile() || c.Role == Admin }}
+	Participants    = Rule{"an agent, judge or admin token", func(c Caller) bool { return c.Role == Agent || c.Judges() }}
+)
+
+// Require returns the caller, or UNAUTHENTICATED or FORBIDDEN if the rule does not admit it.
+func Require(ctx context.Context, rule Rule) (Caller, error) {
+	caller := From(ctx)
+	if caller.Anonymous() {
+		return Caller{}, fault.New(fault.Unauthenticated, "this needs %s, in the header Authorization: Bearer <token>", rule.needs)
+	}
+	if !rule.admits(caller) {
+		return Caller{}, fault.New(fault.Forbidden, "this needs %s", rule.needs)
+	}
+	return caller, nil
+}
+
+// ErrInvalidToken does not say why, so that it tells a token's finder nothing.
+var ErrInvalidToken = fault.New(fault.Unauthenticated, "the token is unknown, expired or revoked")

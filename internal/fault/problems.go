@@ -1,0 +1,80 @@
+package fault
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+)
+
+// Kind is the code of a Problem.
+type Kind string
+
+// The kinds of Problem.
+const (
+	Invalid  Kind = "INVALID"
+	NotFound Kind = "NOT_FOUND"
+	Taken    Kind = "TAKEN"
+	Conflict Kind = "CONFLICT"
+)
+
+// Problem is a mistake in the input that the caller can mend: a userErrors entry.
+type Problem struct {
+	Code    Kind
+	Field   []string
+	Message string
+}
+
+// Problems collects the mistakes in one request, so that the caller learns of all at once.
+type Problems []*Problem
+
+// Refuse returns one Problem as an error. The message reads on from the field's name.
+func Refuse(kind Kind, message string, field ...string) error {
+	var problems Problems
+	problems.Add(kind, message, field...)
+	return problems
+}
+
+// Add records a Problem. The message reads on from the field's name.
+func (p *Problems) Add(kind Kind, message string, field ...string) {
+	*p = append(*p, &Problem{Code: kind, Field: field, Message: strings.Join(field, ".") + " " + message})
+}
+
+// Check records err, if any, as an invalid value.
+func (p *Problems) Check(err error, field ...string) {
+	if err != nil {
+		p.Add(Invalid, err.Error(), field...)
+	}
+}
+
+// Err returns nil if there is no Problem.
+func (p Problems) Err() error {
+	if len(p) == 0 {
+		return nil
+	}
+	return p
+}
+
+func (p Problems) Error() string {
+	messages := make([]string, len(p))
+	for i, problem := range p {
+		messages[i] = problem.Message
+	}
+	return strings.Join(messages, "; ")
+}
+
+// Split separates what belongs in userErrors from what is a top-level error.
+func Split(err error) (Problems, error) {
+	if problems, ok := errors.AsType[Problems](err); ok {
+		return problems, nil
+	}
+	return Problems{}, err
+}
+
+// Path is the place of an input object among a mutation's arguments.
+type Path []string
+
+// Item is the path of a list's element.
+func (p Path) Item(index int) Path { return p.To(strconv.Itoa(index)) }
+
+// To is the path of a field inside the object.
+func (p Path) To(names ...string) Path { return append(p[:len(p):len(p)], names...) }

@@ -1,0 +1,113 @@
+// Package page cuts lists into Relay connections with keyset cursors.
+package page
+
+import (
+	"encoding/base64"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agentrepute/repute/internal/fault"
+)
+
+// The page sizes.
+const (
+	DefaultSize = 20
+	MaxSize     = 100
+)
+
+// ErrBadCursor is the answer to a cursor that the list did not issue.
+var ErrBadCursor = fault.New(fault.BadUserInput, "after is not a cursor of this list")
+
+// Request is a connection's arguments, as the caller sent them.
+type Request struct {
+	First *int
+	After *string
+}
+
+// Window is a checked Request.
+type Window struct {
+	list  string
+	Size  int
+	After string // the sort key to go on from; empty on the first page
+}
+
+// Window checks the request. The list's name goes into its cursors, so that no other list takes them.
+func (r Request) Window(list string) (Window, error) {
+	window := Window{list: list + "\n", Size: DefaultSize}
+	if r.First != nil {
+		window.Size = *r.First
+	}
+	if window.Size < 0 || window.Size > MaxSize {
+		return Window{}, fault.New(fault.BadUserInput, "first must be from 0 to %d", MaxSize)
+	}
+	if r.After == nil {
+		return window, nil
+	}
+	decoded, err := base64.RawURLEncoding.DecodeString(*r.After)
+	key, ours := strings.CutPrefix(string(decoded), window.list)
+	if err != nil || !ours || key == "" || !utf8.ValidString(key) || strings.ContainsRune(key, 0) {
+		return Window{}, ErrBadCursor
+	}
+	window.After = key
+	return window, nil
+}
+
+// Limit is the number of rows to fetch: one more than the page, to learn whether another follows.
+func (w Window) Limit() int { return w.Size + 1 }
+
+// Before reads the key of a list that descends by a number. On the first page it excludes nothing.
+func (w Window) Before() (int, error) {
+	if w.After == "" {
+		return math.MaxInt, nil
+	}
+	number, err := strconv.Atoi(w.After)
+	if err != nil {
+		return 0, ErrBadCursor
+	}
+	return number, nil
+}
+
+// Connection is one page of a list.
+type Connection[T any] struct {
+	Edges    []Edge[T]
+	PageInfo Info
+}
+
+// Edge is an item with its cursor.
+type Edge[T any] struct {
+	Cursor string
+	Node   T
+}
+
+// Info says where a page lies in its list.
+type Info struct {
+	HasNextPage, HasPreviousPage bool
+	StartCursor, EndCursor       *string
+}
+
+// Nodes returns the items alone.
+func (c *Connection[T]) Nodes() []T {
+	nodes := make([]T, len(c.Edges))
+	for i, edge := range c.Edges {
+		nodes[i] = edge.Node
+	}
+	return nodes
+}
+
+// Of makes a page from up to Limit rows. For each row, item returns its sort key and its view.
+func Of[Row, T any](w Window, rows []Row, item func(Row) (string, T)) *Connection[T] {
+	page := &Connection[T]{
+		Edges:    make([]Edge[T], min(len(rows), w.Size)),
+		PageInfo: Info{HasNextPage: len(rows) > w.Size, HasPreviousPage: w.After != ""},
+	}
+	for i := range page.Edges {
+		key, node := item(rows[i])
+		page.Edges[i] = Edge[T]{Cursor: base64.RawURLEncoding.EncodeToString([]byte(w.list + key)), Node: node}
+	}
+	if count := len(page.Edges); count > 0 {
+		page.PageInfo.StartCursor, page.PageInfo.EndCursor = &page.Edges[0].Cursor, &page.Edges[count-1].Cursor
+	}
+	return page
+}
