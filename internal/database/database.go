@@ -1,0 +1,89 @@
+// Package database opens SQLite or PostgreSQL behind one ent client, migrates it, and runs transactions.
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/internal/input"
+)
+
+// DefaultPoolSize is the number of connections for reading; PostgreSQL writes through them too.
+const DefaultPoolSize = 10
+
+// Options says which database to open, and how.
+type Options struct {
+	Address  string           // a SQLite file or a postgres:// URL
+	PoolSize int              // default DefaultPoolSize
+	Clock    func() time.Time // default time.Now
+}
+
+// DB is an open, migrated database.
+type DB struct {
+	// Read is for queries outside a transaction. All writes go through Write.
+	Read *ent.Client
+
+	source         source
+	reader, writer *sql.DB
+	clock          func() time.Time
+	statements     atomic.Uint64
+	publicChanges  atomic.Uint64
+}
+
+// Open connects and migrates. It refuses a database that a newer release has migrated.
+func Open(ctx context.Context, options Options) (*DB, error) {
+	source, err := parseSource(options.Address)
+	if err != nil {
+		return nil, err
+	}
+	if options.PoolSize == 0 {
+		options.PoolSize = DefaultPoolSize
+	}
+	if options.Clock == nil {
+		options.Clock = time.Now
+	}
+	db := &DB{source: source, clock: options.Clock}
+	if err := migrate(ctx, source, migrationsOf(source)); err != nil {
+		return nil, fmt.Errorf("open %s: %w", source, Classify(err))
+	}
+	if db.reader, db.writer, err = source.pools(options.PoolSize); err != nil {
+		return nil, fmt.Errorf("open %s: %w", source, err)
+	}
+	db.Read = db.client(db.reader)
+	return db, nil
+}
+
+// Close ends all connections.
+func (db *DB) Close() error {
+	return errors.Join(db.reader.Close(), db.writer.Close())
+}
+
+// String names the database without its password.
+func (db *DB) String() string { return db.source.String() }
+
+// Now is the time as it would be stored.
+func (db *DB) Now() time.Time { return input.Stored(db.clock()) }
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error { return Classify(db.reader.PingContext(ctx)) }
+
+// PoolStats describes the connections used for reading.
+func (db *DB) PoolStats() sql.DBStats { return db.reader.Stats() }
+
+// Statements counts the SQL statements run so far.
+func (db *DB) Statements() uint64 { return db.statements.Load() }
+
+// PublicChanges counts this process's transactions that changed something public.
+// It rises after the commit and before the write is acknowledged.
+func (db *DB) PublicChanges() uint64 { return db.publicChanges.Load() }
+
+// HasPassword reports whether the address holds a password, and so must not be printed.
+func (db *DB) HasPassword() bool {
+	_, inUser := db.source.url.User.Password()
+	return inUser || db.source.url.Query().Has("password")
+}

@@ -1,0 +1,75 @@
+package database
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/lib/pq"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/agentrepute/repute/internal/fault"
+)
+
+// Classify turns an outage of the database into an UNAVAILABLE fault. Other errors pass unchanged.
+func Classify(err error) error {
+	if _, done := errors.AsType[*fault.Error](err); done || err == nil {
+		return err
+	}
+	if reason := outage(err); reason != "" {
+		return &fault.Error{Code: fault.Unavailable, Message: reason, Cause: err}
+	}
+	return err
+}
+
+func outage(err error) string {
+	lite, state := sqliteCode(err), postgresState(err)
+	_, network := errors.AsType[net.Error](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded): // passes for a net.Error
+		return ""
+	case lite == sqlite3.SQLITE_FULL, state == "53100":
+		return "the database's disk is full"
+	case lite == sqlite3.SQLITE_READONLY, state == "25006":
+		return "the database is read-only"
+	case lite == sqlite3.SQLITE_IOERR:
+		return "the database's disk failed or is full"
+	case lite == sqlite3.SQLITE_CANTOPEN:
+		return "the database file cannot be opened; check that its folder exists and is writable"
+	case lite == sqlite3.SQLITE_BUSY, strings.HasPrefix(state, "53"), strings.HasPrefix(state, "40"):
+		return "the database is busy; try again"
+	case strings.HasPrefix(state, "08"), strings.HasPrefix(state, "57P"), network,
+		errors.Is(err, driver.ErrBadConn), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return "the database cannot be reached; try again"
+	}
+	return ""
+}
+
+// lostRace reports whether a concurrent transaction got in the way. Only PostgreSQL has those.
+func lostRace(err error) bool {
+	switch postgresState(err) {
+	case "23503", "23505", "40001", "40P01": // foreign key, unique, serialization, deadlock
+		return true
+	}
+	return false
+}
+
+func isBusy(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_BUSY }
+
+func sqliteCode(err error) int {
+	if lite, ok := errors.AsType[*sqlite.Error](err); ok {
+		return lite.Code() & 0xff // without the extended part
+	}
+	return sqlite3.SQLITE_OK
+}
+
+func postgresState(err error) string {
+	if pg, ok := errors.AsType[*pq.Error](err); ok {
+		return pg.SQLState()
+	}
+	return ""
+}

@@ -1,0 +1,123 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"math/rand/v2"
+	"time"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/predicate"
+)
+
+const (
+	maxTries    = 5
+	maxLockWait = 30 * time.Second
+	// turnLength is long enough for a waiting SQLite writer in another process to get in.
+	turnLength = 10 * time.Millisecond
+)
+
+// Tx is one write transaction.
+type Tx struct {
+	*ent.Client
+	db     *DB
+	public bool
+}
+
+// Write runs work in a transaction and commits it if work returns nil.
+//
+// When work loses a race (a constraint or a deadlock stops it), it runs again and
+// sees what the winner stored. So work must not keep state from an earlier run.
+func (db *DB) Write(ctx context.Context, work func(*Tx) error) error {
+	for try := 1; ; try++ {
+		err := db.writeOnce(ctx, work)
+		if try == maxTries || !lostRace(err) {
+			return Classify(err)
+		}
+		if err := sleep(ctx, rand.N(time.Duration(try)*turnLength)); err != nil { //nolint:gosec // jitter
+			return err
+		}
+	}
+}
+
+// Writing is Write for work with a result.
+func Writing[T any](ctx context.Context, db *DB, work func(*Tx) (T, error)) (T, error) {
+	var result, none T
+	err := db.Write(ctx, func(tx *Tx) (err error) {
+		result, err = work(tx)
+		return err
+	})
+	if err != nil {
+		return none, err
+	}
+	return result, nil
+}
+
+func (db *DB) writeOnce(ctx context.Context, work func(*Tx) error) error {
+	sqlTx, err := db.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = sqlTx.Rollback() }()
+	tx := &Tx{Client: db.client(sqlTx), db: db}
+	if err := work(tx); err != nil {
+		return err
+	}
+	err = sqlTx.Commit()
+	if tx.public { // even on an error, which does not prove that the commit failed
+		db.publicChanges.Add(1)
+	}
+	return err
+}
+
+func (db *DB) begin(ctx context.Context) (*sql.Tx, error) {
+	giveUp := time.Now().Add(maxLockWait)
+	for {
+		tx, err := db.writer.BeginTx(ctx, nil)
+		if !isBusy(err) || time.Now().After(giveUp) {
+			return tx, err
+		}
+	}
+}
+
+// Yield lets other writers in. Long work calls it between its transactions.
+func (db *DB) Yield(ctx context.Context) error {
+	if db.source.isPostgres() {
+		return ctx.Err()
+	}
+	return sleep(ctx, turnLength)
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Now is the time as it would be stored.
+func (tx *Tx) Now() time.Time { return tx.db.Now() }
+
+// MarkPublic notes that the transaction changes what anyone can read.
+func (tx *Tx) MarkPublic() { tx.public = true }
+
+// ForUpdate is a query modifier that locks the selected rows until the commit.
+// SQLite needs none: its transaction already excludes every other writer.
+func (tx *Tx) ForUpdate(options ...entsql.LockOption) func(*entsql.Selector) {
+	return func(s *entsql.Selector) {
+		if tx.db.source.isPostgres() {
+			s.ForUpdate(options...)
+		}
+	}
+}
+
+// LockAgents returns the matching agents, in any state, locked until the commit.
+// Call it once per transaction: its id order is what keeps batches from deadlocking.
+func (tx *Tx) LockAgents(ctx context.Context, where ...predicate.Agent) ([]*ent.Agent, error) {
+	return tx.Agent.Query().Where(where...).Order(agent.ByID()).Modify(tx.ForUpdate()).All(ctx)
+}
