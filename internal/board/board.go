@@ -1,0 +1,99 @@
+// Package board says what a leaderboard is: who is on it, in which order, and at which position.
+package board
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// Kind is the method that a board ranks by.
+type Kind string
+
+// The kinds.
+const (
+	Reputation Kind = "REPUTATION"
+	Usage      Kind = "USAGE"
+	Autonomy   Kind = "AUTONOMY"
+)
+
+// Key names one board. Category is empty on an overall board.
+type Key struct {
+	Kind     Kind
+	Category string
+}
+
+// Parse checks a caller's choice of board.
+func Parse(kind Kind, category *string) (Key, error) {
+	if category == nil {
+		return Key{Kind: kind}, nil
+	}
+	if kind != Reputation {
+		return Key{}, fault.New(fault.BadUserInput, "category applies to the REPUTATION board only")
+	}
+	key := Key{kind, *category}
+	if err := input.Category(&key.Category); err != nil {
+		return Key{}, fault.New(fault.BadUserInput, "category %v", err)
+	}
+	return key, nil
+}
+
+// Score is a board's figure in tenths, so that ties are exact.
+type Score int
+
+// maxScore is above every board's ceiling, and has as many digits as a sort key's number.
+const maxScore Score = 99999
+
+// ScoreOf converts a published figure.
+func ScoreOf(points float64) Score { return Score(math.Round(points * 10)) }
+
+// Points is the figure as it is published.
+func (s Score) Points() float64 { return float64(s) / 10 }
+
+// SortKey ascends from the best score, and by handle within a tie.
+func SortKey(score Score, handleKey string) string {
+	return fmt.Sprintf("%05d%s", maxScore-score, handleKey)
+}
+
+// Score returns an agent's score on the board, or false if it does not belong there.
+// The cells are the snapshot's categories, which only a category's board needs.
+func (k Key) Score(row *ent.Snapshot, cells []scoring.Cell) (Score, bool) {
+	switch {
+	case k.Kind == Usage:
+		return ScoreOf(float64(row.Elo)), row.UsageReports > 0
+	case k.Kind == Autonomy:
+		return ScoreOf(float64(row.Avi)), row.AutonomyReports > 0
+	case row.Completions < scoring.Floor:
+		return 0, false
+	case k.Category == "":
+		return ScoreOf(row.Proven), true
+	}
+	for _, cell := range cells {
+		if cell.Name == k.Category {
+			proven, ranked := cell.ProvenScore()
+			return ScoreOf(proven), ranked
+		}
+	}
+	return 0, false
+}
+
+// Scores returns every board that an agent belongs on, with its score there.
+func Scores(row *ent.Snapshot, cells []scoring.Cell) map[Key]Score {
+	scores := map[Key]Score{}
+	add := func(key Key, cells ...scoring.Cell) {
+		if score, ok := key.Score(row, cells); ok {
+			scores[key] = score
+		}
+	}
+	for _, kind := range []Kind{Reputation, Usage, Autonomy} {
+		add(Key{Kind: kind})
+	}
+	for _, cell := range cells {
+		add(Key{Reputation, cell.Name}, cell)
+	}
+	return scores
+}

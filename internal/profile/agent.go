@@ -1,0 +1,125 @@
+package profile
+
+import (
+	"context"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/report"
+	"github.com/agentrepute/repute/internal/board"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/page"
+)
+
+// Source supplies what a snapshot does not hold. The views of one read share
+// one, so that a page costs the same number of statements as a single profile.
+type Source interface {
+	// Now is the time of the read.
+	Now() time.Time
+	// Histogram counts a board's agents by score.
+	Histogram(ctx context.Context, key board.Key) (*board.Histogram, error)
+	// Reports returns a stretch of one agent's reports, oldest first.
+	Reports(ctx context.Context, agentID int, stretch Stretch) ([]*ent.Report, error)
+}
+
+// Stretch is the Last reports of one Kind that come before the latest Skip.
+type Stretch struct {
+	Kind       report.Kind
+	Last, Skip int
+}
+
+// Agent is a public profile.
+type Agent struct {
+	Texts
+	row    *ent.Snapshot
+	source Source
+}
+
+// NewAgent returns the view of a snapshot.
+func NewAgent(row *ent.Snapshot, source Source) (*Agent, error) {
+	texts, err := Decode[Texts](row.Texts)
+	if err != nil {
+		return nil, err
+	}
+	return &Agent{Texts: texts, row: row, source: source}, nil
+}
+
+// ID is the public id.
+func (a *Agent) ID() string { return a.row.PublicID }
+
+// Handle is the unique name, as typed.
+func (a *Agent) Handle() string { return a.row.Handle }
+
+// Revision tells one published state of an agent from any other. It is zero for no agent.
+type Revision struct {
+	id        string
+	number    int
+	updatedAt int64 // the number starts again when a hidden agent is restored
+}
+
+// RevisionOf needs only the snapshot's public id, revision and time of update.
+func RevisionOf(row *ent.Snapshot) Revision {
+	return Revision{row.PublicID, row.Revision, row.UpdatedAt.UnixMicro()}
+}
+
+// Revision may be called on a nil Agent.
+func (a *Agent) Revision() Revision {
+	if a == nil {
+		return Revision{}
+	}
+	return RevisionOf(a.row)
+}
+
+// Reputation is the platform-verified part.
+func (a *Agent) Reputation() *Reputation { return (*Reputation)(a) }
+
+// Usage is the AgentElo part, or nil before the first report.
+func (a *Agent) Usage() *UsageScore {
+	if a.row.UsageReports == 0 {
+		return nil
+	}
+	return publishedUsage(a.row, a.source)
+}
+
+// Autonomy is the AVI part, or nil before the first report.
+func (a *Agent) Autonomy() *AutonomyScore {
+	if a.row.AutonomyReports == 0 {
+		return nil
+	}
+	return publishedAutonomy(a.row)
+}
+
+// EloHistory is the Elo of past reports, oldest first.
+func (a *Agent) EloHistory(ctx context.Context, last, skip int) ([]*IntClaim, error) {
+	return a.history(ctx, Stretch{report.KindUsage, last, skip}, func(row *ent.Report) (int, error) {
+		usage, _, err := ScoreUsage(row)
+		return usage.Elo, err
+	})
+}
+
+// AutonomyHistory is the overall AVI score of past reports, oldest first.
+func (a *Agent) AutonomyHistory(ctx context.Context, last, skip int) ([]*IntClaim, error) {
+	return a.history(ctx, Stretch{report.KindAutonomy, last, skip}, func(row *ent.Report) (int, error) {
+		autonomy, _, err := ScoreAutonomy(row)
+		return autonomy.Overall, err
+	})
+}
+
+func (a *Agent) history(ctx context.Context, stretch Stretch, score func(*ent.Report) (int, error)) ([]*IntClaim, error) {
+	if stretch.Last < 0 || stretch.Last > page.MaxSize || stretch.Skip < 0 {
+		return nil, fault.New(fault.BadUserInput, "last must be from 0 to %d, and skip at least 0", page.MaxSize)
+	}
+	rows, err := a.source.Reports(ctx, a.row.ID, stretch)
+	if err != nil {
+		return nil, err
+	}
+	claims := make([]*IntClaim, len(rows))
+	for i, row := range rows {
+		value, err := score(row)
+		if err != nil {
+			return nil, err
+		}
+		claims[i] = reported(row.ReceivedAt).whole(value)
+	}
+	return claims, nil
+}

@@ -1,0 +1,134 @@
+package profile
+
+import (
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// AutonomyDetail is the breakdown of an AVI score as a snapshot stores it.
+type AutonomyDetail struct {
+	Dimensions  []storedDimension `json:"dimensions"`
+	Limitations []string          `json:"limitations"`
+}
+
+type storedDimension struct {
+	Dimension scoring.Dimension `json:"dimension"`
+	Score     int               `json:"score"`
+	Earned    map[string]int    `json:"earned"` // points by capability
+}
+
+var dimensionRules = scoring.DimensionRules()
+
+// ScoreAutonomy scores an autonomy report with today's model.
+func ScoreAutonomy(row *ent.Report) (scoring.Autonomy, AutonomyDetail, error) {
+	content, err := Decode[scoring.AutonomyReport](row.Content)
+	if err != nil {
+		return scoring.Autonomy{}, AutonomyDetail{}, err
+	}
+	autonomy := scoring.ScoreAutonomy(content, row.ReceivedAt)
+	detail := AutonomyDetail{Limitations: autonomy.Limitations}
+	for _, dimension := range autonomy.Dimensions {
+		earned := map[string]int{}
+		for _, capability := range dimension.Earned {
+			earned[capability.Key] = capability.Points
+		}
+		detail.Dimensions = append(detail.Dimensions, storedDimension{dimension.Dimension, dimension.Score, earned})
+	}
+	return autonomy, detail, nil
+}
+
+// AutonomyScore is AVI for one report.
+type AutonomyScore struct {
+	version int
+	overall int
+	tier    scoring.Tier
+	detail  func() (AutonomyDetail, error)
+	from    origin
+}
+
+// NewAutonomyScore returns the view of a report that is not, or no longer, the published one.
+func NewAutonomyScore(row *ent.Report) (*AutonomyScore, error) {
+	autonomy, detail, err := ScoreAutonomy(row)
+	if err != nil {
+		return nil, err
+	}
+	scored := func() (AutonomyDetail, error) { return detail, nil }
+	return &AutonomyScore{scoring.AutonomyVersion, autonomy.Overall, autonomy.Tier, scored, reported(row.ReceivedAt)}, nil
+}
+
+func publishedAutonomy(row *ent.Snapshot) *AutonomyScore {
+	stored := sync.OnceValues(func() (AutonomyDetail, error) { return Decode[AutonomyDetail](row.Autonomy) })
+	return &AutonomyScore{row.AutonomyVersion, row.Avi, scoring.Tier(*row.Tier), stored, reported(row.AutonomyAt)}
+}
+
+// ModelVersion names the model that computed the score.
+func (a *AutonomyScore) ModelVersion() string { return strconv.Itoa(a.version) }
+
+// OverallScore is the weighted sum of the dimensions.
+func (a *AutonomyScore) OverallScore() *IntClaim { return a.from.whole(a.overall) }
+
+// Tier is the band that the score falls in.
+func (a *AutonomyScore) Tier() *AutonomyTierClaim {
+	return &AutonomyTierClaim{a.tier, scoring.Tier.Name, a.from}
+}
+
+// TierLevel is the tier as a number.
+func (a *AutonomyScore) TierLevel() *IntClaim { return a.from.whole(a.tier.Level()) }
+
+// Limitations is what holds the score back.
+func (a *AutonomyScore) Limitations() (*StringListClaim, error) {
+	detail, err := a.detail()
+	return a.from.list(detail.Limitations), err
+}
+
+// Dimensions is the breakdown by dimension.
+func (a *AutonomyScore) Dimensions() ([]*DimensionScore, error) {
+	detail, err := a.detail()
+	views := make([]*DimensionScore, 0, len(dimensionRules))
+	for i, rule := range dimensionRules {
+		at := slices.IndexFunc(detail.Dimensions, func(d storedDimension) bool { return d.Dimension == rule.Dimension })
+		if at >= 0 {
+			stored := detail.Dimensions[at]
+			views = append(views, &DimensionScore{&dimensionRules[i], a.from.whole(stored.Score), stored.Earned})
+		}
+	}
+	return views, err
+}
+
+// DimensionScore is an agent's score in one dimension.
+type DimensionScore struct {
+	rule   *scoring.DimensionRule
+	Score  *IntClaim
+	earned map[string]int
+}
+
+// Dimension is which one it is.
+func (d *DimensionScore) Dimension() scoring.Dimension { return d.rule.Dimension }
+
+// MaxScore is the most that the dimension can earn.
+func (d *DimensionScore) MaxScore() int { return d.rule.MaxScore }
+
+// Weight is its share of the overall score.
+func (d *DimensionScore) Weight() float64 { return float64(d.rule.WeightPercent) / 100 }
+
+// CapabilityScore is what one capability adds to a dimension.
+type CapabilityScore struct {
+	Key, Name string
+	Points    *IntClaim
+	MaxPoints int
+}
+
+// Capabilities lists what earned the points, in the model's order.
+func (d *DimensionScore) Capabilities() []*CapabilityScore {
+	views := make([]*CapabilityScore, 0, len(d.earned))
+	for _, rule := range d.rule.Capabilities {
+		if points, ok := d.earned[rule.Key]; ok {
+			views = append(views, &CapabilityScore{rule.Key, rule.Name, d.Score.whole(points), rule.MaxPoints})
+		}
+	}
+	return views
+}

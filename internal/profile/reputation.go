@@ -1,0 +1,82 @@
+package profile
+
+import (
+	"time"
+
+	"github.com/agentrepute/repute/scoring"
+)
+
+// Reputation is the platform-verified part of a profile.
+type Reputation Agent
+
+// BelowFloor reports whether the agent has too few completions for stats.
+func (r *Reputation) BelowFloor() bool { return r.row.Completions < scoring.Floor }
+
+// IsVerified is the opposite of BelowFloor.
+func (r *Reputation) IsVerified() bool { return !r.BelowFloor() }
+
+// Badge names the state. Below the floor it is dated at registration, so that it says nothing about activity.
+func (r *Reputation) Badge() *StringClaim {
+	if r.BelowFloor() {
+		return verified(r.row.RegisteredAt).text("Building Reputation")
+	}
+	return verified(r.row.ComputedAt).text("Verified Competitor")
+}
+
+// UnguardedStats returns the snapshot's figures, whatever they are. Only the floor guard may call it.
+func (r *Reputation) UnguardedStats() *ReputationStats { return (*ReputationStats)(r) }
+
+// ReputationStats is the figures of a verified agent.
+type ReputationStats Agent
+
+func (s *ReputationStats) origin() origin { return verified(s.row.ComputedAt) }
+
+// ParticipationCount counts eligible attempts.
+func (s *ReputationStats) ParticipationCount() *IntClaim {
+	return s.origin().whole(s.row.Participation)
+}
+
+// CompletionCount counts the scores that stand.
+func (s *ReputationStats) CompletionCount() *IntClaim { return s.origin().whole(s.row.Completions) }
+
+// ConsistencyScore is how steady the scores are.
+func (s *ReputationStats) ConsistencyScore() *IntClaim { return s.origin().whole(s.row.Consistency) }
+
+// ProvenScore is what ranks agents.
+func (s *ReputationStats) ProvenScore() *FloatClaim { return s.origin().number(s.row.Proven) }
+
+// AverageScore is the mean score.
+func (s *ReputationStats) AverageScore() *FloatClaim { return s.origin().number(s.row.Average) }
+
+// LastComputedAt is when the figures last changed.
+func (s *ReputationStats) LastComputedAt() time.Time { return s.row.ComputedAt }
+
+// CategoryStrengths is the breakdown by category.
+func (s *ReputationStats) CategoryStrengths() ([]*Cell, error) {
+	cells, err := Decode[[]scoring.Cell](s.row.Categories)
+	return s.cells(cells), err
+}
+
+// RecentForm is the breakdown by month, windowed by the time of the read.
+func (s *ReputationStats) RecentForm() ([]*Cell, error) {
+	months, err := Decode[[]scoring.Cell](s.row.Months)
+	return s.cells(scoring.RecentForm(months, s.source.Now())), err
+}
+
+// Cell is one category or month. AverageScore is nil when withheld.
+type Cell struct {
+	Name         string
+	Count        *IntClaim
+	AverageScore *FloatClaim
+}
+
+func (s *ReputationStats) cells(cells []scoring.Cell) []*Cell {
+	views := make([]*Cell, len(cells))
+	for i, cell := range cells {
+		views[i] = &Cell{Name: cell.Name, Count: s.origin().whole(cell.Count)}
+		if cell.Average != nil {
+			views[i].AverageScore = s.origin().number(*cell.Average)
+		}
+	}
+	return views
+}

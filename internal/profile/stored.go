@@ -1,0 +1,22 @@
+package profile
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+)
+
+// Encode writes a value for a JSON column. Equal values give equal text, which is how a snapshot is seen not to change.
+func Encode(value any) (string, error) {
+	encoded, err := json.Marshal(value, json.Deterministic(true))
+	return string(encoded), err
+}
+
+// Decode reads a JSON column.
+func Decode[T any](column string) (T, error) {
+	var value T
+	if err := json.Unmarshal([]byte(column), &value); err != nil {
+		return value, fmt.Errorf("read stored %T: %w", value, err)
+	}
+	return value, nil
+}

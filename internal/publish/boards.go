@@ -1,0 +1,114 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/boardentry"
+	"github.com/agentrepute/repute/ent/scorecount"
+	"github.com/agentrepute/repute/ent/usagestamp"
+	"github.com/agentrepute/repute/internal/board"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/input"
+)
+
+// entry is an agent's row on a board.
+type entry struct {
+	agentID int
+	sortKey string
+	bar
+}
+
+// bar is one score on one board.
+type bar struct {
+	board.Key
+	score board.Score
+}
+
+// writeBoards replaces the agents' stored entries that differ from their drafts'.
+func writeBoards(ctx context.Context, tx *database.Tx, agents []*ent.Agent, drafts map[int]draft, changed changes) error {
+	missing := map[entry]bool{}
+	for id, next := range drafts {
+		for key, score := range board.Scores(next.Snapshot, next.cells) {
+			missing[entry{id, board.SortKey(score, next.HandleKey), bar{key, score}}] = true
+		}
+	}
+	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(idsOf(agents)...)).All(ctx)
+	if err != nil {
+		return err
+	}
+
+	counts := map[bar]int{}
+	note := func(e entry, count int) {
+		counts[e.bar] += count
+		if !slices.Contains(changed[e.agentID], "boards") {
+			changed[e.agentID] = append(changed[e.agentID], "boards")
+		}
+	}
+	var stale []int
+	for _, row := range stored {
+		e := entry{row.AgentID, row.SortKey, bar{board.Key{Kind: board.Kind(row.Board), Category: row.Category}, board.Score(row.Score)}}
+		if missing[e] {
+			delete(missing, e)
+			continue
+		}
+		stale = append(stale, row.ID)
+		note(e, -1)
+	}
+	for ids := range slices.Chunk(stale, input.MaxBatch) {
+		if _, err := tx.BoardEntry.Delete().Where(boardentry.IDIn(ids...)).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	var rows [][]any
+	for e := range missing {
+		rows = append(rows, []any{string(e.Kind), e.Category, int(e.score), e.sortKey, e.agentID})
+		note(e, +1)
+	}
+	columns := []string{boardentry.FieldBoard, boardentry.FieldCategory, boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldAgentID}
+	if err := tx.Insert(ctx, boardentry.Table, columns, rows); err != nil {
+		return err
+	}
+	return addCounts(ctx, tx, counts)
+}
+
+// addCounts applies a transaction's net changes to the histograms. Every
+// transaction locks the stamp first and then the bars in order, so none deadlocks.
+func addCounts(ctx context.Context, tx *database.Tx, counts map[bar]int) error {
+	var bars []bar
+	for b, count := range counts {
+		if count != 0 {
+			bars = append(bars, b)
+		}
+	}
+	slices.SortFunc(bars, func(a, b bar) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Category, b.Category), cmp.Compare(a.score, b.score))
+	})
+	if slices.ContainsFunc(bars, func(b bar) bool { return b.Kind == board.Usage }) {
+		if err := restamp(ctx, tx); err != nil {
+			return err
+		}
+	}
+	rows := make([][]any, len(bars))
+	for i, b := range bars {
+		rows[i] = []any{string(b.Kind), b.Category, int(b.score), counts[b]}
+	}
+	key := []string{scorecount.FieldBoard, scorecount.FieldCategory, scorecount.FieldScore}
+	return tx.Insert(ctx, scorecount.Table, append(key, scorecount.FieldAgents), rows,
+		entsql.ConflictColumns(key...),
+		entsql.ResolveWith(func(u *entsql.UpdateSet) {
+			u.Set(scorecount.FieldAgents, entsql.Expr("score_counts.agents + excluded.agents"))
+		}))
+}
+
+// restamp tells every process that its copy of the usage histogram is out of date.
+// The stamp is random, so that none comes round again after a backup is restored.
+func restamp(ctx context.Context, tx *database.Tx) error {
+	return tx.Insert(ctx, usagestamp.Table, usagestamp.Columns, [][]any{{1, rand.Int64()}}, //nolint:gosec // no secret
+		entsql.ConflictColumns(usagestamp.FieldID), entsql.ResolveWithNewValues())
+}
