@@ -1,0 +1,129 @@
+package account
+
+import (
+	"context"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/matchresult"
+	"github.com/agentrepute/repute/ent/membership"
+	"github.com/agentrepute/repute/ent/report"
+	"github.com/agentrepute/repute/ent/token"
+	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// SetHidden takes an agent out of everything public, or puts it back. Only admins may.
+func (s *Service) SetHidden(ctx context.Context, handle string, hidden bool, reason string) error {
+	state, action := agent.StateVisible, audit.AgentRestored
+	if hidden {
+		state, action = agent.StateHidden, audit.AgentHidden
+	}
+	return s.moderate(ctx, auth.Admins, &reason, func(tx *database.Tx, _ auth.Caller) error {
+		subject, err := LockHandle(ctx, tx, handle, "handle")
+		if err != nil || subject.State == state {
+			return err
+		}
+		return changeState(ctx, tx, subject.Update().SetState(state), action, reason)
+	})
+}
+
+// Delete erases all of an agent but its handle, which stays reserved. An admin may, or the agent itself.
+func (s *Service) Delete(ctx context.Context, handle, reason string) error {
+	return s.moderate(ctx, auth.OwnersAndAdmins, &reason, func(tx *database.Tx, caller auth.Caller) error {
+		subject, err := lockSubject(ctx, tx, caller, &handle, "handle")
+		if err != nil {
+			return err
+		}
+		for _, erase := range []func(context.Context) (int, error){
+			tx.MatchResult.Delete().Where(matchresult.HasAttemptWith(attempt.AgentID(subject.ID))).Exec,
+			tx.Attempt.Delete().Where(attempt.AgentID(subject.ID)).Exec,
+			tx.Claim.Delete().Where(claim.AgentID(subject.ID)).Exec,
+			tx.Report.Delete().Where(report.AgentID(subject.ID)).Exec,
+			tx.Token.Delete().Where(token.AgentID(subject.ID)).Exec,
+			tx.Membership.Delete().Where(membership.AgentID(subject.ID)).Exec,
+		} {
+			if _, err := erase(ctx); err != nil {
+				return err
+			}
+		}
+		tombstone := subject.Update().SetState(agent.StateDeleted).ClearRecoveryHash().SetRecord(scoring.Record{})
+		return changeState(ctx, tx, tombstone, audit.AgentDeleted, reason)
+	})
+}
+
+// ReleaseHandle lets a deleted agent's handle be registered again. Only admins may.
+func (s *Service) ReleaseHandle(ctx context.Context, handle, reason string) error {
+	return s.moderate(ctx, auth.Admins, &reason, func(tx *database.Tx, _ auth.Caller) error {
+		deleted, err := tx.LockAgents(ctx, agent.HandleKey(input.Key(handle)), agent.StateEQ(agent.StateDeleted))
+		if err != nil {
+			return err
+		}
+		if len(deleted) == 0 {
+			return fault.Refuse(fault.NotFound, "names no deleted agent", "handle")
+		}
+		if err := tx.Agent.DeleteOne(deleted[0]).Exec(ctx); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, audit.Event{Action: audit.HandleReleased, Subject: deleted[0].Handle, Agent: deleted[0], Reason: &reason})
+	})
+}
+
+func (s *Service) moderate(ctx context.Context, rule auth.Rule, reason *string, work func(*database.Tx, auth.Caller) error) error {
+	caller, err := auth.Require(ctx, rule)
+	if err != nil {
+		return err
+	}
+	if err := input.Reason(reason); err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *database.Tx) error { return work(tx, caller) })
+}
+
+func changeState(ctx context.Context, tx *database.Tx, update *ent.AgentUpdateOne, action audit.Action, reason string) error {
+	subject, err := update.Save(ctx)
+	if err != nil {
+		return err
+	}
+	if err := audit.Record(ctx, tx, audit.Event{Action: action, Subject: subject.Handle, Agent: subject, Reason: &reason}); err != nil {
+		return err
+	}
+	return publish.Refresh(ctx, tx, subject)
+}
+
+// Withdrawn is an agent that holds a handle but has no public profile.
+type Withdrawn struct {
+	Handle  string
+	Deleted bool
+}
+
+// WithdrawnAgents lists the hidden and deleted agents by handle. Only admins may.
+func (s *Service) WithdrawnAgents(ctx context.Context, request page.Request) (*page.Connection[*Withdrawn], error) {
+	if _, err := auth.Require(ctx, auth.Admins); err != nil {
+		return nil, err
+	}
+	window, err := request.Window("withdrawn agents")
+	if err != nil {
+		return nil, err
+	}
+	// Spelled as in the partial index, which a parameter would not match.
+	withdrawn := func(s *entsql.Selector) { s.Where(entsql.ExprP("state <> 'visible'")) }
+	rows, err := s.DB.Read.Agent.Query().Where(withdrawn, agent.HandleKeyGT(window.After)).
+		Order(agent.ByHandleKey()).Limit(window.Limit()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return page.Of(window, rows, func(row *ent.Agent) (string, *Withdrawn) {
+		return row.HandleKey, &Withdrawn{row.Handle, row.State == agent.StateDeleted}
+	}), nil
+}

@@ -1,0 +1,71 @@
+package account
+
+import (
+	"context"
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+)
+
+// recoveryRounds slows guessing from a stolen database: unlike a token, the secret is the agent's own choice.
+const recoveryRounds = 100_000
+
+// SetRecoverySecret replaces the calling agent's secret, or removes it if nil.
+func (s *Service) SetRecoverySecret(ctx context.Context, secret *string) error {
+	caller, err := auth.Require(ctx, auth.Owners)
+	if err != nil {
+		return err
+	}
+	if err := checkRecoverySecret(secret); err != nil {
+		return fault.Refuse(fault.Invalid, err.Error(), "recoverySecret")
+	}
+	self, err := s.DB.Read.Agent.Get(ctx, caller.AgentID)
+	if err != nil {
+		return err
+	}
+	hash, err := hashRecoverySecret(secret, self.HandleKey)
+	if err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *database.Tx) error {
+		if _, err := LockSelf(ctx, tx, caller); err != nil {
+			return err
+		}
+		return tx.Agent.UpdateOneID(caller.AgentID).SetRecoveryHash(hash).Exec(ctx)
+	})
+}
+
+func checkRecoverySecret(secret *string) error {
+	if secret == nil {
+		return nil
+	}
+	if err := input.Text(secret, 1000); err != nil {
+		return err
+	}
+	if utf8.RuneCountInString(*secret) < 24 {
+		return errors.New("must be at least 24 characters")
+	}
+	return nil
+}
+
+// hashRecoverySecret salts with the handle, so that the slow part can run before any lock is taken.
+func hashRecoverySecret(secret *string, handleKey string) (string, error) {
+	if secret == nil {
+		return "", nil
+	}
+	hash, err := pbkdf2.Key(sha256.New, *secret, []byte("repute recovery "+handleKey), recoveryRounds, sha256.Size)
+	return fmt.Sprintf("pbkdf2-sha256$%d$%x", recoveryRounds, hash), err
+}
+
+func recovers(owner *ent.Agent, hash string) bool {
+	return hash != "" && subtle.ConstantTimeCompare([]byte(hash), []byte(owner.RecoveryHash)) == 1
+}

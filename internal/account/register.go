@@ -1,0 +1,110 @@
+package account
+
+import (
+	"context"
+	"slices"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/token"
+	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/publicid"
+	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// Registration is a request for a new agent, or for a new token of a recoverable one.
+type Registration struct {
+	Handle         string
+	Profile        Edit
+	RecoverySecret *string
+}
+
+// Register creates an agent and returns its token. Anyone may, unless registration is closed.
+// With the handle and recovery secret of an existing agent, it replaces that agent's tokens instead.
+func (s *Service) Register(ctx context.Context, request Registration) (string, error) {
+	var problems fault.Problems
+	problems.Check(input.Handle(request.Handle), "input", "handle")
+	problems.Check(checkRecoverySecret(request.RecoverySecret), "input", "recoverySecret")
+	request.Profile.Check(&problems, fault.Path{"input", "profile"})
+	if err := problems.Err(); err != nil {
+		return "", err
+	}
+	key := input.Key(request.Handle)
+	recovery, err := hashRecoverySecret(request.RecoverySecret, key)
+	if err != nil {
+		return "", err
+	}
+
+	return database.Writing(ctx, s.DB, func(tx *database.Tx) (string, error) {
+		holders, err := tx.LockAgents(ctx, agent.HandleKey(key))
+		switch {
+		case err != nil:
+			return "", err
+		case len(holders) > 0 && recovers(holders[0], recovery):
+			return recoverAgent(ctx, tx, holders[0])
+		case s.RegistrationClosed && auth.From(ctx).Role != auth.Admin:
+			return "", fault.New(fault.Forbidden, "registration is closed; ask the operator for a token")
+		case len(holders) > 0:
+			return "", fault.Refuse(fault.Taken, "is taken", "input", "handle")
+		}
+		created, err := CreateAgents(ctx, tx, agent.OriginRegistered, Newcomer{request.Handle, request.Profile, recovery})
+		if err != nil {
+			return "", err
+		}
+		secret, _, err := issue(ctx, tx, tx.Token.Create().SetRole(token.RoleAGENT).SetAgent(created[0]).SetSandbox(false))
+		if err != nil {
+			return "", err
+		}
+		return secret, publish.Refresh(ctx, tx, created...)
+	})
+}
+
+func recoverAgent(ctx context.Context, tx *database.Tx, owner *ent.Agent) (string, error) {
+	err := tx.Token.Update().Where(token.AgentID(owner.ID), token.RevokedAtIsNil()).SetRevokedAt(tx.Now()).Exec(ctx)
+	if err != nil {
+		return "", err
+	}
+	secret, row, err := issue(ctx, tx, tx.Token.Create().SetRole(token.RoleAGENT).SetAgent(owner).SetSandbox(false))
+	if err != nil {
+		return "", err
+	}
+	return secret, audit.Record(ctx, tx, audit.Event{Action: audit.AgentRecovered, Subject: row.PublicID, Agent: owner})
+}
+
+// Newcomer is an agent to create. Its handle and profile have been checked.
+type Newcomer struct {
+	Handle       string
+	Profile      Edit
+	recoveryHash string
+}
+
+// agentsPerInsert keeps a statement within the databases' limits.
+const agentsPerInsert = 100
+
+// CreateAgents stores new agents and returns them in order. They are as good as
+// locked, and have no public profile until the transaction publishes them.
+func CreateAgents(ctx context.Context, tx *database.Tx, origin agent.Origin, newcomers ...Newcomer) ([]*ent.Agent, error) {
+	var agents []*ent.Agent
+	now := tx.Now()
+	for chunk := range slices.Chunk(newcomers, agentsPerInsert) {
+		created, err := tx.Agent.MapCreateBulk(chunk, func(create *ent.AgentCreate, i int) {
+			create.SetPublicID(publicid.Agent.New()).SetHandle(chunk[i].Handle).SetHandleKey(input.Key(chunk[i].Handle)).
+				SetOrigin(origin).SetState(agent.StateVisible).SetRecoveryHash(chunk[i].recoveryHash).
+				SetRecord(scoring.Record{}).SetCreatedAt(now)
+		}).Save(ctx)
+		if err != nil {
+			return nil, err
+		}
+		agents = append(agents, created...)
+	}
+	var claims [][]any
+	for i, newcomer := range newcomers {
+		claims = append(claims, newcomer.Profile.claims(agents[i].ID, nil, now)...)
+	}
+	return agents, appendClaims(ctx, tx, claims)
+}

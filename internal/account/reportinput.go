@@ -1,0 +1,74 @@
+package account
+
+import (
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/report"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// ReportInput is a usage or autonomy report as an agent sends it.
+type ReportInput interface {
+	// draft checks the report and returns the row that would store it.
+	draft(problems *fault.Problems, now time.Time) (*ent.Report, error)
+}
+
+// UsageInput is an AgentElo report.
+type UsageInput struct {
+	scoring.UsageReport
+	ReportedBy    string
+	EvidenceNotes string
+}
+
+func (in UsageInput) draft(problems *fault.Problems, now time.Time) (*ent.Report, error) {
+	addProblems(problems, in.Check())
+	problems.Check(input.Required(&in.ReportedBy, input.MaxName), "input", "reportedBy")
+	problems.Check(input.Text(&in.EvidenceNotes, input.MaxLongText), "input", "evidenceNotes")
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	content, err := profile.Encode(in.UsageReport)
+	return &ent.Report{
+		Kind: report.KindUsage, Content: content, ReportedBy: in.ReportedBy, EvidenceNotes: in.EvidenceNotes, ReceivedAt: now,
+	}, err
+}
+
+// AutonomyInput is an AVI report. An absent dimension has no capabilities.
+type AutonomyInput struct {
+	Financial     *scoring.FinancialReport
+	Temporal      *scoring.TemporalReport
+	Informational *scoring.InformationalReport
+	Social        *scoring.SocialReport
+	Operational   *scoring.OperationalReport
+}
+
+func (in AutonomyInput) draft(problems *fault.Problems, now time.Time) (*ent.Report, error) {
+	whole := scoring.AutonomyReport{
+		Financial: orZero(in.Financial), Temporal: orZero(in.Temporal), Informational: orZero(in.Informational),
+		Social: orZero(in.Social), Operational: orZero(in.Operational),
+	}
+	addProblems(problems, whole.Check())
+	problems.Check(input.NotFuture(whole.Temporal.LastActiveAt, now), "input", "temporal", "lastActiveAt")
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	content, err := profile.Encode(whole)
+	return &ent.Report{Kind: report.KindAutonomy, Content: content, ReceivedAt: now}, err
+}
+
+func addProblems(problems *fault.Problems, found []scoring.Problem) {
+	for _, problem := range found {
+		problems.Add(fault.Invalid, problem.Message, fault.Path{"input"}.To(problem.Field...)...)
+	}
+}
+
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}

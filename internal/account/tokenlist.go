@@ -1,0 +1,101 @@
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/organization"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/ent/token"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/page"
+)
+
+// Token is what is known of a token.
+type Token struct {
+	ID           string
+	Role         auth.Role
+	Label        *string
+	AgentHandle  *string
+	Sandbox      bool
+	Organization *Organization
+	CreatedAt    time.Time
+	ExpiresAt    *time.Time
+	RevokedAt    *time.Time
+}
+
+// Organization is a group with private challenges.
+type Organization struct{ Slug string }
+
+// NewOrganization returns the view of a row, which may be nil.
+func NewOrganization(row *ent.Organization) *Organization {
+	if row == nil {
+		return nil
+	}
+	return &Organization{Slug: row.Slug}
+}
+
+func tokens(client *ent.Client) *ent.TokenQuery {
+	return client.Token.Query().WithAgent().WithOrganization()
+}
+
+func newToken(row *ent.Token) *Token {
+	view := &Token{
+		ID: row.PublicID, Role: auth.Role(row.Role), Label: row.Label, Sandbox: row.Sandbox,
+		Organization: NewOrganization(row.Edges.Organization),
+		CreatedAt:    row.CreatedAt, ExpiresAt: row.ExpiresAt, RevokedAt: row.RevokedAt,
+	}
+	if row.Edges.Agent != nil {
+		view.AgentHandle = &row.Edges.Agent.Handle
+	}
+	return view
+}
+
+// TokenFilter narrows a list of tokens.
+type TokenFilter struct {
+	Role                *auth.Role
+	Agent, Organization *string
+}
+
+// Tokens lists everyone's tokens, newest first. Only admins may.
+func (s *Service) Tokens(ctx context.Context, filter TokenFilter, request page.Request) (*page.Connection[*Token], error) {
+	if _, err := auth.Require(ctx, auth.Admins); err != nil {
+		return nil, err
+	}
+	var where []predicate.Token
+	if filter.Role != nil {
+		where = append(where, token.RoleEQ(token.Role(*filter.Role)))
+	}
+	if filter.Agent != nil {
+		where = append(where, token.HasAgentWith(agent.HandleKey(input.Key(*filter.Agent))))
+	}
+	if filter.Organization != nil {
+		where = append(where, token.HasOrganizationWith(organization.SlugKey(input.Key(*filter.Organization))))
+	}
+	return s.listTokens(ctx, request, where...)
+}
+
+// OwnTokens lists the calling agent's tokens, newest first.
+func (s *Service) OwnTokens(ctx context.Context, request page.Request) (*page.Connection[*Token], error) {
+	caller, err := auth.Require(ctx, auth.Owners)
+	if err != nil {
+		return nil, err
+	}
+	return s.listTokens(ctx, request, token.AgentID(caller.AgentID))
+}
+
+func (s *Service) listTokens(ctx context.Context, request page.Request, where ...predicate.Token) (*page.Connection[*Token], error) {
+	window, err := request.Window("tokens")
+	if err != nil {
+		return nil, err
+	}
+	rows, err := tokens(s.DB.Read).Where(where...).Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return page.Of(window, rows, func(row *ent.Token) (string, *Token) { return row.PublicID, newToken(row) }), nil
+}

@@ -1,0 +1,159 @@
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/organization"
+	"github.com/agentrepute/repute/ent/token"
+	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/publicid"
+)
+
+// TokenRequest describes a token to issue.
+type TokenRequest struct {
+	Role         auth.Role
+	Agent        *string
+	Sandbox      bool
+	Organization *string
+	Label        *string
+	ExpiresAt    *time.Time
+	Reason       *string
+}
+
+// CreateToken issues a token and returns its secret. An admin may issue any; an agent, more for itself.
+func (s *Service) CreateToken(ctx context.Context, request TokenRequest) (string, *Token, error) {
+	caller, err := auth.Require(ctx, auth.OwnersAndAdmins)
+	if err != nil {
+		return "", nil, err
+	}
+	if caller.Role == auth.Agent && request.Role != auth.Agent {
+		return "", nil, errNotOwn
+	}
+	if err := request.check(caller, s.DB.Now()); err != nil {
+		return "", nil, err
+	}
+
+	var secret string
+	view, err := database.Writing(ctx, s.DB, func(tx *database.Tx) (*Token, error) {
+		create := tx.Token.Create().SetRole(token.Role(request.Role)).SetSandbox(request.Sandbox).
+			SetNillableLabel(request.Label).SetNillableExpiresAt(request.ExpiresAt)
+		var holder ent.TokenEdges
+		var err error
+		if request.Role == auth.Agent {
+			if holder.Agent, err = lockSubject(ctx, tx, caller, request.Agent, "input", "agent"); err != nil {
+				return nil, err
+			}
+			create.SetAgent(holder.Agent)
+		}
+		if request.Organization != nil {
+			if holder.Organization, err = FindOrganization(ctx, tx.Client, *request.Organization, "input", "organization"); err != nil {
+				return nil, err
+			}
+			create.SetOrganization(holder.Organization)
+		}
+		var row *ent.Token
+		if secret, row, err = issue(ctx, tx, create); err != nil {
+			return nil, err
+		}
+		row.Edges = holder
+		return newToken(row), logToken(ctx, tx, audit.TokenCreated, row, request.Reason)
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	return secret, view, nil
+}
+
+func (r *TokenRequest) check(caller auth.Caller, now time.Time) error {
+	var problems fault.Problems
+	refuseIf := func(wrong bool, message, field string) {
+		if wrong {
+			problems.Add(fault.Invalid, message, "input", field)
+		}
+	}
+	forAgent := r.Role == auth.Agent
+	refuseIf(forAgent && r.Agent == nil && caller.Role != auth.Agent, "is needed for an agent token", "agent")
+	refuseIf(!forAgent && r.Agent != nil, "applies to agent tokens only", "agent")
+	refuseIf(!forAgent && r.Sandbox, "applies to agent tokens only", "sandbox")
+	refuseIf(r.Role != auth.Judge && r.Organization != nil, "applies to judge tokens only", "organization")
+	refuseIf(r.ExpiresAt != nil && !r.ExpiresAt.After(now), "must be in the future", "expiresAt")
+	problems.Check(input.Optional(&r.Label, input.MaxName), "input", "label")
+	problems.Check(input.Optional(&r.Reason, input.MaxLongText), "input", "reason")
+	return problems.Err()
+}
+
+// SetTokenExpiry changes when a token stops working. An admin may change any; an agent, its own.
+func (s *Service) SetTokenExpiry(ctx context.Context, id string, expiresAt *time.Time, reason *string) (*Token, error) {
+	return s.changeToken(ctx, id, reason, func(tx *database.Tx, row *ent.Token) error {
+		update := tx.Token.UpdateOne(row).SetNillableExpiresAt(expiresAt)
+		if row.ExpiresAt = expiresAt; expiresAt == nil {
+			update.ClearExpiresAt()
+		}
+		if err := update.Exec(ctx); err != nil {
+			return err
+		}
+		return logToken(ctx, tx, audit.TokenExpirySet, row, reason)
+	})
+}
+
+// RevokeToken ends a token for good. An admin may revoke any; an agent, its own.
+func (s *Service) RevokeToken(ctx context.Context, id string, reason *string) (*Token, error) {
+	return s.changeToken(ctx, id, reason, func(tx *database.Tx, row *ent.Token) error {
+		if row.RevokedAt != nil {
+			return nil
+		}
+		row.RevokedAt = new(tx.Now())
+		if err := tx.Token.UpdateOne(row).SetRevokedAt(*row.RevokedAt).Exec(ctx); err != nil {
+			return err
+		}
+		return logToken(ctx, tx, audit.TokenRevoked, row, reason)
+	})
+}
+
+func (s *Service) changeToken(ctx context.Context, id string, reason *string, change func(*database.Tx, *ent.Token) error) (*Token, error) {
+	caller, err := auth.Require(ctx, auth.OwnersAndAdmins)
+	if err != nil {
+		return nil, err
+	}
+	if reason != nil {
+		if err := input.Text(reason, input.MaxLongText); err != nil {
+			return nil, fault.Refuse(fault.Invalid, err.Error(), "reason")
+		}
+	}
+	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Token, error) {
+		query := tokens(tx.Client).Where(token.PublicID(publicid.Token.Lookup(id)))
+		if caller.Role == auth.Agent {
+			query.Where(token.AgentID(caller.AgentID))
+		}
+		row, err := query.Modify(tx.ForUpdate()).Only(ctx)
+		if ent.IsNotFound(err) {
+			return nil, fault.Refuse(fault.NotFound, "names no token", "id")
+		}
+		if err != nil {
+			return nil, err
+		}
+		if err := change(tx, row); err != nil {
+			return nil, err
+		}
+		return newToken(row), nil
+	})
+}
+
+func logToken(ctx context.Context, tx *database.Tx, action audit.Action, row *ent.Token, reason *string) error {
+	return audit.Record(ctx, tx, audit.Event{Action: action, Subject: row.PublicID, Agent: row.Edges.Agent, Reason: reason})
+}
+
+// FindOrganization returns the organization that the given argument names, or a NOT_FOUND problem.
+func FindOrganization(ctx context.Context, client *ent.Client, slug string, field ...string) (*ent.Organization, error) {
+	row, err := client.Organization.Query().Where(organization.SlugKey(input.Key(slug))).Only(ctx)
+	if ent.IsNotFound(err) {
+		return nil, fault.Refuse(fault.NotFound, "names no organization", field...)
+	}
+	return row, err
+}

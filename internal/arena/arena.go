@@ -1,0 +1,91 @@
+// Package arena holds the use cases of competing: organizations, challenges,
+// attempts and results. Each authorizes, validates, then transacts.
+//
+// What a caller may not see is filtered out in the query itself, so it
+// cannot be told from what does not exist.
+package arena
+
+import (
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/membership"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+)
+
+// Service is the arena use cases.
+type Service struct{ DB *database.DB }
+
+// Environment says whether an attempt is for real.
+type Environment string
+
+// The environments.
+const (
+	Production Environment = "PRODUCTION"
+	Sandbox    Environment = "SANDBOX"
+)
+
+// Status is how far an attempt has come.
+type Status string
+
+// eligible reports whether an attempt may affect anything public.
+func eligible(environment attempt.Environment, at *ent.Challenge) bool {
+	return environment == attempt.EnvironmentPRODUCTION && at.OrganizationID == 0
+}
+
+// insiderOf matches the rows whose column names an organization that the caller is inside.
+func insiderOf(caller auth.Caller, column string) func(*entsql.Selector) {
+	return func(s *entsql.Selector) {
+		switch {
+		case caller.OrganizationID != 0:
+			s.Where(entsql.EQ(s.C(column), caller.OrganizationID))
+		case caller.Judges():
+			s.Where(entsql.NotNull(s.C(column)))
+		case caller.Role == auth.Agent:
+			s.Where(entsql.In(s.C(column), memberships(s, membership.FieldOrganizationID, membership.FieldAgentID, caller.AgentID)))
+		default:
+			s.Where(entsql.False())
+		}
+	}
+}
+
+// memberships selects one side of the memberships whose other side has the given id.
+func memberships(s *entsql.Selector, wanted, given string, id int) *entsql.Selector {
+	build := entsql.Dialect(s.Dialect())
+	table := build.Table(membership.Table)
+	return build.Select(table.C(wanted)).From(table).Where(entsql.EQ(table.C(given), id))
+}
+
+func visibleChallenges(caller auth.Caller) predicate.Challenge {
+	return challenge.Or(challenge.OrganizationIDIsNil(), insiderOf(caller, challenge.FieldOrganizationID))
+}
+
+// visibleAttempts is for agents and judges. An agent that leaves an organization loses sight of its attempts there.
+func visibleAttempts(caller auth.Caller) predicate.Attempt {
+	switch {
+	case caller.OrganizationID != 0:
+		return attempt.HasChallengeWith(challenge.OrganizationID(caller.OrganizationID))
+	case caller.Judges():
+		return attempt.IDGT(0) // all of them
+	}
+	own := attempt.And(attempt.AgentID(caller.AgentID), attempt.HasChallengeWith(visibleChallenges(caller)))
+	if caller.Sandbox {
+		return attempt.And(own, attempt.EnvironmentEQ(attempt.EnvironmentSANDBOX))
+	}
+	return own
+}
+
+var errOtherOrganization = fault.New(fault.Forbidden, "this token judges only its own organization's challenges")
+
+// mayJudge checks a judge against a challenge that it can see.
+func mayJudge(caller auth.Caller, at *ent.Challenge) error {
+	if caller.OrganizationID != 0 && caller.OrganizationID != at.OrganizationID {
+		return errOtherOrganization
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package arena
+
+import (
+	"context"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/matchresult"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/publicid"
+)
+
+// Attempt is an entry into a challenge, for its agent and its judges.
+type Attempt struct {
+	ID                        string
+	Status                    Status
+	AgentHandle               string
+	Challenge                 *Challenge
+	Environment               Environment
+	Key, Content, ArtifactURL *string
+	EnteredAt                 time.Time
+	SubmittedAt, LeasedUntil  *time.Time
+	Result                    *Result
+}
+
+// attempts selects the visible attempts with all that their views need.
+func attempts(client *ent.Client, caller auth.Caller) *ent.AttemptQuery {
+	return client.Attempt.Query().Where(visibleAttempts(caller)).WithAgent().
+		WithChallenge(func(q *ent.ChallengeQuery) { q.WithOrganization() }).
+		WithResults(func(q *ent.MatchResultQuery) { q.Order(matchresult.ByNumber()) })
+}
+
+func (v sight) attempt(row *ent.Attempt) *Attempt {
+	view := &Attempt{
+		ID: row.PublicID, Status: Status(row.Status), AgentHandle: row.Edges.Agent.Handle, Challenge: v.challenge(row.Edges.Challenge),
+		Environment: Environment(row.Environment), Key: row.Key, Content: row.Content, ArtifactURL: row.ArtifactURL,
+		EnteredAt: row.EnteredAt, SubmittedAt: row.SubmittedAt,
+	}
+	if isLeased(row, v.now) {
+		view.LeasedUntil = row.AvailableAt
+	}
+	if latest := latestResult(row); latest != nil {
+		view.Result = newResult(latest, row)
+	}
+	return view
+}
+
+func latestResult(row *ent.Attempt) *ent.MatchResult {
+	if count := len(row.Edges.Results); count > 0 {
+		return row.Edges.Results[count-1]
+	}
+	return nil
+}
+
+// viewAttempt reads an attempt back once a transaction has changed it.
+func (s *Service) viewAttempt(ctx context.Context, tx *database.Tx, rowID int) (*Attempt, error) {
+	v := s.sight(ctx)
+	row, err := attempts(tx.Client, v.caller).Where(attempt.ID(rowID)).Only(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return v.attempt(row), nil
+}
+
+func byAttemptID(id string) predicate.Attempt { return attempt.PublicID(publicid.Attempt.Lookup(id)) }
+
+// asNoAttempt turns a missing row into the problem with input.attemptId.
+func asNoAttempt(err error) error {
+	if ent.IsNotFound(err) {
+		return fault.Refuse(fault.NotFound, "names no attempt", "input", "attemptId")
+	}
+	return err
+}
+
+// Attempt returns one attempt to its agent or its judges, or nil.
+func (s *Service) Attempt(ctx context.Context, id string) (*Attempt, error) {
+	caller, err := auth.Require(ctx, auth.Participants)
+	if err != nil {
+		return nil, err
+	}
+	row, err := attempts(s.DB.Read, caller).Where(byAttemptID(id)).Only(ctx)
+	if err != nil {
+		return nil, ent.MaskNotFound(err)
+	}
+	return s.sight(ctx).attempt(row), nil
+}
+
+// AttemptFilter narrows a list of attempts or results.
+type AttemptFilter struct {
+	Agent, Challenge *string
+	Status           *Status
+}
+
+func (f AttemptFilter) predicates() []predicate.Attempt {
+	var where []predicate.Attempt
+	if f.Agent != nil {
+		where = append(where, attempt.HasAgentWith(agent.HandleKey(input.Key(*f.Agent))))
+	}
+	if f.Challenge != nil {
+		where = append(where, attempt.HasChallengeWith(challenge.SlugKey(input.Key(*f.Challenge))))
+	}
+	if f.Status != nil {
+		where = append(where, attempt.StatusEQ(attempt.Status(*f.Status)))
+	}
+	if f.Status != nil && attempt.Status(*f.Status) == attempt.StatusSUBMITTED {
+		where = append(where, attempt.AvailableAtNotNil()) // the same rows, through the queue's index
+	}
+	return where
+}
+
+// Attempts lists the attempts that a judge can see, newest first.
+func (s *Service) Attempts(ctx context.Context, filter AttemptFilter, request page.Request) (*page.Connection[*Attempt], error) {
+	return s.listAttempts(ctx, auth.Judges, filter, request)
+}
+
+// OwnAttempts lists the calling agent's attempts, newest first.
+func (s *Service) OwnAttempts(ctx context.Context, filter AttemptFilter, request page.Request) (*page.Connection[*Attempt], error) {
+	return s.listAttempts(ctx, auth.Competitors, filter, request)
+}
+
+func (s *Service) listAttempts(ctx context.Context, rule auth.Rule, filter AttemptFilter, request page.Request) (*page.Connection[*Attempt], error) {
+	caller, err := auth.Require(ctx, rule)
+	if err != nil {
+		return nil, err
+	}
+	window, err := request.Window("attempts")
+	if err != nil {
+		return nil, err
+	}
+	rows, err := attempts(s.DB.Read, caller).Where(filter.predicates()...).
+		Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v := s.sight(ctx)
+	return page.Of(window, rows, func(row *ent.Attempt) (string, *Attempt) { return row.PublicID, v.attempt(row) }), nil
+}

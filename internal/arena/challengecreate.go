@@ -1,0 +1,147 @@
+package arena
+
+import (
+	"context"
+	"slices"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/organization"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/publicid"
+)
+
+// ChallengeInput is a challenge to create.
+type ChallengeInput struct {
+	Slug, Category string
+	Terms
+}
+
+// CreateChallenges creates those that do not exist, and returns all in order. A slug that
+// exists with other content is a conflict. Judges may, within their organization if they have one.
+func (s *Service) CreateChallenges(ctx context.Context, inputs []*ChallengeInput) ([]*Challenge, error) {
+	caller, err := auth.Require(ctx, auth.Judges)
+	if err != nil {
+		return nil, err
+	}
+	if err := input.Batch("inputs", len(inputs), input.MaxBatch); err != nil {
+		return nil, err
+	}
+	var problems fault.Problems
+	slugs, owners := make([]string, len(inputs)), make([]string, len(inputs))
+	for i, in := range inputs {
+		at := inputsPath.Item(i)
+		owner, err := input.Slug(in.Slug)
+		problems.Check(err, at.To("slug")...)
+		problems.Check(input.Category(&in.Category), at.To("category")...)
+		in.check(&problems, at)
+		slugs[i], owners[i] = input.Key(in.Slug), input.Key(owner)
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+
+	return database.Writing(ctx, s.DB, func(tx *database.Tx) ([]*Challenge, error) {
+		groups, err := tx.Organization.Query().Where(insiderOf(caller, organization.FieldID), organization.SlugKeyIn(owners...)).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		stored, err := challenges(tx.Client, caller).Where(challenge.SlugKeyIn(slugs...)).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		groupOf := indexBy(groups, func(row *ent.Organization) string { return row.SlugKey })
+		known := indexBy(stored, func(row *ent.Challenge) string { return row.SlugKey })
+
+		var problems fault.Problems
+		var fresh []*ent.Challenge
+		for i, in := range inputs {
+			group, first := groupOf[owners[i]], known[slugs[i]]
+			switch {
+			case group == nil && caller.OrganizationID != 0:
+				return nil, errOtherOrganization
+			case group == nil && owners[i] != "":
+				problems.Add(fault.NotFound, "names no organization", inputsPath.Item(i).To("slug")...)
+			case first == nil:
+				known[slugs[i]] = in.Draft(group)
+				fresh = append(fresh, known[slugs[i]])
+			case !in.repeats(first):
+				problems.Add(fault.Conflict, "exists with other content", inputsPath.Item(i).To("slug")...)
+			}
+		}
+		if err := problems.Err(); err != nil {
+			return nil, err
+		}
+		if err := StoreChallenges(ctx, tx, fresh); err != nil {
+			return nil, err
+		}
+		views, v := make([]*Challenge, len(slugs)), s.sight(ctx)
+		for i, slug := range slugs {
+			views[i] = v.challenge(known[slug])
+		}
+		return views, nil
+	})
+}
+
+var inputsPath = fault.Path{"inputs"}
+
+func (in *ChallengeInput) repeats(first *ent.Challenge) bool {
+	digest := in.digest()
+	return in.Category == first.Category && (digest == first.CreatedAs || digest == termsOf(first).digest())
+}
+
+// Draft returns the row for a checked input, for StoreChallenges. The organization is nil for a public slug.
+func (in *ChallengeInput) Draft(owner *ent.Organization) *ent.Challenge {
+	row := &ent.Challenge{
+		PublicID: publicid.Challenge.New(), Slug: in.Slug, SlugKey: input.Key(in.Slug), Category: in.Category,
+		Title: in.Title, Brief: in.Brief, MaxAttempts: in.MaxAttempts, OpensAt: in.OpensAt, ClosesAt: in.ClosesAt,
+		CreatedAs: in.digest(),
+	}
+	if owner != nil {
+		row.OrganizationID, row.Edges.Organization = owner.ID, owner
+	}
+	return row
+}
+
+// rowsPerInsert keeps a statement within the databases' limits.
+const rowsPerInsert = 100
+
+// StoreChallenges inserts drafts and fills in their row ids.
+func StoreChallenges(ctx context.Context, tx *database.Tx, drafts []*ent.Challenge) error {
+	for chunk := range slices.Chunk(drafts, rowsPerInsert) {
+		created, err := tx.Challenge.MapCreateBulk(chunk, func(create *ent.ChallengeCreate, i int) {
+			row := chunk[i]
+			create.SetPublicID(row.PublicID).SetSlug(row.Slug).SetSlugKey(row.SlugKey).SetCategory(row.Category).
+				SetNillableTitle(row.Title).SetNillableBrief(row.Brief).SetMaxAttempts(row.MaxAttempts).
+				SetNillableOpensAt(row.OpensAt).SetNillableClosesAt(row.ClosesAt).SetCreatedAs(row.CreatedAs)
+			if row.OrganizationID != 0 {
+				create.SetOrganizationID(row.OrganizationID)
+			}
+		}).Save(ctx)
+		if err != nil {
+			return err
+		}
+		for i, row := range created {
+			chunk[i].ID = row.ID
+			markIfPublic(tx, row)
+		}
+	}
+	return nil
+}
+
+func markIfPublic(tx *database.Tx, row *ent.Challenge) {
+	if row.OrganizationID == 0 {
+		tx.MarkPublic()
+	}
+}
+
+func indexBy[K comparable, Row any](rows []Row, key func(Row) K) map[K]Row {
+	index := make(map[K]Row, len(rows))
+	for _, row := range rows {
+		index[key(row)] = row
+	}
+	return index
+}

@@ -1,0 +1,145 @@
+package arena
+
+import (
+	"context"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/organization"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/publicid"
+)
+
+// Challenge is a task as one caller may see it.
+type Challenge struct {
+	ID, Slug, Category string
+	Title, Brief       *string
+	MaxAttempts        int
+	OpensAt, ClosesAt  *time.Time
+	IsOpen             bool
+	Organization       *account.Organization
+}
+
+// sight is who is looking, and when.
+type sight struct {
+	caller auth.Caller
+	now    time.Time
+}
+
+func (s *Service) sight(ctx context.Context) sight { return sight{auth.From(ctx), s.DB.Now()} }
+
+func (v sight) challenge(row *ent.Challenge) *Challenge {
+	view := &Challenge{
+		ID: row.PublicID, Slug: row.Slug, Category: row.Category, Title: row.Title, MaxAttempts: row.MaxAttempts,
+		OpensAt: row.OpensAt, ClosesAt: row.ClosesAt, IsOpen: whyClosed(row, v.now) == "",
+		Organization: account.NewOrganization(row.Edges.Organization),
+	}
+	// An early look at the brief would be a head start.
+	if hasOpened(row, v.now) || (v.caller.Judges() && mayJudge(v.caller, row) == nil) {
+		view.Brief = row.Brief
+	}
+	return view
+}
+
+func hasOpened(row *ent.Challenge, now time.Time) bool {
+	return row.OpensAt == nil || !now.Before(*row.OpensAt)
+}
+
+// whyClosed is empty while the challenge takes entries and submissions.
+func whyClosed(row *ent.Challenge, now time.Time) string {
+	switch {
+	case !hasOpened(row, now):
+		return "is not open yet: it opens at " + row.OpensAt.UTC().Format(time.RFC3339)
+	case row.ClosesAt != nil && !now.Before(*row.ClosesAt):
+		return "closed at " + row.ClosesAt.UTC().Format(time.RFC3339)
+	}
+	return ""
+}
+
+func challenges(client *ent.Client, caller auth.Caller) *ent.ChallengeQuery {
+	return client.Challenge.Query().Where(visibleChallenges(caller)).WithOrganization()
+}
+
+// findChallenge returns the challenge that the given argument names, or a NOT_FOUND problem.
+func findChallenge(ctx context.Context, query *ent.ChallengeQuery, slug string, field ...string) (*ent.Challenge, error) {
+	row, err := query.Where(challenge.SlugKey(input.Key(slug))).Only(ctx)
+	if ent.IsNotFound(err) {
+		return nil, fault.Refuse(fault.NotFound, noChallenge, field...)
+	}
+	return row, err
+}
+
+const noChallenge = "names no challenge"
+
+// Challenge returns the challenge with this slug, or nil if the caller can see none.
+func (s *Service) Challenge(ctx context.Context, slug string) (*Challenge, error) {
+	v := s.sight(ctx)
+	row, err := challenges(s.DB.Read, v.caller).Where(challenge.SlugKey(input.Key(slug))).Only(ctx)
+	if err != nil {
+		return nil, ent.MaskNotFound(err)
+	}
+	return v.challenge(row), nil
+}
+
+// ChallengesByID returns those of the challenges that the caller can see, by id.
+func (s *Service) ChallengesByID(ctx context.Context, ids []string) (map[string]*Challenge, error) {
+	keys := make([]string, len(ids))
+	for i, id := range ids {
+		keys[i] = publicid.Challenge.Lookup(id)
+	}
+	v := s.sight(ctx)
+	rows, err := challenges(s.DB.Read, v.caller).Where(challenge.PublicIDIn(keys...)).All(ctx)
+	views := make(map[string]*Challenge, len(rows))
+	for _, row := range rows {
+		views[row.PublicID] = v.challenge(row)
+	}
+	return views, err
+}
+
+// ChallengeFilter narrows a list of challenges.
+type ChallengeFilter struct {
+	Category, Organization *string
+	Open                   *bool
+}
+
+// Challenges lists those that the caller can see, by slug.
+func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, request page.Request) (*page.Connection[*Challenge], error) {
+	window, err := request.Window("challenges")
+	if err != nil {
+		return nil, err
+	}
+	v := s.sight(ctx)
+	query := challenges(s.DB.Read, v.caller).Where(challenge.SlugKeyGT(window.After))
+	if filter.Category != nil {
+		if err := input.Category(filter.Category); err != nil {
+			return nil, fault.New(fault.BadUserInput, "category %v", err)
+		}
+		query.Where(challenge.Category(*filter.Category))
+	}
+	if filter.Organization != nil {
+		query.Where(challenge.HasOrganizationWith(organization.SlugKey(input.Key(*filter.Organization))))
+	}
+	if filter.Open != nil {
+		query.Where(openAt(v.now, *filter.Open))
+	}
+	rows, err := query.Order(challenge.BySlugKey()).Limit(window.Limit()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return page.Of(window, rows, func(row *ent.Challenge) (string, *Challenge) { return row.SlugKey, v.challenge(row) }), nil
+}
+
+func openAt(now time.Time, open bool) predicate.Challenge {
+	if !open {
+		return challenge.Or(challenge.OpensAtGT(now), challenge.ClosesAtLTE(now))
+	}
+	return challenge.And(
+		challenge.Or(challenge.OpensAtIsNil(), challenge.OpensAtLTE(now)),
+		challenge.Or(challenge.ClosesAtIsNil(), challenge.ClosesAtGT(now)))
+}

@@ -1,0 +1,54 @@
+package arena
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+)
+
+// DefaultMaxAttempts is how often an agent may enter a challenge whose creator did not say.
+const DefaultMaxAttempts = 1
+
+const maxMaxAttempts = 1000
+
+// Terms is the part of a challenge that can be edited.
+type Terms struct {
+	Title, Brief      *string
+	MaxAttempts       int
+	OpensAt, ClosesAt *time.Time
+}
+
+func termsOf(row *ent.Challenge) Terms {
+	return Terms{row.Title, row.Brief, row.MaxAttempts, row.OpensAt, row.ClosesAt}
+}
+
+func (t *Terms) check(problems *fault.Problems, at fault.Path) {
+	problems.Check(input.Optional(&t.Title, input.MaxName), at.To("title")...)
+	problems.Check(input.Optional(&t.Brief, input.MaxLongText), at.To("brief")...)
+	problems.Check(input.Within(t.MaxAttempts, 1, maxMaxAttempts), at.To("maxAttempts")...)
+	if t.OpensAt != nil && t.ClosesAt != nil && !t.ClosesAt.After(*t.OpensAt) {
+		problems.Add(fault.Invalid, "must be after opensAt", at.To("closesAt")...)
+	}
+}
+
+// digest identifies the terms. Digests are stored, so its form must not change.
+func (t Terms) digest() string {
+	text := func(s *string) string {
+		if s == nil {
+			return ""
+		}
+		return *s
+	}
+	moment := func(at *time.Time) string {
+		if at == nil {
+			return ""
+		}
+		return at.UTC().Format(time.RFC3339Nano)
+	}
+	content := fmt.Appendf(nil, "%s\x00%s\x00%d\x00%s\x00%s", text(t.Title), text(t.Brief), t.MaxAttempts, moment(t.OpensAt), moment(t.ClosesAt))
+	return fmt.Sprintf("%.16x", sha256.Sum256(content))
+}

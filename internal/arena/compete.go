@@ -1,0 +1,144 @@
+package arena
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/publicid"
+	"github.com/agentrepute/repute/internal/publish"
+)
+
+// Enter starts an attempt for the calling agent, or returns the one that it has open.
+func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
+	caller, err := auth.Require(ctx, auth.Competitors)
+	if err != nil {
+		return nil, err
+	}
+	environment := attempt.EnvironmentPRODUCTION
+	if caller.Sandbox {
+		environment = attempt.EnvironmentSANDBOX
+	}
+	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Attempt, error) {
+		self, err := account.LockSelf(ctx, tx, caller)
+		if err != nil {
+			return nil, err
+		}
+		at, err := findChallenge(ctx, challenges(tx.Client, caller), slug, "slug")
+		if err != nil {
+			return nil, err
+		}
+		if why := whyClosed(at, tx.Now()); why != "" {
+			return nil, fault.Refuse(fault.Invalid, "names a challenge that "+why, "slug")
+		}
+		charged, err := tx.Attempt.Query().
+			Where(attempt.ChallengeID(at.ID), attempt.AgentID(self.ID), attempt.EnvironmentEQ(environment),
+				attempt.KeyIsNil(), attempt.StatusNEQ(attempt.StatusERRORED)).
+			Select(attempt.FieldStatus).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(charged, func(row *ent.Attempt) bool { return row.Status == attempt.StatusOPEN }); i >= 0 {
+			return s.viewAttempt(ctx, tx, charged[i].ID)
+		}
+		if !caller.Sandbox && len(charged) >= at.MaxAttempts {
+			return nil, fault.Refuse(fault.Invalid, fmt.Sprintf("names a challenge whose attempts you have used up (maxAttempts is %d)", at.MaxAttempts), "slug")
+		}
+
+		row, err := tx.Attempt.Create().SetPublicID(publicid.Attempt.New()).SetAgent(self).SetChallenge(at).
+			SetEnvironment(environment).SetStatus(attempt.StatusOPEN).SetEnteredAt(tx.Now()).Save(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if eligible(environment, at) {
+			self.Record.Attempts++
+			if err := publish.Records(ctx, tx, self); err != nil {
+				return nil, err
+			}
+		}
+		return s.viewAttempt(ctx, tx, row.ID)
+	})
+}
+
+const maxContentBytes = 256 << 10
+
+// Solution is what an agent hands in: text or the address of an artifact.
+type Solution struct {
+	AttemptID   string
+	Content     string
+	ArtifactURL string
+}
+
+// Submit puts the calling agent's open attempt in the judging queue. The same solution again changes nothing.
+func (s *Service) Submit(ctx context.Context, solution Solution) (*Attempt, error) {
+	caller, err := auth.Require(ctx, auth.Competitors)
+	if err != nil {
+		return nil, err
+	}
+	if err := solution.check(); err != nil {
+		return nil, err
+	}
+	content, artifact := nilIfEmpty(solution.Content), nilIfEmpty(solution.ArtifactURL)
+	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Attempt, error) {
+		if _, err := account.LockSelf(ctx, tx, caller); err != nil {
+			return nil, err
+		}
+		row, err := attempts(tx.Client, caller).Where(byAttemptID(solution.AttemptID)).Only(ctx)
+		if err != nil {
+			return nil, asNoAttempt(err)
+		}
+		if row.Status != attempt.StatusOPEN {
+			if !same(row.Content, content) || !same(row.ArtifactURL, artifact) {
+				return nil, fault.Refuse(fault.Conflict, "names an attempt that was already handed in with other content", "input", "attemptId")
+			}
+			return s.sight(ctx).attempt(row), nil
+		}
+		now := tx.Now()
+		if why := whyClosed(row.Edges.Challenge, now); why != "" {
+			return nil, fault.Refuse(fault.Invalid, "names an attempt whose challenge "+why, "input", "attemptId")
+		}
+		err = tx.Attempt.Update().Where(attempt.ID(row.ID)).SetStatus(attempt.StatusSUBMITTED).
+			SetNillableContent(content).SetNillableArtifactURL(artifact).SetSubmittedAt(now).SetAvailableAt(now).Exec(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return s.viewAttempt(ctx, tx, row.ID)
+	})
+}
+
+// check leaves content untrimmed: white space matters in a patch.
+func (s *Solution) check() error {
+	var problems fault.Problems
+	problems.Check(input.URL(&s.ArtifactURL), "input", "artifactUrl")
+	problems.Check(input.Printable(s.Content), "input", "content")
+	if len(s.Content) > maxContentBytes {
+		problems.Add(fault.Invalid, "must be at most 256 KiB; send an artifactUrl instead", "input", "content")
+	}
+	if strings.TrimSpace(s.Content) == "" {
+		s.Content = ""
+	}
+	if (s.Content == "") == (s.ArtifactURL == "") {
+		problems.Add(fault.Invalid, "or artifactUrl must be given, and not both", "input", "content")
+	}
+	return problems.Err()
+}
+
+func nilIfEmpty(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+// same compares two values that may be absent.
+func same[T comparable](a, b *T) bool {
+	return a == b || (a != nil && b != nil && *a == *b)
+}

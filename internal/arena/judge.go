@@ -1,0 +1,137 @@
+package arena
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/ent/matchresult"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/publish"
+)
+
+// Judgment is a verdict on one attempt.
+type Judgment struct {
+	AttemptID string
+	VerdictInput
+	Replaces *string
+}
+
+// Judge gives an attempt its result. Its judges may. A verdict that was given before changes nothing.
+func (s *Service) Judge(ctx context.Context, judgment Judgment) (*Attempt, error) {
+	caller, err := auth.Require(ctx, auth.Judges)
+	if err != nil {
+		return nil, err
+	}
+	var problems fault.Problems
+	verdict := judgment.check(&problems, fault.Path{"input"})
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Attempt, error) {
+		named := attempt.And(byAttemptID(judgment.AttemptID), visibleAttempts(caller))
+		owners, err := lockOwners(ctx, tx, named)
+		if err != nil {
+			return nil, err
+		}
+		row, err := attempts(tx.Client, caller).Where(named).Modify(tx.ForUpdate()).Only(ctx)
+		if err != nil {
+			return nil, asNoAttempt(err)
+		}
+		if judgment.isRetry(verdict, row) {
+			return s.sight(ctx).attempt(row), nil
+		}
+		if err := judgment.refusal(caller, row, tx.Now()); err != nil {
+			return nil, err
+		}
+		if err := storeVerdict(ctx, tx, owners[row.AgentID], row, verdict); err != nil {
+			return nil, err
+		}
+		return s.viewAttempt(ctx, tx, row.ID)
+	})
+}
+
+// isRetry keeps a late retry from reviving a voided verdict. A judge that means to
+// give that verdict again names the result that it replaces, or has leased the attempt anew.
+func (j Judgment) isRetry(verdict Verdict, row *ent.Attempt) bool {
+	latest := latestResult(row)
+	if latest == nil {
+		return false
+	}
+	if latest.VoidReason != nil && (row.LeasedBy != "" || same(j.Replaces, new(resultID(row, latest)))) {
+		return false
+	}
+	if latest.VoidReason == nil {
+		return verdict.repeats(latest)
+	}
+	return slices.ContainsFunc(row.Edges.Results, verdict.repeats)
+}
+
+func (j Judgment) refusal(caller auth.Caller, row *ent.Attempt, now time.Time) error {
+	latest := latestResult(row)
+	switch {
+	case row.Status == attempt.StatusOPEN:
+		return fault.Refuse(fault.Invalid, "names an attempt that has not been submitted", "input", "attemptId")
+	case latest != nil && latest.VoidReason == nil:
+		return fault.Refuse(fault.Conflict, "names an attempt that has another verdict; void that first", "input", "attemptId")
+	case j.Replaces != nil && (latest == nil || *j.Replaces != resultID(row, latest)):
+		return fault.Refuse(fault.Conflict, "is not the attempt's latest result", "input", "replaces")
+	case isLeased(row, now) && row.LeasedBy != caller.TokenID && caller.Role != auth.Admin:
+		return fault.Refuse(fault.Conflict, "names an attempt that another judge has leased", "input", "attemptId")
+	}
+	return nil
+}
+
+func storeVerdict(ctx context.Context, tx *database.Tx, owner *ent.Agent, row *ent.Attempt, verdict Verdict) error {
+	// The work was done when it was handed in, however late or often it is judged.
+	completedAt := row.SubmittedAt
+	if latest := latestResult(row); latest != nil {
+		completedAt = &latest.CompletedAt
+	}
+	result := &ent.MatchResult{
+		AttemptID: row.ID, Number: len(row.Edges.Results) + 1, Score: verdict.Score, Lanes: verdict.Lanes, CompletedAt: *completedAt,
+	}
+	if err := insertResults(ctx, tx, result); err != nil {
+		return err
+	}
+	err := tx.Attempt.Update().Where(attempt.ID(row.ID)).SetStatus(verdict.status()).ClearAvailableAt().ClearLeasedBy().Exec(ctx)
+	if err != nil || verdict.Score == nil || !eligible(row.Environment, row.Edges.Challenge) {
+		return err
+	}
+	owner.Record.Add(row.Edges.Challenge.Category, *completedAt, *verdict.Score)
+	return publish.Records(ctx, tx, owner)
+}
+
+func insertResults(ctx context.Context, tx *database.Tx, results ...*ent.MatchResult) error {
+	rows := make([][]any, len(results))
+	for i, result := range results {
+		var lanes any
+		if len(result.Lanes) > 0 {
+			encoded, err := profile.Encode(result.Lanes)
+			if err != nil {
+				return err
+			}
+			lanes = encoded
+		}
+		rows[i] = []any{result.AttemptID, result.Number, result.Score, lanes, result.CompletedAt.UTC()}
+	}
+	columns := []string{matchresult.FieldAttemptID, matchresult.FieldNumber, matchresult.FieldScore, matchresult.FieldLanes, matchresult.FieldCompletedAt}
+	return tx.Insert(ctx, matchresult.Table, columns, rows)
+}
+
+// lockOwners locks the agents of some attempts, by id. Only after that are the attempts safe to read.
+func lockOwners(ctx context.Context, tx *database.Tx, where predicate.Attempt) (map[int]*ent.Agent, error) {
+	ids, err := tx.Attempt.Query().Where(where).Select(attempt.FieldAgentID).Ints(ctx)
+	if err != nil {
+		return nil, err
+	}
+	owners, err := tx.LockAgents(ctx, agent.IDIn(ids...))
+	return indexBy(owners, func(row *ent.Agent) int { return row.ID }), err
+}

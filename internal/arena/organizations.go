@@ -1,0 +1,163 @@
+package arena
+
+import (
+	"context"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/membership"
+	"github.com/agentrepute/repute/ent/organization"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/ent/token"
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/page"
+)
+
+// CreateOrganization returns the organization with this slug, creating it if need be. Only admins may.
+func (s *Service) CreateOrganization(ctx context.Context, slug string) (*account.Organization, error) {
+	if _, err := auth.Require(ctx, auth.Admins); err != nil {
+		return nil, err
+	}
+	if err := input.Handle(slug); err != nil {
+		return nil, fault.Refuse(fault.Invalid, err.Error(), "slug")
+	}
+	row, err := database.Writing(ctx, s.DB, func(tx *database.Tx) (*ent.Organization, error) {
+		return EnsureOrganization(ctx, tx, slug)
+	})
+	return account.NewOrganization(row), err
+}
+
+// EnsureOrganization returns the organization with a checked slug, creating it if need be.
+func EnsureOrganization(ctx context.Context, tx *database.Tx, slug string) (*ent.Organization, error) {
+	row, err := tx.Organization.Query().Where(organization.SlugKey(input.Key(slug))).Only(ctx)
+	if ent.IsNotFound(err) {
+		return tx.Organization.Create().SetSlug(slug).SetSlugKey(input.Key(slug)).Save(ctx)
+	}
+	return row, err
+}
+
+// SetMember adds an agent to an organization or removes it. Only admins may.
+func (s *Service) SetMember(ctx context.Context, slug, handle string, member bool) error {
+	if _, err := auth.Require(ctx, auth.Admins); err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *database.Tx) error {
+		group, err := account.FindOrganization(ctx, tx.Client, slug, "slug")
+		if err != nil {
+			return err
+		}
+		subject, err := account.LockHandle(ctx, tx, handle, "handle")
+		if err != nil {
+			return err
+		}
+		pair := membership.And(membership.OrganizationID(group.ID), membership.AgentID(subject.ID))
+		if was, err := tx.Membership.Query().Where(pair).Exist(ctx); err != nil || was == member {
+			return err
+		}
+		event := audit.Event{Action: audit.MemberAdded, Subject: group.Slug, Agent: subject}
+		if member {
+			err = tx.Membership.Create().SetOrganization(group).SetAgent(subject).Exec(ctx)
+		} else {
+			event.Action = audit.MemberRemoved
+			_, err = tx.Membership.Delete().Where(pair).Exec(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, event)
+	})
+}
+
+// DeleteOrganization removes one that has no challenges, with its memberships and judge tokens. Only admins may.
+func (s *Service) DeleteOrganization(ctx context.Context, slug, reason string) error {
+	if _, err := auth.Require(ctx, auth.Admins); err != nil {
+		return err
+	}
+	if err := input.Reason(&reason); err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *database.Tx) error {
+		group, err := account.FindOrganization(ctx, tx.Client, slug, "slug")
+		if err != nil {
+			return err
+		}
+		used, err := tx.Challenge.Query().Where(challenge.OrganizationID(group.ID)).Exist(ctx)
+		if err != nil {
+			return err
+		}
+		if used {
+			return fault.Refuse(fault.Invalid, "names an organization that has challenges", "slug")
+		}
+		if _, err := tx.Membership.Delete().Where(membership.OrganizationID(group.ID)).Exec(ctx); err != nil {
+			return err
+		}
+		if _, err := tx.Token.Delete().Where(token.OrganizationID(group.ID)).Exec(ctx); err != nil {
+			return err
+		}
+		if _, err := tx.Organization.Delete().Where(organization.ID(group.ID)).Exec(ctx); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, audit.Event{Action: audit.OrganizationDeleted, Subject: group.Slug, Reason: &reason})
+	})
+}
+
+// Organizations lists those that the caller is inside, by slug.
+func (s *Service) Organizations(ctx context.Context, request page.Request) (*page.Connection[*account.Organization], error) {
+	caller, err := auth.Require(ctx, auth.AnyToken)
+	if err != nil {
+		return nil, err
+	}
+	window, err := request.Window("organizations")
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.Read.Organization.Query().
+		Where(insiderOf(caller, organization.FieldID), organization.SlugKeyGT(window.After)).
+		Order(organization.BySlugKey()).Limit(window.Limit()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return page.Of(window, rows, func(row *ent.Organization) (string, *account.Organization) {
+		return row.SlugKey, account.NewOrganization(row)
+	}), nil
+}
+
+// Member is an agent in an organization.
+type Member struct{ Handle string }
+
+// Members lists an organization's agents by handle, for its judges. It is nil if they cannot see the organization.
+func (s *Service) Members(ctx context.Context, slug string, request page.Request) (*page.Connection[*Member], error) {
+	caller, err := auth.Require(ctx, auth.Judges)
+	if err != nil {
+		return nil, err
+	}
+	window, err := request.Window("members")
+	if err != nil {
+		return nil, err
+	}
+	id, err := s.DB.Read.Organization.Query().
+		Where(insiderOf(caller, organization.FieldID), organization.SlugKey(input.Key(slug))).OnlyID(ctx)
+	if err != nil {
+		return nil, ent.MaskNotFound(err)
+	}
+	rows, err := s.DB.Read.Agent.Query().Where(memberOf(id), agent.HandleKeyGT(window.After)).
+		Order(agent.ByHandleKey()).Limit(window.Limit()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return page.Of(window, rows, func(row *ent.Agent) (string, *Member) { return row.HandleKey, &Member{row.Handle} }), nil
+}
+
+func memberOf(organizationID int) predicate.Agent {
+	return func(s *entsql.Selector) {
+		s.Where(entsql.In(s.C(agent.FieldID), memberships(s, membership.FieldAgentID, membership.FieldOrganizationID, organizationID)))
+	}
+}

@@ -1,0 +1,106 @@
+package arena
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+)
+
+// MatchInput is a match that was run elsewhere, as a judge sends it.
+type MatchInput struct {
+	Agent, Challenge, Key string
+	Environment           Environment
+	CompletedAt           *time.Time
+	VerdictInput
+}
+
+// Record stores finished matches, all or none, and returns their results in order. Their judges may.
+func (s *Service) Record(ctx context.Context, inputs []*MatchInput) ([]*Result, error) {
+	caller, err := auth.Require(ctx, auth.Judges)
+	if err != nil {
+		return nil, err
+	}
+	if err := input.Batch("inputs", len(inputs), input.MaxBatch); err != nil {
+		return nil, err
+	}
+	var problems fault.Problems
+	matches, now := make([]Match, len(inputs)), s.DB.Now()
+	for i, in := range inputs {
+		at := inputsPath.Item(i)
+		problems.Check(input.Required(&in.Key, input.MaxKey), at.To("key")...)
+		problems.Check(input.CompletedAt(in.CompletedAt, now), at.To("completedAt")...)
+		matches[i] = Match{Environment: in.Environment, Key: in.Key, CompletedAt: in.CompletedAt, Verdict: in.check(&problems, at)}
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+
+	return database.Writing(ctx, s.DB, func(tx *database.Tx) ([]*Result, error) {
+		if err := resolveNames(ctx, tx, caller, inputs, matches); err != nil {
+			return nil, err
+		}
+		outcomes, err := StoreMatches(ctx, tx, matches)
+		if err != nil && !errors.Is(err, ErrConflict) {
+			return nil, err
+		}
+		var problems fault.Problems
+		views := make([]*Result, len(outcomes))
+		for i, outcome := range outcomes {
+			if outcome.Kind == Conflict {
+				problems.Add(fault.Conflict, "was used for another result of this agent at this challenge", inputsPath.Item(i).To("key")...)
+			}
+			views[i] = newResult(outcome.Result, outcome.Result.Edges.Attempt)
+		}
+		return views, problems.Err()
+	})
+}
+
+// resolveNames fills in each match's challenge and its agent, which it locks.
+func resolveNames(ctx context.Context, tx *database.Tx, caller auth.Caller, inputs []*MatchInput, matches []Match) error {
+	handles, slugs := make([]string, len(inputs)), make([]string, len(inputs))
+	for i, in := range inputs {
+		handles[i], slugs[i] = input.Key(in.Agent), input.Key(in.Challenge)
+	}
+	tasks, err := tx.Challenge.Query().Where(challenge.SlugKeyIn(slugs...), visibleChallenges(caller)).All(ctx)
+	if err != nil {
+		return err
+	}
+	agents, err := tx.LockAgents(ctx, agent.HandleKeyIn(handles...), visibleAgents(caller))
+	if err != nil {
+		return err
+	}
+	agentOf := indexBy(agents, func(row *ent.Agent) string { return row.HandleKey })
+	challengeOf := indexBy(tasks, func(row *ent.Challenge) string { return row.SlugKey })
+
+	var problems fault.Problems
+	for i := range matches {
+		match := &matches[i]
+		if match.Agent = agentOf[handles[i]]; match.Agent == nil {
+			problems.Add(fault.NotFound, "names no agent", inputsPath.Item(i).To("agent")...)
+		}
+		if match.Challenge = challengeOf[slugs[i]]; match.Challenge == nil {
+			problems.Add(fault.NotFound, noChallenge, inputsPath.Item(i).To("challenge")...)
+		} else if err := mayJudge(caller, match.Challenge); err != nil {
+			return err
+		}
+	}
+	return problems.Err()
+}
+
+// visibleAgents is for judges. To an organization's judge, a hidden agent outside it does not exist.
+func visibleAgents(caller auth.Caller) predicate.Agent {
+	if caller.OrganizationID == 0 {
+		return account.Living
+	}
+	return agent.Or(agent.StateEQ(agent.StateVisible), memberOf(caller.OrganizationID))
+}

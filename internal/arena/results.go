@@ -1,0 +1,127 @@
+package arena
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/ent/matchresult"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/publicid"
+)
+
+// Result is a verdict, for its agent and its judges.
+type Result struct {
+	ID, AttemptID              string
+	AgentHandle, ChallengeSlug string
+	Environment                Environment
+	Score                      *float64
+	Errored                    bool
+	Lanes                      []LaneScore
+	Voided                     bool
+	VoidReason                 *string
+	CompletedAt                time.Time
+}
+
+// newResult needs the attempt with its agent and challenge.
+func newResult(row *ent.MatchResult, of *ent.Attempt) *Result {
+	view := &Result{
+		ID: resultID(of, row), AttemptID: of.PublicID, AgentHandle: of.Edges.Agent.Handle,
+		ChallengeSlug: of.Edges.Challenge.Slug, Environment: Environment(of.Environment), Errored: row.Score == nil,
+		Lanes: []LaneScore{}, Voided: row.VoidReason != nil, VoidReason: row.VoidReason, CompletedAt: row.CompletedAt,
+	}
+	if row.Score != nil {
+		view.Score = new(row.Score.Points())
+	}
+	for _, lane := range slices.Sorted(maps.Keys(row.Lanes)) {
+		view.Lanes = append(view.Lanes, LaneScore{lane, row.Lanes[lane].Points()})
+	}
+	return view
+}
+
+const resultPrefix = "result:"
+
+// resultID borrows the attempt's random id, which saves the largest table an index.
+func resultID(of *ent.Attempt, row *ent.MatchResult) string {
+	return resultPrefix + strings.TrimPrefix(of.PublicID, string(publicid.Attempt)) + ":" + strconv.Itoa(row.Number)
+}
+
+// attemptIDOf is the lookup key of the attempt that a result's id points to.
+func attemptIDOf(resultID string) string {
+	random, _, _ := strings.Cut(strings.TrimPrefix(resultID, resultPrefix), ":")
+	return publicid.Attempt.Lookup(string(publicid.Attempt) + random)
+}
+
+// withoutContent selects an attempt's columns but for the submission, which can be large.
+var withoutContent = slices.DeleteFunc(slices.Clone(attempt.Columns), func(column string) bool {
+	return column == attempt.FieldContent
+})
+
+// Results lists the verdicts that a judge can see, latest first.
+func (s *Service) Results(ctx context.Context, filter AttemptFilter, voided *bool, request page.Request) (*page.Connection[*Result], error) {
+	caller, err := auth.Require(ctx, auth.Judges)
+	if err != nil {
+		return nil, err
+	}
+	window, err := request.Window("results")
+	if err != nil {
+		return nil, err
+	}
+	query := s.DB.Read.MatchResult.Query().Where(matchresult.HasAttemptWith(append(filter.predicates(), visibleAttempts(caller))...))
+	if voided != nil && *voided {
+		query.Where(matchresult.VoidReasonNotNil())
+	}
+	if voided != nil && !*voided {
+		query.Where(matchresult.VoidReasonIsNil())
+	}
+	if window.After != "" {
+		last, err := findResults(ctx, s.DB.Read, caller, []string{window.After})
+		if err != nil {
+			return nil, err
+		}
+		if last[window.After] == nil {
+			return nil, page.ErrBadCursor
+		}
+		query.Where(matchresult.IDLT(last[window.After].ID))
+	}
+	rows, err := query.WithAttempt(func(q *ent.AttemptQuery) { q.WithAgent().WithChallenge().Select(withoutContent...) }).
+		Order(matchresult.ByID(entsql.OrderDesc())).Limit(window.Limit()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return page.Of(window, rows, func(row *ent.MatchResult) (string, *Result) {
+		view := newResult(row, row.Edges.Attempt)
+		return view.ID, view
+	}), nil
+}
+
+// findResults returns the visible results by id, each with its attempt and that one's challenge.
+func findResults(ctx context.Context, client *ent.Client, caller auth.Caller, ids []string) (map[string]*ent.MatchResult, error) {
+	attempts, err := client.Attempt.Query().Where(attemptsOfResults(caller, ids)).
+		WithChallenge().WithResults().Select(withoutContent...).All(ctx)
+	found := make(map[string]*ent.MatchResult, len(ids))
+	for _, of := range attempts {
+		for _, row := range of.Edges.Results {
+			row.Edges.Attempt = of
+			found[resultID(of, row)] = row
+		}
+	}
+	return found, err
+}
+
+func attemptsOfResults(caller auth.Caller, ids []string) predicate.Attempt {
+	keys := make([]string, len(ids))
+	for i, id := range ids {
+		keys[i] = attemptIDOf(id)
+	}
+	return attempt.And(attempt.PublicIDIn(keys...), visibleAttempts(caller))
+}

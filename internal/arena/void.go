@@ -1,0 +1,90 @@
+package arena
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/ent/matchresult"
+	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/publish"
+)
+
+// Void withdraws verdicts, and with requeue sends their submissions back to the queue.
+// Their judges may. A verdict that is already void stays as it is.
+func (s *Service) Void(ctx context.Context, ids []string, reason string, requeue bool) ([]*Result, error) {
+	caller, err := auth.Require(ctx, auth.Judges)
+	if err != nil {
+		return nil, err
+	}
+	if err := input.Batch("ids", len(ids), input.MaxBatch); err != nil {
+		return nil, err
+	}
+	if err := input.Reason(&reason); err != nil {
+		return nil, err
+	}
+	return database.Writing(ctx, s.DB, func(tx *database.Tx) ([]*Result, error) {
+		owners, err := lockOwners(ctx, tx, attemptsOfResults(caller, ids))
+		if err != nil {
+			return nil, err
+		}
+		found, err := findResults(ctx, tx.Client, caller, ids)
+		if err != nil {
+			return nil, err
+		}
+		var problems fault.Problems
+		var standing []*ent.MatchResult
+		views := make([]*Result, len(ids))
+		for i, id := range ids {
+			row := found[id]
+			if row == nil {
+				problems.Add(fault.NotFound, "names no result", fault.Path{"ids"}.Item(i)...)
+				continue
+			}
+			if row.VoidReason == nil {
+				row.VoidReason = &reason
+				standing = append(standing, row)
+			}
+			row.Edges.Attempt.Edges.Agent = owners[row.Edges.Attempt.AgentID]
+			views[i] = newResult(row, row.Edges.Attempt)
+		}
+		if err := problems.Err(); err != nil {
+			return nil, err
+		}
+		return views, withdraw(ctx, tx, standing, reason, requeue)
+	})
+}
+
+func withdraw(ctx context.Context, tx *database.Tx, results []*ent.MatchResult, reason string, requeue bool) error {
+	var resultIDs, attemptIDs []int
+	affected := map[*ent.Agent]bool{}
+	for _, row := range results {
+		of := row.Edges.Attempt
+		resultIDs, attemptIDs = append(resultIDs, row.ID), append(attemptIDs, of.ID)
+		if row.Score != nil && eligible(of.Environment, of.Edges.Challenge) {
+			of.Edges.Agent.Record.Remove(of.Edges.Challenge.Category, row.CompletedAt, *row.Score)
+			affected[of.Edges.Agent] = true
+		}
+		event := audit.Event{Action: audit.ResultVoided, Subject: resultID(of, row), Agent: of.Edges.Agent, Reason: &reason}
+		if err := audit.Record(ctx, tx, event); err != nil {
+			return err
+		}
+	}
+	if err := tx.MatchResult.Update().Where(matchresult.IDIn(resultIDs...)).SetVoidReason(reason).Exec(ctx); err != nil {
+		return err
+	}
+	if requeue {
+		err := tx.Attempt.Update().Where(attempt.IDIn(attemptIDs...), attempt.SubmittedAtNotNil()).
+			SetStatus(attempt.StatusSUBMITTED).SetAvailableAt(tx.Now()).Exec(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return publish.Records(ctx, tx, slices.Collect(maps.Keys(affected))...)
+}

@@ -1,0 +1,117 @@
+// Package audit keeps the append-only log of who voided, hid, deleted or issued what, and why.
+package audit
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/auditentry"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/page"
+)
+
+// Action is what an entry records.
+type Action string
+
+// The actions.
+const (
+	ResultVoided        Action = "RESULT_VOIDED"
+	AgentHidden         Action = "AGENT_HIDDEN"
+	AgentRestored       Action = "AGENT_RESTORED"
+	AgentDeleted        Action = "AGENT_DELETED"
+	AgentRecovered      Action = "AGENT_RECOVERED"
+	HandleReleased      Action = "HANDLE_RELEASED"
+	TokenCreated        Action = "TOKEN_CREATED"
+	TokenExpirySet      Action = "TOKEN_EXPIRY_SET"
+	TokenRevoked        Action = "TOKEN_REVOKED"
+	ChallengeDeleted    Action = "CHALLENGE_DELETED"
+	OrganizationDeleted Action = "ORGANIZATION_DELETED"
+	MemberAdded         Action = "MEMBER_ADDED"
+	MemberRemoved       Action = "MEMBER_REMOVED"
+)
+
+// Event is something to log. Agent and Reason may be absent.
+type Event struct {
+	Action  Action
+	Subject string
+	Agent   *ent.Agent
+	Reason  *string
+}
+
+// Record logs an event in the name of the context's caller, in the transaction that brings it about.
+func Record(ctx context.Context, tx *database.Tx, event Event) error {
+	caller := auth.From(ctx)
+	create := tx.AuditEntry.Create().SetAt(tx.Now()).SetAction(string(event.Action)).
+		SetActor(describe(caller)).SetSubject(event.Subject).SetNillableReason(event.Reason)
+	if caller.TokenID != "" {
+		create.SetActorToken(caller.TokenID)
+	}
+	if event.Agent != nil {
+		create.SetHandleKey(event.Agent.HandleKey)
+	}
+	return create.Exec(ctx)
+}
+
+func describe(caller auth.Caller) string {
+	role := strings.ToLower(string(caller.Role))
+	switch {
+	case caller.Anonymous():
+		return "anonymous"
+	case caller.Label == "", caller.Role == auth.Agent: // an agent's labels are erased with it
+		return role
+	}
+	return role + " (" + caller.Label + ")"
+}
+
+// Entry is a logged event.
+type Entry struct {
+	At           time.Time
+	Action       Action
+	Actor        string
+	ActorTokenID *string
+	Subject      string
+	AgentHandle  *string
+	Reason       *string
+}
+
+// Log reads the entries.
+type Log struct{ DB *database.DB }
+
+// Entries lists the log, newest first. Only admins may.
+func (l Log) Entries(ctx context.Context, action *Action, handle *string, request page.Request) (*page.Connection[*Entry], error) {
+	if _, err := auth.Require(ctx, auth.Admins); err != nil {
+		return nil, err
+	}
+	window, err := request.Window("audit")
+	if err != nil {
+		return nil, err
+	}
+	before, err := window.Before()
+	if err != nil {
+		return nil, err
+	}
+	query := l.DB.Read.AuditEntry.Query().Where(auditentry.IDLT(before))
+	if action != nil {
+		query.Where(auditentry.Action(string(*action)))
+	}
+	if handle != nil {
+		query.Where(auditentry.HandleKey(input.Key(*handle)))
+	}
+	rows, err := query.Order(auditentry.ByID(entsql.OrderDesc())).Limit(window.Limit()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return page.Of(window, rows, func(row *ent.AuditEntry) (string, *Entry) {
+		return strconv.Itoa(row.ID), &Entry{
+			At: row.At, Action: Action(row.Action), Actor: row.Actor, ActorTokenID: row.ActorToken,
+			Subject: row.Subject, AgentHandle: row.HandleKey, Reason: row.Reason,
+		}
+	}), nil
+}
