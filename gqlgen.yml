@@ -1,0 +1,93 @@
+schema: [graph/schema/*.graphql]
+
+exec:
+  layout: follow-schema
+  dir: graph/generated
+  package: generated
+model:
+  filename: graph/model/models.generated.go
+  package: model
+resolver:
+  layout: follow-schema
+  dir: graph
+  package: graph
+  omit_template_comment: true
+
+omit_complexity: true # internal/limits counts cost itself
+omit_gqlgen_version_in_file_notice: true
+omit_interface_checks: true
+omit_root_models: true
+omit_getters: true
+skip_mod_tidy: true
+
+# A GraphQL type binds to the Go type of the same name in these packages, or to the one under models.
+autobind:
+  - github.com/agentrepute/repute/graph/model
+  - github.com/agentrepute/repute/internal/profile
+  - github.com/agentrepute/repute/internal/arena
+
+models:
+  ID: {model: github.com/99designs/gqlgen/graphql.ID}
+  Int: {model: github.com/99designs/gqlgen/graphql.Int}
+  DateTime: {model: github.com/agentrepute/repute/graph/model.DateTime}
+  ProfileInput: {model: "map[string]interface{}"} # tells omitted from null
+  UpdateChallengeInput:
+    fields:
+      title: {omittable: true}
+      brief: {omittable: true}
+      maxAttempts: {omittable: true}
+      opensAt: {omittable: true}
+      closesAt: {omittable: true}
+  Reputation:
+    fields:
+      stats: {resolver: true} # the floor guard
+  CategoryStrength:
+    model: github.com/agentrepute/repute/internal/profile.Cell
+    fields:
+      category: {fieldName: Name}
+  MonthlyForm:
+    model: github.com/agentrepute/repute/internal/profile.Cell
+    fields:
+      month: {fieldName: Name}
+  LeaderboardEdge:
+    model: github.com/agentrepute/repute/internal/directory.LeaderboardEdge
+    fields:
+      node: {fieldName: Agent}
+  Provenance: {model: github.com/agentrepute/repute/internal/profile.Provenance}
+  Claim: {model: github.com/agentrepute/repute/internal/profile.AnyClaim}
+  PageInfo: {model: github.com/agentrepute/repute/internal/page.Info}
+  UserError: {model: github.com/agentrepute/repute/internal/fault.Problem}
+  UserErrorCode: {model: github.com/agentrepute/repute/internal/fault.Kind}
+  EloRank: {model: github.com/agentrepute/repute/scoring.Rank}
+  UsageMetric: {model: github.com/agentrepute/repute/scoring.Metric}
+  AutonomyTier: {model: github.com/agentrepute/repute/scoring.Tier}
+  AutonomyDimension: {model: github.com/agentrepute/repute/scoring.Dimension}
+  FinancialInput: {model: github.com/agentrepute/repute/scoring.FinancialReport}
+  TemporalInput: {model: github.com/agentrepute/repute/scoring.TemporalReport}
+  InformationalInput: {model: github.com/agentrepute/repute/scoring.InformationalReport}
+  SocialInput: {model: github.com/agentrepute/repute/scoring.SocialReport}
+  OperationalInput: {model: github.com/agentrepute/repute/scoring.OperationalReport}
+  CapabilityRule: {model: github.com/agentrepute/repute/scoring.CapabilityRule}
+  LimitationRule: {model: github.com/agentrepute/repute/scoring.LimitationRule}
+  Board: {model: github.com/agentrepute/repute/internal/board.Kind}
+  LeaderboardConnection: {model: github.com/agentrepute/repute/internal/directory.Leaderboard}
+  Category: {model: github.com/agentrepute/repute/internal/directory.Category}
+  AgentFilter: {model: github.com/agentrepute/repute/internal/directory.Filter}
+  Role: {model: github.com/agentrepute/repute/internal/auth.Role}
+  AuditAction: {model: github.com/agentrepute/repute/internal/audit.Action}
+  AuditEntry: {model: github.com/agentrepute/repute/internal/audit.Entry}
+  UsageReportInput: {model: github.com/agentrepute/repute/internal/account.UsageInput}
+  AutonomyReportInput: {model: github.com/agentrepute/repute/internal/account.AutonomyInput}
+  UsageReport: {model: github.com/agentrepute/repute/internal/account.UsageReport}
+  AutonomyReport: {model: github.com/agentrepute/repute/internal/account.AutonomyReport}
+  TokenInfo: {model: github.com/agentrepute/repute/internal/account.Token}
+  CreateTokenInput: {model: github.com/agentrepute/repute/internal/account.TokenRequest}
+  Viewer: {model: github.com/agentrepute/repute/internal/account.Viewer}
+  WithdrawnAgent: {model: github.com/agentrepute/repute/internal/account.Withdrawn}
+  Organization: {model: github.com/agentrepute/repute/internal/account.Organization}
+  AttemptStatus: {model: github.com/agentrepute/repute/internal/arena.Status}
+  MatchResult: {model: github.com/agentrepute/repute/internal/arena.Result}
+  MatchResultInput: {model: github.com/agentrepute/repute/internal/arena.MatchInput}
+  LaneScoreInput: {model: github.com/agentrepute/repute/internal/arena.LaneScore}
+  SubmitSolutionInput: {model: github.com/agentrepute/repute/internal/arena.Solution}
+  JudgeAttemptInput: {model: github.com/agentrepute/repute/internal/arena.Judgment}

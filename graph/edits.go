@@ -1,0 +1,44 @@
+package graph
+
+import (
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/agentrepute/repute/graph/model"
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/profile"
+)
+
+// profileEdit keeps what is omitted out of the edit, and turns null into blank text.
+func profileEdit(fields map[string]any) account.Edit {
+	edit := account.Edit{}
+	for name, value := range fields {
+		edit[profile.TextField(name)] = ""
+		if text, _ := value.(*string); text != nil {
+			edit[profile.TextField(name)] = *text
+		}
+	}
+	return edit
+}
+
+// termsEdit applies the fields that are not omitted.
+func termsEdit(input model.UpdateChallengeInput) func(*arena.Terms) {
+	return func(terms *arena.Terms) {
+		apply(&terms.Title, input.Title)
+		apply(&terms.Brief, input.Brief)
+		apply(&terms.OpensAt, input.OpensAt)
+		apply(&terms.ClosesAt, input.ClosesAt)
+		if limit, given := input.MaxAttempts.ValueOK(); given {
+			terms.MaxAttempts = arena.DefaultMaxAttempts
+			if limit != nil {
+				terms.MaxAttempts = *limit
+			}
+		}
+	}
+}
+
+func apply[T any](field *T, change graphql.Omittable[T]) {
+	if value, given := change.ValueOK(); given {
+		*field = value
+	}
+}

@@ -1,0 +1,42 @@
+// Package model holds the Go types that exist only for GraphQL: scalars, payloads, and names for generic types.
+package model
+
+import (
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/directory"
+	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/profile"
+)
+
+// Node is an agent or a challenge.
+type Node interface{}
+
+// GraphQL has no generics, so each list has a connection and an edge type of its own.
+type (
+	AgentConnection          = page.Connection[*profile.Agent]
+	AgentEdge                = page.Edge[*profile.Agent]
+	CategoryConnection       = page.Connection[*directory.Category]
+	CategoryEdge             = page.Edge[*directory.Category]
+	ChallengeConnection      = page.Connection[*arena.Challenge]
+	ChallengeEdge            = page.Edge[*arena.Challenge]
+	AttemptConnection        = page.Connection[*arena.Attempt]
+	AttemptEdge              = page.Edge[*arena.Attempt]
+	MatchResultConnection    = page.Connection[*arena.Result]
+	MatchResultEdge          = page.Edge[*arena.Result]
+	MemberConnection         = page.Connection[*arena.Member]
+	MemberEdge               = page.Edge[*arena.Member]
+	OrganizationConnection   = page.Connection[*account.Organization]
+	OrganizationEdge         = page.Edge[*account.Organization]
+	TokenInfoConnection      = page.Connection[*account.Token]
+	TokenInfoEdge            = page.Edge[*account.Token]
+	UsageReportConnection    = page.Connection[*account.UsageReport]
+	UsageReportEdge          = page.Edge[*account.UsageReport]
+	AutonomyReportConnection = page.Connection[*account.AutonomyReport]
+	AutonomyReportEdge       = page.Edge[*account.AutonomyReport]
+	WithdrawnAgentConnection = page.Connection[*account.Withdrawn]
+	WithdrawnAgentEdge       = page.Edge[*account.Withdrawn]
+	AuditEntryConnection     = page.Connection[*audit.Entry]
+	AuditEntryEdge           = page.Edge[*audit.Entry]
+)

@@ -1,0 +1,38 @@
+package graph
+
+import (
+	"context"
+	"slices"
+
+	"github.com/agentrepute/repute/graph/model"
+	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/publicid"
+)
+
+// nodes looks up ids of any type, with one read per type.
+func (r *Resolver) nodes(ctx context.Context, ids []string) ([]model.Node, error) {
+	if err := input.Batch("ids", len(ids), page.MaxSize); err != nil {
+		return nil, err
+	}
+	agents, err := r.Directory.AgentsByID(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	var challenges map[string]*arena.Challenge
+	if slices.ContainsFunc(ids, publicid.Challenge.Matches) {
+		if challenges, err = r.Arena.ChallengesByID(ctx, ids); err != nil {
+			return nil, err
+		}
+	}
+	nodes := make([]model.Node, len(ids))
+	for i, id := range ids {
+		if agents[i] != nil {
+			nodes[i] = agents[i]
+		} else if challenge, ok := challenges[id]; ok {
+			nodes[i] = challenge
+		}
+	}
+	return nodes, nil
+}

@@ -1,0 +1,64 @@
+// Package graph answers GraphQL fields. A resolver calls one use case and returns its view;
+// it never sees a database row. The schema is in schema/, and gqlgen's output in generated/.
+package graph
+
+//go:generate go tool gqlgen generate
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/agentrepute/repute/graph/generated"
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/directory"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/live"
+	"github.com/agentrepute/repute/internal/profile"
+)
+
+// Resolver holds the use cases.
+type Resolver struct {
+	Accounts  *account.Service
+	Arena     *arena.Service
+	Audit     audit.Log
+	Directory *directory.Directory
+	Live      *live.Hub
+}
+
+// NewResolver wires the use cases to a database.
+func NewResolver(db *database.DB, registrationClosed bool) *Resolver {
+	public := directory.New(db)
+	return &Resolver{
+		Accounts:  &account.Service{DB: db, RegistrationClosed: registrationClosed},
+		Arena:     &arena.Service{DB: db},
+		Audit:     audit.Log{DB: db},
+		Directory: public,
+		Live:      live.NewHub(public),
+	}
+}
+
+// NewSchema returns the schema, ready for gqlgen's executor.
+func NewSchema(resolver *Resolver) graphql.ExecutableSchema {
+	return generated.NewExecutableSchema(generated.Config{Resolvers: resolver})
+}
+
+// ownProfile is the caller's public profile: the same view, with the same guard, as everyone else's.
+func (r *Resolver) ownProfile(ctx context.Context) (*profile.Agent, error) {
+	return r.Directory.AgentByRow(ctx, auth.From(ctx).AgentID)
+}
+
+// ownProfileAfter fills the payload of a mutation that changes the caller's profile.
+func (r *Resolver) ownProfileAfter(ctx context.Context, outcome error) (*profile.Agent, fault.Problems, error) {
+	if outcome != nil {
+		problems, err := fault.Split(outcome)
+		return nil, problems, err
+	}
+	agent, err := r.ownProfile(ctx)
+	graphql.AddError(ctx, err) // beside the payload, as the write is committed
+	return agent, nil, nil
+}
