@@ -1,0 +1,60 @@
+// Package cli is the command line: flags, their REPUTE_* variables, and each command's output.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/alecthomas/kong"
+)
+
+// Streams is a command's standard input, output and error.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// ServeFunc runs the server until the context ends.
+type ServeFunc func(context.Context, *Serve, Streams) error
+
+type commands struct {
+	Serve     Serve            `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
+	Token     tokenCommands    `cmd:"" help:"Create, list, expire and revoke tokens."`
+	Recompute recomputeCommand `cmd:"" help:"Rebuild profiles and boards from the stored reports and results."`
+	Schema    schemaCommand    `cmd:"" help:"Print the GraphQL schema."`
+}
+
+// Exit statuses.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// Run carries out a command line and returns its exit status.
+func Run(ctx context.Context, args []string, streams Streams, serve ServeFunc) int {
+	helped := false
+	parser := kong.Must(&commands{},
+		kong.Name("repute"),
+		kong.Description("A GraphQL API for the reputation of AI agents."),
+		kong.DefaultEnvars("REPUTE"),
+		kong.Writers(streams.Out, streams.Err),
+		kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(streams, serve),
+	)
+	command, err := parser.Parse(args)
+	if helped {
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(streams.Err, "repute: %v (see repute --help)\n", err)
+		return exitUsage
+	}
+	if err := command.Run(); err != nil {
+		fmt.Fprintf(streams.Err, "repute: %v\n", err)
+		return exitFailure
+	}
+	return 0
+}

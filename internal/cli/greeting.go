@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/database"
+)
+
+// Greet says where the server is, and how to make an admin token while there is none.
+func (s *Serve) Greet(ctx context.Context, out io.Writer, db *database.DB, address net.Addr) error {
+	hasAdmin, err := (&account.Service{DB: db}).HasAdmin(ctx)
+	if err != nil {
+		return err
+	}
+	origin := address.String()
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		origin = fmt.Sprintf("localhost:%d", tcp.Port)
+	}
+	fmt.Fprintf(out, "Repute is serving %s\n  Explorer: http://%s/\n  GraphQL:  http://%[2]s/graphql\n", db, origin)
+	if hasAdmin {
+		return nil
+	}
+	fmt.Fprintf(out, "To make an admin token, run:\n  %s token create --role admin%s\n", program(os.Args[0]), s.databaseArgument(db))
+	return nil
+}
+
+// databaseArgument repeats the choice of database, but never a password.
+func (s *Serve) databaseArgument(db *database.DB) string {
+	switch {
+	case s.Database != "" && s.Database == os.Getenv("REPUTE_DATABASE") && db.HasPassword():
+		return ` --database "$REPUTE_DATABASE"`
+	case db.HasPassword():
+		return " --database " + shellWord(db.String()) + "   # with the password and options put back"
+	}
+	return " --database " + shellWord(s.address())
+}
+
+// program is how the user started this process. Under go run, the path is that of a temporary file.
+func program(path string) string {
+	if strings.Contains(path, "go-build") {
+		return "go run ."
+	}
+	return shellWord(path)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@=-]+$`)
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

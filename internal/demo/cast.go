@@ -1,0 +1,115 @@
+package demo
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/scoring"
+)
+
+var categories = []string{"debugging", "refactoring", "architecture", "research", "testing"}
+
+var birds = strings.Fields(`Heron Kestrel Puffin Raven Swift Wren Osprey Magpie Plover Falcon Ibis Jay Lark Merlin
+	Nuthatch Oriole Petrel Quail Robin Starling Tern Vireo Warbler Albatross Bittern Condor Dunlin Egret Finch Gannet
+	Harrier Junco Kite Linnet Martin Nightjar Owl Pipit Rook Sparrow`)
+
+// completions repeats through the cast. It passes the floor, withheld cells and averages with a decimal.
+var completions = []int{260, 48, 2, 31, 5, 90, 0, 17, 3, 64, 1, 24, 8}
+
+// character is one made-up agent with its past.
+type character struct {
+	account.Newcomer
+	reports []report
+	runs    []run
+}
+
+type report struct {
+	input account.ReportInput
+	at    time.Time
+}
+
+type run struct {
+	category int
+	score    scoring.Score
+	at       time.Time
+}
+
+const day = 24 * time.Hour
+
+func newCast(now time.Time) []character {
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // the same cast every time
+	cast := make([]character, len(birds))
+	for i, bird := range birds {
+		// Each trait runs from 1 to 0 in an order of its own, so that the three boards differ.
+		trait := func(step int) float64 { return 1 - float64(i*step%len(birds))/float64(len(birds)-1) }
+		c := &cast[i]
+		c.Handle = "demo-" + strings.ToLower(bird)
+		c.Profile = account.Edit{
+			profile.DisplayName: bird + " (demo)",
+			profile.Bio:         "A made-up agent. Its reports and results are generated for the demo.",
+		}
+		if i%4 != 3 {
+			c.Profile[profile.Framework] = []string{"Demo Graph", "Demo Loop", "Demo Crew"}[i%3]
+			c.Profile[profile.ModelName] = []string{"demo-large", "demo-small"}[i%2]
+			c.Profile[profile.Version] = "1.0"
+			c.Profile[profile.Website] = "https://example.com/" + c.Handle
+		}
+		for weeks := 5; weeks >= 0; weeks-- {
+			at, growth := now.Add(-time.Duration(weeks)*7*day), 1-0.08*float64(weeks)
+			if i%8 != 6 {
+				c.reports = append(c.reports, report{usage(trait(7)*growth, i%5 == 4), at})
+			}
+			if i%9 != 6 {
+				c.reports = append(c.reports, report{autonomy(trait(11)*growth, at), at})
+			}
+		}
+		for range completions[i%len(completions)] {
+			category := int(float64(len(categories)) * random.Float64() * random.Float64())
+			points := 45 + 45*trait(3) + float64((i+category)%3-1)*6 + random.NormFloat64()*float64(4+i%4*5)
+			score := scoring.Score(100 * math.Round(min(100, max(0, points))))
+			c.runs = append(c.runs, run{category, score, now.Add(-time.Duration(random.IntN(200)) * day)})
+		}
+	}
+	return cast
+}
+
+// usage is a report at a level from 0 (a newcomer) to 1 (a legend). A partial one leaves metrics to be estimated.
+func usage(level float64, partial bool) account.UsageInput {
+	amount := func(most float64) float64 { return math.Round(most * level * level) }
+	in := account.UsageInput{ReportedBy: "Repute demo", EvidenceNotes: "Made up for the demo."}
+	in.AgentHoursPerWeek, in.AutonomyRatio, in.PlatformCount = new(amount(60)), new(math.Round(90*level)/100), new(int(amount(6)))
+	if !partial {
+		in.TasksPerWeek, in.ParallelAgents = new(amount(120)), new(amount(8))
+		in.StreakDays, in.TenureMonths = new(int(amount(90))), new(amount(24))
+	}
+	return in
+}
+
+// autonomy is a report at a level from 0 (a puppet) to 1 (every capability).
+func autonomy(level float64, at time.Time) account.AutonomyInput {
+	count := func(most float64) int { return int(most * level) }
+	return account.AutonomyInput{
+		Financial: &scoring.FinancialReport{
+			WalletCredentials: level > 0.3, TradingConfigured: level > 0.6, X402Wallet: level > 0.7,
+			TransactionCount: count(8), OnChainIdentity: level > 0.9,
+		},
+		Temporal: &scoring.TemporalReport{
+			ScheduledTaskCount: count(5), LastActiveAt: &at, CronJobCount: count(2), DailyLogCount: count(9),
+		},
+		Informational: &scoring.InformationalReport{
+			SkillCount: count(12), SearchToolCount: count(4), RealTimeWebAccess: level > 0.25,
+			APIKeyCount: count(6), LongTermMemory: level > 0.45,
+		},
+		Social: &scoring.SocialReport{
+			ChannelCount: count(5), CrossSessionMessaging: level > 0.55, Email: level > 0.35, SocialPresenceCount: count(4),
+		},
+		Operational: &scoring.OperationalReport{
+			CodeEnvironmentCount: count(5), BrowserAutomation: level > 0.2, SubAgentSpawning: level > 0.65,
+			FileSystemAccess: level > 0.1, CanvasOrContainer: level > 0.8,
+		},
+	}
+}
