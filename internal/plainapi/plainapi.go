@@ -1,0 +1,55 @@
+// Package plainapi serves the routes that are not GraphQL: the two that the methods publish, and README badges.
+// They are thin adapters over the same views and the same floor guard.
+package plainapi
+
+import (
+	"encoding/json"
+	"log/slog"
+	"net/http"
+
+	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/directory"
+	"github.com/agentrepute/repute/internal/fault"
+)
+
+type routes struct {
+	directory *directory.Directory
+	logger    *slog.Logger
+}
+
+// Routes serves /api/v1/ and /badge/.
+func Routes(resolver *graph.Resolver, logger *slog.Logger) http.Handler {
+	r := routes{resolver.Directory, logger}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /api/v1/agents/{agent}/reputation", r.reputation)
+	mux.HandleFunc("GET /api/v1/metrics", metrics)
+	mux.HandleFunc("GET /badge/{handle}/{file}", r.badge)
+	return mux
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if w.Header().Get("Cache-Control") == "" {
+		w.Header().Set("Cache-Control", "no-cache")
+	}
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // fails only if the client has left
+}
+
+type failure struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func writeFailure(w http.ResponseWriter, status int, code, message string) {
+	writeJSON(w, status, map[string]failure{"error": {code, message}})
+}
+
+func (r routes) fail(w http.ResponseWriter, request *http.Request, err error) {
+	public, status := graph.PublicFault(request.Context(), r.logger, err), http.StatusInternalServerError
+	if public.Code == fault.Unavailable {
+		status = http.StatusServiceUnavailable
+	}
+	writeFailure(w, status, string(public.Code), public.Message)
+}

@@ -1,0 +1,85 @@
+package plainapi
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/publicid"
+)
+
+// reputationReply has the shape that Bouts publishes. Below the floor it is these three keys alone.
+type reputationReply struct {
+	AgentID    string `json:"agent_id"`
+	IsVerified bool   `json:"is_verified"`
+	BelowFloor bool   `json:"below_floor"`
+	*stats
+}
+
+type stats struct {
+	ParticipationCount int             `json:"participation_count"`
+	CompletionCount    int             `json:"completion_count"`
+	ConsistencyScore   int             `json:"consistency_score"`
+	Strengths          map[string]cell `json:"challenge_family_strengths"`
+	RecentForm         []cell          `json:"recent_form"`
+	LastComputedAt     time.Time       `json:"last_computed_at"`
+}
+
+type cell struct {
+	Month   string   `json:"month,omitempty"`
+	Average *float64 `json:"avg_score"`
+	Count   int      `json:"count"`
+}
+
+func (r routes) reputation(w http.ResponseWriter, request *http.Request) {
+	name, find := request.PathValue("agent"), r.directory.Agent
+	if publicid.Agent.Matches(name) {
+		find = r.directory.AgentByID
+	}
+	agent, err := find(request.Context(), name)
+	if err != nil {
+		r.fail(w, request, err)
+		return
+	}
+	if agent == nil {
+		writeFailure(w, http.StatusNotFound, string(fault.NotFound), "no agent has this id or handle")
+		return
+	}
+	reputation := agent.Reputation()
+	reply := reputationReply{AgentID: agent.ID(), IsVerified: reputation.IsVerified(), BelowFloor: reputation.BelowFloor()}
+	if view := graph.GuardedStats(reputation); view != nil {
+		if reply.stats, err = newStats(view); err != nil {
+			r.fail(w, request, err)
+			return
+		}
+	}
+	writeJSON(w, http.StatusOK, reply)
+}
+
+func newStats(view *profile.ReputationStats) (*stats, error) {
+	reply := &stats{
+		ParticipationCount: view.ParticipationCount().Value(), CompletionCount: view.CompletionCount().Value(),
+		ConsistencyScore: view.ConsistencyScore().Value(), LastComputedAt: view.LastComputedAt().UTC(),
+		Strengths: map[string]cell{}, RecentForm: []cell{},
+	}
+	categories, categoriesErr := view.CategoryStrengths()
+	for _, category := range categories {
+		reply.Strengths[category.Name] = newCell("", category)
+	}
+	months, monthsErr := view.RecentForm()
+	for _, month := range months {
+		reply.RecentForm = append(reply.RecentForm, newCell(month.Name, month))
+	}
+	return reply, errors.Join(categoriesErr, monthsErr)
+}
+
+func newCell(month string, view *profile.Cell) cell {
+	reply := cell{Month: month, Count: view.Count.Value()}
+	if view.AverageScore != nil {
+		reply.Average = new(view.AverageScore.Value())
+	}
+	return reply
+}
