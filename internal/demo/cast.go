@@ -41,7 +41,7 @@ type run struct {
 const day = 24 * time.Hour
 
 func newCast(now time.Time) []character {
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // the same cast every time
+	random := rand.New(rand.NewPCG(1, 2)) // the same cast every time
 	cast := make([]character, len(birds))
 	for i, bird := range birds {
 		// Each trait runs from 1 to 0 in an order of its own, so that the three boards differ.

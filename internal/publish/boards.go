@@ -109,6 +109,6 @@ func addCounts(ctx context.Context, tx *database.Tx, counts map[bar]int) error {
 // restamp tells every process that its copy of the usage histogram is out of date.
 // The stamp is random, so that none comes round again after a backup is restored.
 func restamp(ctx context.Context, tx *database.Tx) error {
-	return tx.Insert(ctx, usagestamp.Table, usagestamp.Columns, [][]any{{1, rand.Int64()}}, //nolint:gosec // no secret
+	return tx.Insert(ctx, usagestamp.Table, usagestamp.Columns, [][]any{{1, rand.Int64()}},
 		entsql.ConflictColumns(usagestamp.FieldID), entsql.ResolveWithNewValues())
 }
