@@ -21,6 +21,7 @@ type ServeFunc func(context.Context, *Serve, Streams) error
 type commands struct {
 	Serve     Serve            `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
 	Token     tokenCommands    `cmd:"" help:"Create, list, expire and revoke tokens."`
+	Import    importCommand    `cmd:"" help:"Load match results from a spreadsheet or a harness's log."`
 	Recompute recomputeCommand `cmd:"" help:"Rebuild profiles and boards from the stored reports and results."`
 	Schema    schemaCommand    `cmd:"" help:"Print the GraphQL schema."`
 }

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/agentrepute/repute/internal/importer"
+	"github.com/agentrepute/repute/internal/importer/table"
+)
+
+// printImport says what became of every row, and whatever was assumed or left out.
+func printImport(out io.Writer, report importer.Report, dryRun bool) {
+	line := func(count int, format, one, many string) {
+		if count > 0 {
+			fmt.Fprintf(out, format+".\n", counted(count, one, many))
+		}
+	}
+	fmt.Fprintf(out, "Read %s: %d new, %d already present, %d skipped.\n", counted(report.Rows, "row", "rows"),
+		report.New, report.Present, report.SkippedDeleted+report.SkippedUnknown+report.SkippedTotals)
+	line(report.Errored, "%s errored, with no score", "new row is", "new rows are")
+	line(report.NotPublic, "%s private or in the sandbox, and on no profile", "new row is", "new rows are")
+	line(report.Undated, "%s dated now", "new row had no time, so it is", "new rows had no time, so they are")
+	line(report.SkippedDeleted, "Skipped %s of deleted agents", "row", "rows")
+	line(report.SkippedUnknown, "Skipped %s of unknown agents that have only private or sandbox rows; "+
+		"register those agents, then import again with --attach", "row", "rows")
+	line(report.SkippedTotals, "Skipped %s of totals", "row", "rows")
+	line(report.TitleLines, "Passed over %s above the header", "line", "lines")
+
+	verb := "Created"
+	if dryRun {
+		verb = "Would create"
+	}
+	printCreated(out, verb, "agent", report.Agents)
+	printCreated(out, verb, "challenge", report.Challenges)
+	printCreated(out, verb, "organization", report.Organizations)
+
+	if ignored := report.IgnoredColumns; len(ignored) > 0 {
+		fmt.Fprintf(out, "Ignored %s: %s.\n", counted(len(ignored), "column", "columns"), table.QuoteAll(ignored))
+	}
+	if dryRun && report.Undated > 0 && report.DateColumn != "" {
+		fmt.Fprintf(out, "To date the rows, give --map %s.\n", table.Quote("completed_at="+report.DateColumn))
+	}
+	if report.Encoding != "" {
+		fmt.Fprintf(out, "The file is not UTF-8, so it was read as %s; --encoding names another.\n", report.Encoding)
+	}
+	if dryRun {
+		fmt.Fprintln(out, "This was a dry run: nothing was stored.")
+	}
+}
+
+// printCreated needs no quotes, since handles and slugs are plain ASCII.
+func printCreated(out io.Writer, verb, noun string, created importer.Created) {
+	if created.Count == 0 {
+		return
+	}
+	names := strings.Join(created.First, ", ")
+	if more := created.Count - len(created.First); more > 0 {
+		names += fmt.Sprintf(" and %d more", more)
+	}
+	fmt.Fprintf(out, "%s %s: %s.\n", verb, counted(created.Count, noun, noun+"s"), names)
+}
+
+func counted(count int, one, many string) string {
+	if count == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", count, many)
+}

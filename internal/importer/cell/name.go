@@ -1,0 +1,88 @@
+package cell
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/agentrepute/repute/internal/input"
+)
+
+// What a name derives to is how later imports find it again, so these rules must never change.
+var (
+	notInHandle = regexp.MustCompile(`-*[^a-z0-9._-][^a-z0-9._]*`)
+	notInSlug   = regexp.MustCompile(`-*[^a-z0-9._/:@-][^a-z0-9._/:@]*`)
+	// plainLetters spells the Latin letters that are more than a letter and an accent.
+	plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ı", "i")
+	markup       = regexp.MustCompile(`</\w+>|&(nbsp|amp);|^\*\*.*\*\*$|^#(REF!|VALUE!|NAME\?|DIV/0!)$`)
+)
+
+// Name tidies the spacing and accents of a name, and refuses one that was damaged on its way.
+func Name(text string) (string, error) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < '-' || r == '<' || r > 'z' }) {
+		return text, nil
+	}
+	switch {
+	case strings.ContainsRune(text, unicode.ReplacementChar):
+		return "", errors.New("has a character that was lost in encoding; save the file as UTF-8, or give --encoding")
+	case strings.ContainsAny(text, "\t\r\n"):
+		return "", errors.New("has a tab or a line break; remove it, or close the quote before it")
+	case markup.MatchString(text):
+		return "", errors.New("has markup or a spreadsheet's error in it; leave the plain name")
+	}
+	if err := input.Printable(text); err != nil {
+		return "", err
+	}
+	return norm.NFC.String(strings.Join(strings.Fields(text), " ")), nil
+}
+
+// SameName reports whether two tidy names differ in no more than case and character width.
+func SameName(a, b string) bool { return a == b || identity(a) == identity(b) }
+
+func identity(name string) string { return input.Fold(norm.NFKC.String(name)) }
+
+// Handle is the name itself if that is a valid handle, and otherwise one derived from it.
+func Handle(name string) string {
+	if input.Handle(name) == nil {
+		return name
+	}
+	return derive(name, notInHandle, 2, input.MaxHandle)
+}
+
+// Slug is Handle for a challenge, which is private if it has an organization.
+func Slug(organization, name string) string {
+	prefix := ""
+	if organization != "" {
+		prefix = "@" + organization + "/"
+	}
+	if _, err := input.Slug(prefix + name); err == nil && !strings.HasPrefix(name, "@") {
+		return prefix + name
+	}
+	return prefix + derive(name, notInSlug, 1, input.MaxSlug-len(prefix))
+}
+
+// derive spells a name in ASCII. Where that loses letters, as it does of other
+// scripts and of long names, a digest of the whole name keeps it apart from others.
+func derive(name string, unwanted *regexp.Regexp, shortest, longest int) string {
+	name = identity(name)
+	lossy := false
+	spelled := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		lossy = lossy || r > unicode.MaxASCII && unicode.In(r, unicode.Letter, unicode.Number, unicode.So)
+		return r
+	}, plainLetters.Replace(norm.NFD.String(name)))
+	spelled = strings.TrimRight(strings.TrimLeft(unwanted.ReplaceAllString(spelled, "-"), "._/:@-"), "-")
+	if !lossy && len(spelled) >= shortest && len(spelled) <= longest {
+		return spelled
+	}
+	digest := sha256.Sum256([]byte(name))
+	suffix := fmt.Sprintf("-%x", digest[:5])
+	return strings.TrimLeft(strings.TrimRight(spelled[:min(len(spelled), longest-len(suffix))], "-")+suffix, "-")
+}

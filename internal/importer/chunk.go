@@ -1,0 +1,165 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/database"
+)
+
+// chunk is the results of one transaction, or of one step of the check.
+type chunk struct {
+	*job
+	results  []spooled
+	entities map[field]map[string]entity // those that the results name, by kind and key
+
+	findings
+}
+
+// findings is what the database holds for a chunk. Each look at it starts afresh.
+type findings struct {
+	agents        map[string]*ent.Agent
+	challenges    map[string]*ent.Challenge
+	organizations map[string]*ent.Organization
+	missing       []entity // what must be created, owners before their challenges
+	fates         []fate   // one for each result
+}
+
+type fate int
+
+const (
+	isNew fate = iota
+	isPresent
+	ofDeletedAgent
+	ofUnknownAgent
+)
+
+func (j *job) load(ctx context.Context, offset, limit int) (*chunk, error) {
+	results, err := j.spool.chunk(ctx, offset, limit)
+	if err != nil {
+		return nil, err
+	}
+	c := &chunk{job: j, results: results, entities: map[field]map[string]entity{agentKind: {}, challengeKind: {}, organizationKind: {}}}
+	for _, r := range results {
+		for _, named := range r.entityKeys() {
+			if _, loaded := c.entities[named.kind][named.key]; loaded {
+				continue
+			}
+			if c.entities[named.kind][named.key], err = j.spool.entities.get(ctx, named.kind, named.key); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c, nil
+}
+
+// owner is the key of the organization that the result is private to, or "".
+func (r spooled) owner() string { return entity{id: r.challenge}.owner() }
+
+func (r spooled) entityKeys() []entityKey {
+	if owner := r.owner(); owner != "" {
+		return []entityKey{{agentKind, r.agent}, {organizationKind, owner}, {challengeKind, r.challenge}}
+	}
+	return []entityKey{{agentKind, r.agent}, {challengeKind, r.challenge}}
+}
+
+func (c *chunk) keys(kind field) []string { return slices.Collect(maps.Keys(c.entities[kind])) }
+
+// check adds to the refusal whatever the database contradicts.
+func (c *chunk) check(ctx context.Context, db *database.DB, refusal *Refusal) error {
+	agents, err := db.Read.Agent.Query().Where(agent.HandleKeyIn(c.keys(agentKind)...)).All(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.survey(ctx, db.Read, agents, refusal); err != nil {
+		return err
+	}
+	matches, indexes := c.matches()
+	outcomes, err := arena.CompareMatches(ctx, db.Read, matches, db.Now())
+	c.settle(indexes, outcomes, refusal)
+	return err
+}
+
+// store checks again under lock, since others may have written after the check.
+func (c *chunk) store(ctx context.Context, tx *database.Tx) error {
+	agents, err := tx.LockAgents(ctx, agent.HandleKeyIn(c.keys(agentKind)...))
+	if err != nil {
+		return err
+	}
+	var refusal Refusal
+	if err := c.survey(ctx, tx.Client, agents, &refusal); err != nil {
+		return err
+	}
+	if err := refusal.orNil(); err != nil {
+		return err
+	}
+	if err := c.createMissing(ctx, tx); err != nil {
+		return err
+	}
+	matches, indexes := c.matches()
+	outcomes, err := arena.StoreMatches(ctx, tx, matches)
+	if err != nil && !errors.Is(err, arena.ErrConflict) {
+		return err
+	}
+	c.settle(indexes, outcomes, &refusal)
+	return refusal.orNil()
+}
+
+// matches are the results that may be new and whose agent and challenge exist, with their indexes.
+func (c *chunk) matches() (matches []arena.Match, indexes []int) {
+	for i, r := range c.results {
+		match := arena.Match{
+			Agent: c.agents[r.agent], Challenge: c.challenges[r.challenge], Environment: arena.Production,
+			CompletedAt: r.completedAt, Verdict: arena.Verdict{Score: r.score},
+		}
+		if c.fates[i] != isNew || match.Agent == nil || match.Challenge == nil {
+			continue
+		}
+		if match.Key = r.retryKey(c.options.Run); r.sandbox {
+			match.Environment = arena.Sandbox
+		}
+		matches, indexes = append(matches, match), append(indexes, i)
+	}
+	return matches, indexes
+}
+
+func (c *chunk) settle(indexes []int, outcomes []arena.Outcome, refusal *Refusal) {
+	for i, outcome := range outcomes {
+		switch outcome.Kind {
+		case arena.New:
+		case arena.Replay:
+			c.fates[indexes[i]] = isPresent
+		case arena.Conflict:
+			refusal.add(c.conflict(c.results[indexes[i]], outcome.Result))
+		}
+	}
+}
+
+func (c *chunk) count(changes *Changes) {
+	for i, r := range c.results {
+		switch c.fates[i] {
+		case isPresent:
+			changes.Present++
+		case ofDeletedAgent:
+			changes.SkippedDeleted++
+		case ofUnknownAgent:
+			changes.SkippedUnknown++
+		case isNew:
+			changes.New++
+			if r.score == nil {
+				changes.Errored++
+			}
+			if r.completedAt == nil {
+				changes.Undated++
+			}
+			if r.sandbox || r.owner() != "" {
+				changes.NotPublic++
+			}
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package importer
+
+import (
+	"context"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/profile"
+)
+
+// createMissing stores what the survey missed, and adds it to the findings.
+func (c *chunk) createMissing(ctx context.Context, tx *database.Tx) (err error) {
+	var newcomers []account.Newcomer
+	var drafts []*ent.Challenge
+	for _, e := range c.missing {
+		switch e.kind { //nolint:exhaustive // the other fields are not kinds
+		case agentKind:
+			newcomers = append(newcomers, account.Newcomer{Handle: e.id, Profile: account.Edit{
+				profile.DisplayName: e.label(),
+				profile.ModelName:   e.profile[0],
+				profile.Framework:   e.profile[1],
+				profile.Version:     e.profile[2],
+			}})
+		case organizationKind:
+			if c.organizations[e.key], err = arena.EnsureOrganization(ctx, tx, e.id); err != nil {
+				return err
+			}
+		case challengeKind:
+			challenge := arena.ChallengeInput{Slug: e.id, Category: e.category, Terms: arena.Terms{MaxAttempts: 1}}
+			if title := e.label(); title != "" {
+				challenge.Title = &title
+			}
+			c.challenges[e.key] = challenge.Draft(c.organizations[input.Key(e.owner())])
+			drafts = append(drafts, c.challenges[e.key])
+		}
+	}
+	agents, err := account.CreateAgents(ctx, tx, agent.OriginImported, newcomers...)
+	if err != nil {
+		return err
+	}
+	for _, row := range agents {
+		c.agents[row.HandleKey] = row
+	}
+	return arena.StoreChallenges(ctx, tx, drafts)
+}

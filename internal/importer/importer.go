@@ -1,0 +1,138 @@
+// Package importer loads match results from the files that people and
+// evaluation harnesses keep. It works in three stages, in flat memory:
+//
+//  1. It reads the file, checks it in itself, and spools its results to disk.
+//  2. It checks the spool against the database.
+//  3. It stores the spool in short transactions, each of which leaves every profile consistent.
+//
+// Every result has a retry key, so a second run stores only what the first did not.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/importer/table"
+	"github.com/agentrepute/repute/internal/input"
+)
+
+const (
+	// transactionLength is how long the import tries to keep other writers waiting, at most.
+	transactionLength = 60 * time.Millisecond
+	minChunk          = 50
+	maxChunk          = input.MaxBatch
+)
+
+// job is an import whose file has been spooled.
+type job struct {
+	db      *database.DB
+	options Options
+	spool   *spool
+	columns *columns
+}
+
+// Import loads a file. If the file must be mended or explained, the error is a *Refusal.
+// With any error, the report's Changes are those that were committed before it.
+func Import(ctx context.Context, db *database.DB, file *io.SectionReader, options Options) (report Report, err error) {
+	if err := options.tidy(); err != nil {
+		return report, err
+	}
+	j := &job{db: db, options: options}
+	if j.spool, err = openSpool(ctx); err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, j.spool.close()) }()
+	if j.columns, err = read(ctx, file, options, db.Now(), j.spool, &report); err != nil {
+		return report, err
+	}
+	foreseen, err := j.check(ctx)
+	if err != nil {
+		return report, err
+	}
+	if options.DryRun || foreseen.New == 0 {
+		report.Changes = foreseen
+		return report, nil
+	}
+	err = j.store(ctx, &report.Changes)
+	return report, err
+}
+
+// check sets every result against the database, and writes nothing there.
+func (j *job) check(ctx context.Context) (changes Changes, err error) {
+	var refusal Refusal
+	for done := 0; done < j.spool.length && !refusal.full(); done += maxChunk {
+		j.options.Progress(Checking, int64(done), int64(j.spool.length))
+		c, err := j.load(ctx, done, maxChunk)
+		if err != nil {
+			return changes, err
+		}
+		if err := c.check(ctx, j.db, &refusal); err != nil {
+			return changes, err
+		}
+		c.count(&changes)
+		if j.options.DryRun {
+			if err := j.countOnce(ctx, c.missing, &changes); err != nil {
+				return changes, err
+			}
+		}
+	}
+	slices.SortStableFunc(refusal.Problems, func(a, b *table.Problem) int {
+		return cmp.Or(a.Place.Line-b.Place.Line, a.Place.Row-b.Place.Row)
+	})
+	return changes, refusal.orNil()
+}
+
+// countOnce counts what a dry run would create, which stays missing for every later chunk too.
+func (j *job) countOnce(ctx context.Context, missing []entity, changes *Changes) error {
+	for _, e := range missing {
+		if e.counted {
+			continue
+		}
+		e.counted = true
+		changes.created(e)
+		if err := j.spool.entities.update(ctx, e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) store(ctx context.Context, changes *Changes) error {
+	for done, size := 0, minChunk; done < j.spool.length; {
+		j.options.Progress(Storing, int64(done), int64(j.spool.length))
+		c, err := j.load(ctx, done, size)
+		if err != nil {
+			return err
+		}
+		var began time.Time
+		err = j.db.Write(ctx, func(tx *database.Tx) error {
+			began = time.Now()
+			return c.store(ctx, tx)
+		})
+		if err != nil {
+			return err
+		}
+		c.count(changes)
+		for _, e := range c.missing {
+			changes.created(e)
+		}
+		done, size = done+size, nextChunkSize(size, time.Since(began))
+		if done < j.spool.length {
+			if err := j.db.Yield(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// nextChunkSize aims at transactionLength, since a row's cost depends on the database and on what it creates.
+func nextChunkSize(size int, took time.Duration) int {
+	fitting := int(time.Duration(size) * transactionLength / max(took, time.Millisecond))
+	return min(max(fitting, minChunk, size/2), 2*size, maxChunk)
+}

@@ -1,0 +1,43 @@
+package importer
+
+// maxNamed is how many of the things created a report names.
+const maxNamed = 10
+
+// Report says what an import did, or in a dry run what it would do.
+type Report struct {
+	Changes
+
+	Rows          int // each is new, already present or skipped
+	SkippedTotals int
+
+	IgnoredColumns []string
+	DateColumn     string // an ignored column that may hold the rows' times
+	Encoding       string // set if it had to be assumed
+	TitleLines     int
+}
+
+// Changes is how a file's results relate to the database.
+type Changes struct {
+	New     int
+	Present int
+	// Errored, Undated and NotPublic are among the new rows.
+	Errored, Undated, NotPublic int
+
+	SkippedDeleted int // rows of deleted agents
+	SkippedUnknown int // rows of agents that do not exist and have no public row
+
+	Agents, Challenges, Organizations Created
+}
+
+// Created counts the new things of one kind, and names the first few.
+type Created struct {
+	Count int
+	First []string
+}
+
+func (c *Changes) created(e entity) {
+	created := map[field]*Created{agentKind: &c.Agents, challengeKind: &c.Challenges, organizationKind: &c.Organizations}[e.kind]
+	if created.Count++; created.Count <= maxNamed {
+		created.First = append(created.First, e.id)
+	}
+}

@@ -1,0 +1,155 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/organization"
+	"github.com/agentrepute/repute/internal/importer/table"
+	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/publish"
+)
+
+// survey looks up what the chunk names. It decides which results to skip and
+// what to create, and refuses what is not the same thing in file and database.
+func (c *chunk) survey(ctx context.Context, client *ent.Client, agents []*ent.Agent, refusal *Refusal) error {
+	texts, err := c.lookUp(ctx, client, agents)
+	if err != nil {
+		return err
+	}
+	seen := map[entityKey]bool{}
+	for i, r := range c.results {
+		if c.fates[i] = c.fateOf(r); c.fates[i] != isNew {
+			continue
+		}
+		for _, named := range r.entityKeys() {
+			if seen[named] {
+				continue
+			}
+			seen[named] = true
+			e := c.entities[named.kind][named.key]
+			switch {
+			case e.kind == agentKind && c.agents[e.key] != nil:
+				refusal.addOnce(c.checkAgent(e, texts))
+			case e.kind == challengeKind && c.challenges[e.key] != nil:
+				refusal.addOnce(c.checkChallenge(e))
+			case e.kind == organizationKind && c.organizations[e.key] != nil:
+			case e.discord != "":
+				refusal.addOnce(c.problem(e, agentField, "%s would be created, but %s", table.Quote(e.name), e.discord))
+			default:
+				c.missing = append(c.missing, e)
+			}
+		}
+	}
+	return nil
+}
+
+// lookUp starts the findings, and returns the profile text of the agents whose names need comparing.
+func (c *chunk) lookUp(ctx context.Context, client *ent.Client, agents []*ent.Agent) (map[int]profile.Texts, error) {
+	c.findings = findings{
+		agents: map[string]*ent.Agent{}, challenges: map[string]*ent.Challenge{}, organizations: map[string]*ent.Organization{},
+		fates: make([]fate, len(c.results)),
+	}
+	challenges, err := client.Challenge.Query().Where(challenge.SlugKeyIn(c.keys(challengeKind)...)).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range challenges {
+		c.challenges[row.SlugKey] = row
+	}
+	if keys := c.keys(organizationKind); len(keys) > 0 {
+		organizations, err := client.Organization.Query().Where(organization.SlugKeyIn(keys...)).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range organizations {
+			c.organizations[row.SlugKey] = row
+		}
+	}
+	var respelled []int
+	for _, row := range agents {
+		if c.agents[row.HandleKey] = row; row.Handle != c.entities[agentKind][row.HandleKey].name {
+			respelled = append(respelled, row.ID)
+		}
+	}
+	if respelled == nil {
+		return map[int]profile.Texts{}, nil
+	}
+	return publish.LatestTexts(ctx, client, respelled...)
+}
+
+func (c *chunk) fateOf(r spooled) fate {
+	switch stored := c.agents[r.agent]; {
+	case stored == nil && !c.entities[agentKind][r.agent].public:
+		return ofUnknownAgent // its profile would show that it exists
+	case stored != nil && stored.State == agent.StateDeleted:
+		return ofDeletedAgent
+	case r.repeat():
+		return isPresent
+	default:
+		return isNew
+	}
+}
+
+func (c *chunk) checkAgent(e entity, texts map[int]profile.Texts) *table.Problem {
+	stored := c.agents[e.key]
+	switch {
+	case stored.Origin == agent.OriginImported:
+		return c.checkName(e, stored.Handle, texts[stored.ID][profile.DisplayName].Value)
+	case c.options.Attach:
+		return nil
+	default:
+		return c.problem(e, agentField, "the handle %s was registered by someone, not created by an import; "+
+			"give --attach if these results are theirs, or use another name", table.Quote(stored.Handle))
+	}
+}
+
+func (c *chunk) checkChallenge(e entity) *table.Problem {
+	stored := c.challenges[e.key]
+	if stored.Category != e.category {
+		return c.problem(e, categoryField, "the challenge %s is stored in %s, not %s; mend the category, or name the challenge differently",
+			table.Quote(stored.Slug), table.Quote(stored.Category), table.Quote(e.category))
+	}
+	var title string
+	if stored.Title != nil {
+		title = *stored.Title
+	}
+	return c.checkName(e, stored.Slug, title)
+}
+
+func (c *chunk) checkName(e entity, storedID, storedLabel string) *table.Problem {
+	other := e.namesake(storedID, storedLabel)
+	if other == "" {
+		return nil
+	}
+	return c.problem(e, e.kind, "%s would merge with the stored %s %s; write %s if they are one, or rename it",
+		table.Quote(e.name), e.kind, table.Quote(other), table.Quote(entity{id: storedID}.bare()))
+}
+
+func (c *chunk) problem(e entity, f field, format string, args ...any) *table.Problem {
+	return &table.Problem{Place: e.place, Column: c.columns.label(f), Cause: fmt.Sprintf(format, args...)}
+}
+
+func (c *chunk) conflict(r spooled, stored *ent.MatchResult) *table.Problem {
+	verdict := "errored"
+	if stored.Score != nil {
+		verdict = fmt.Sprint(stored.Score.Points())
+	}
+	advice := "if this is another run, give --run NAME or add a key or completed_at column"
+	switch {
+	case c.options.Run != "":
+		advice = "if this is another run, give --run another name"
+	case r.key != "":
+		advice = "if this is another run, give it another key or give --run NAME"
+	case r.completedAt != nil:
+		advice = "if this is another run, give --run NAME or add a key column"
+	}
+	return &table.Problem{Place: r.place, Column: c.columns.label(scoreField), Cause: fmt.Sprintf(
+		"this differs from the stored result of %s at %s with the key %s (%s, dated %s); %s",
+		table.Quote(c.agents[r.agent].Handle), table.Quote(c.challenges[r.challenge].Slug), table.Quote(r.retryKey(c.options.Run)),
+		verdict, stored.CompletedAt.UTC().Format(time.RFC3339Nano), advice)}
+}

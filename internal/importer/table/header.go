@@ -1,0 +1,101 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+)
+
+// maxTitleRows is how far down a header is looked for.
+const maxTitleRows = 100
+
+// separatorLine is the first line with which a file tells Excel its separator.
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"\n\pL\pN\x{fffd}])"?[,;\t ]*\n`)
+
+// header is a row that may name the columns, as one separator splits it.
+type header struct {
+	separator rune
+	line      int
+	names     []string
+	wanted    []int // the columns whose names were asked for
+	named     int
+}
+
+// findHeader picks the separator and the row that give the most wanted names.
+// Failing any, it picks the widest row, so that a message can list what is there.
+func findHeader(head []byte, wanted []string) (header, error) {
+	separators := []rune{',', ';', '\t', '|'}
+	if hint := separatorLine.FindSubmatch(head); hint != nil {
+		separators = bytes.Runes(hint[1])
+	}
+	folded := map[string]bool{}
+	for _, name := range wanted {
+		folded[Fold(name)] = true
+	}
+	var best header
+	var above []header
+	for _, separator := range separators {
+		rows := candidates(head, separator, folded)
+		for i, row := range rows {
+			if len(row.wanted) > len(best.wanted) || len(row.wanted) == len(best.wanted) && row.named > best.named {
+				best, above = row, rows[:i]
+			}
+		}
+	}
+	if best.named == 0 {
+		return best, problemAt(0, "no row names the columns; start the file with a header such as agent,challenge,category,score")
+	}
+	for _, row := range above {
+		if row.fills(best.wanted) {
+			return best, problemAt(row.line, "this looks like data, but the header is below it on line %d; move or remove it", best.line)
+		}
+	}
+	return best, nil
+}
+
+// fills reports whether the row has a value in each of several columns, as no title does.
+func (h header) fills(columns []int) bool {
+	return len(columns) > 1 && !slices.ContainsFunc(columns, func(i int) bool { return i >= len(h.names) || h.names[i] == "" })
+}
+
+func candidates(head []byte, separator rune, wanted map[string]bool) []header {
+	reader := newCSVReader(bytes.NewReader(head), separator)
+	var rows []header
+	for range maxTitleRows {
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			continue // a title may use quotes as it likes
+		}
+		row := header{separator: separator}
+		row.line, _ = reader.FieldPos(0)
+		for i, name := range record {
+			name = trim(name)
+			row.names = append(row.names, name)
+			if name == "" {
+				continue
+			}
+			row.named++
+			if wanted[Fold(name)] {
+				row.wanted = append(row.wanted, i)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func newCSVReader(text io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
+	// Trimming would swallow the empty cells between tabs.
+	reader.TrimLeadingSpace = separator != '\t'
+	return reader
+}

@@ -1,0 +1,151 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+var (
+	// startsAsJSON is not fooled by a title such as "[Draft] results".
+	startsAsJSON = regexp.MustCompile(`^(\{|\[\s*([{\["\]]|$))`)
+	wrapsJSON    = regexp.MustCompile("^((//|#|```).*\n\\s*)+(\\{|\\[\\s*\\{)")
+)
+
+// maxListed bounds Table.Lists.
+const maxListed = 5
+
+// errStopped unwinds the reader when its caller wants no more rows.
+var errStopped = errors.New("stopped")
+
+// tokens is a JSON stream within the limits of size and depth.
+type tokens struct {
+	*jsontext.Decoder
+	text *textReader
+	// inRow makes tokens share one allowance of bytes; elsewhere each has its own.
+	inRow bool
+}
+
+func newTokens(text *textReader) *tokens {
+	// The decoder would find duplicate names by keeping all of them in memory.
+	return &tokens{text: text, Decoder: jsontext.NewDecoder(text,
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+}
+
+// line is that of the last token read.
+func (t *tokens) line() int { return t.lineAt(t.InputOffset()) }
+
+func (t *tokens) lineAt(offset int64) int {
+	unread := t.UnreadBuffer()
+	ahead := min(max(offset-t.InputOffset(), 0), int64(len(unread)))
+	return t.text.lineEnds + 1 - bytes.Count(unread[ahead:], []byte("\n"))
+}
+
+func (t *tokens) next() (jsontext.Token, error) {
+	if !t.inRow {
+		t.text.startRow(t.text.lineEnds + 1)
+	}
+	token, err := t.ReadToken()
+	if err == nil && t.StackDepth() > MaxDepth {
+		err = problemAt(t.line(), "the JSON is nested deeper than the limit of %d levels; leave out the deep fields", MaxDepth)
+	}
+	if err == nil {
+		return token, nil
+	}
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return token, problem
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return token, problemAt(t.text.lineEnds+1, "the JSON ends in the middle of a value; the file may have been cut short")
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return token, problemAt(t.lineAt(syntax.ByteOffset),
+			"this is not valid JSON: %v; JSON has no NaN, comments, single quotes or trailing commas", syntax.Err)
+	}
+	return token, err
+}
+
+// leave reads on until the stream is back at the given depth.
+func (t *tokens) leave(depth int) error {
+	for t.StackDepth() > depth {
+		if _, err := t.next(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// members calls visit with each name and the first token of its value, in the
+// object just opened. Whatever visit leaves of a value is skipped.
+func (t *tokens) members(visit func(name string, first jsontext.Token) error) error {
+	depth := t.StackDepth()
+	for {
+		token, err := t.next()
+		if err != nil || token.Kind() == '}' {
+			return err
+		}
+		name := trim(token.String())
+		if token, err = t.next(); err != nil {
+			return err
+		}
+		if err := visit(name, token); err != nil {
+			return err
+		}
+		if err := t.leave(depth); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *Table) openJSON(source source, options Options) error {
+	reader := &jsonReader{tokens: newTokens(t.text), table: t, columns: map[string]int{}, opened: map[string]bool{}}
+	for _, name := range options.Wanted {
+		for i, r := range name {
+			if r == '.' {
+				reader.opened[Fold(name[:i])] = true
+			}
+		}
+	}
+	t.rows = reader.rows
+	if options.Rows != "" {
+		reader.path = strings.Split(options.Rows, ".")
+		return nil
+	}
+	return t.probe(newTokens(source.open()))
+}
+
+// probe tells an object keyed by task, which stands alone and holds only
+// objects, from the first row of JSON Lines.
+func (t *Table) probe(stream *tokens) error {
+	first, err := stream.next()
+	if err != nil || first.Kind() != '{' {
+		return err
+	}
+	var lists []string
+	keyed := true
+	err = stream.members(func(name string, value jsontext.Token) error {
+		kind := value.Kind()
+		keyed = keyed && (kind == '{' || kind == 'n')
+		if kind == '{' && stream.PeekKind() == '"' {
+			if _, err := stream.next(); err != nil {
+				return err
+			}
+		}
+		if (kind == '{' || kind == '[') && stream.PeekKind() == '{' && len(lists) < maxListed && !slices.Contains(lists, name) {
+			lists = append(lists, name)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := stream.next(); errors.Is(err, io.EOF) {
+		t.Keyed, t.Lists = keyed, lists
+	}
+	return nil
+}

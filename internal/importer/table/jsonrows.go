@@ -1,0 +1,162 @@
+package table
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// The columns of an object keyed by task: its keys, and its values where they are not objects.
+const (
+	keyColumn   = "task"
+	valueColumn = "value"
+)
+
+// jsonReader reads rows from a sequence of JSON values.
+type jsonReader struct {
+	*tokens
+	table   *Table
+	path    []string
+	found   bool            // whether path led anywhere
+	opened  map[string]bool // the nested objects to read, by folded path
+	columns map[string]int
+	lastRow []int // for each column, the row that last gave it a value
+	row     Row
+	yield   func(Row, error) bool
+}
+
+func (r *jsonReader) rows(yield func(Row, error) bool) {
+	r.yield = yield
+	var err error
+	for err == nil {
+		err = r.topValue()
+	}
+	switch {
+	case errors.Is(err, errStopped):
+	case !errors.Is(err, io.EOF):
+		yield(Row{}, err)
+	case r.path != nil && !r.found:
+		yield(Row{}, problemAt(0, "--rows %s names nothing in this file; the keys found are %s",
+			Quote(strings.Join(r.path, ".")), QuoteAll(r.table.Beside)))
+	}
+}
+
+func (r *jsonReader) topValue() error {
+	first, err := r.next()
+	if err != nil {
+		return err
+	}
+	if r.path == nil && first.Kind() != '[' && !r.table.Keyed {
+		return r.readRow(first, nil)
+	}
+	return r.descend(first, r.path)
+}
+
+// descend follows the path from the value just begun, and reads the rows at its end.
+func (r *jsonReader) descend(first jsontext.Token, path []string) error {
+	switch kind := first.Kind(); {
+	case len(path) > 0 && kind == '{':
+		return r.members(func(name string, value jsontext.Token) error {
+			for n := range path { // a key may itself hold dots
+				if name == strings.Join(path[:n+1], ".") {
+					return r.descend(value, path[n+1:])
+				}
+			}
+			if len(r.table.Beside) < MaxColumns && len(name) < MaxColumns && !slices.Contains(r.table.Beside, name) {
+				r.table.Beside = append(r.table.Beside, name)
+			}
+			return nil
+		})
+	case len(path) > 0:
+		return problemAt(r.line(), "--rows expects an object with the key %s here; leave --rows out if these are the rows", Quote(path[0]))
+	case kind == '{':
+		r.found, r.table.Keyed = true, true
+		return r.members(func(name string, value jsontext.Token) error { return r.readRow(value, &name) })
+	case kind == '[':
+		r.found = true
+		for {
+			element, err := r.next()
+			if err != nil || element.Kind() == ']' {
+				return err
+			}
+			if err := r.readRow(element, nil); err != nil {
+				return err
+			}
+		}
+	default:
+		return problemAt(r.line(), "--rows names a single value; name an array of rows, or an object keyed by task")
+	}
+}
+
+// readRow reads the value just begun as a row, which has a key if it is a member of an object.
+func (r *jsonReader) readRow(first jsontext.Token, key *string) (err error) {
+	r.row = Row{Place: Place{Line: r.line(), Row: r.row.Place.Row + 1}, Cells: r.row.Cells[:0]}
+	r.text.startRow(r.row.Place.Line)
+	r.inRow = true
+	if key != nil {
+		if err := r.set(keyColumn, Cell{Text: *key}); err != nil {
+			return err
+		}
+	}
+	switch kind := first.Kind(); {
+	case kind == '{':
+		err = r.readFields("", key != nil)
+	case key != nil:
+		err = r.set(valueColumn, cellOf(first))
+	case kind != 'n':
+		err = &Problem{Place: r.row.Place, Cause: `a row must be an object, such as {"agent": "ada", "score": 85}`}
+	}
+	r.inRow = false
+	if err == nil && slices.ContainsFunc(r.row.Cells, filled) && !r.yield(r.row, nil) {
+		return errStopped
+	}
+	return err
+}
+
+func (r *jsonReader) readFields(prefix string, keyed bool) error {
+	return r.members(func(name string, value jsontext.Token) error {
+		name = prefix + name
+		if keyed && name == keyColumn {
+			name = valueColumn + "." + name
+		}
+		if value.Kind() == '{' && r.opened[Fold(name)] {
+			return r.readFields(name+".", false)
+		}
+		return r.set(name, cellOf(value))
+	})
+}
+
+func cellOf(first jsontext.Token) Cell {
+	switch first.Kind() {
+	case 'n':
+		return Cell{}
+	case '{', '[':
+		return Cell{Nested: true}
+	default:
+		return Cell{Text: trim(first.String())} // numbers keep their digits as written
+	}
+}
+
+func (r *jsonReader) set(name string, cell Cell) error {
+	column, known := r.columns[name]
+	if !known {
+		if column = len(r.columns); column == MaxColumns || len(name) > MaxColumns {
+			return problemAt(r.row.Place.Line,
+				"the rows have more than %d different keys, or a key longer than that; if the rows are under one key, name it with --rows", MaxColumns)
+		}
+		r.columns[name] = column
+		r.table.Columns, r.lastRow = append(r.table.Columns, name), append(r.lastRow, 0)
+	}
+	if r.lastRow[column] == r.row.Place.Row {
+		return &Problem{r.row.Place, name, "this key appears twice in one row; remove one"}
+	}
+	r.lastRow[column] = r.row.Place.Row
+	for len(r.row.Cells) <= column {
+		r.row.Cells = append(r.row.Cells, Cell{})
+	}
+	r.row.Cells[column] = cell
+	return nil
+}
