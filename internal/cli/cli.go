@@ -23,6 +23,9 @@ type commands struct {
 	Token     tokenCommands    `cmd:"" help:"Create, list, expire and revoke tokens."`
 	Import    importCommand    `cmd:"" help:"Load match results from a spreadsheet or a harness's log."`
 	Recompute recomputeCommand `cmd:"" help:"Rebuild profiles and boards from the stored reports and results."`
+	Backup    backupCommand    `cmd:"" help:"Write a consistent copy of a SQLite database, also while a server runs."`
+	Copy      copyCommand      `cmd:"" help:"Copy a whole site into an empty PostgreSQL database."`
+	Version   versionCommand   `cmd:"" help:"Print the versions of the release, the database schema and the models."`
 	Schema    schemaCommand    `cmd:"" help:"Print the GraphQL schema."`
 }
 

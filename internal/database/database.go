@@ -41,6 +41,9 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.PoolSize < 0 {
+		return nil, errors.New("the pool size must be positive") // to database/sql it would mean no limit
+	}
 	if options.PoolSize == 0 {
 		options.PoolSize = DefaultPoolSize
 	}
@@ -85,5 +88,6 @@ func (db *DB) PublicChanges() uint64 { return db.publicChanges.Load() }
 // HasPassword reports whether the address holds a password, and so must not be printed.
 func (db *DB) HasPassword() bool {
 	_, inUser := db.source.url.User.Password()
-	return inUser || db.source.url.Query().Has("password")
+	options := db.source.url.Query()
+	return inUser || options.Has("password") || options.Has("sslpassword")
 }

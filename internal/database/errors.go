@@ -1,7 +1,6 @@
 package database
 
 import (
-	"context"
 	"database/sql/driver"
 	"errors"
 	"io"
@@ -28,10 +27,8 @@ func Classify(err error) error {
 
 func outage(err error) string {
 	lite, state := sqliteCode(err), postgresState(err)
-	_, network := errors.AsType[net.Error](err)
+	_, network := errors.AsType[*net.OpError](err)
 	switch {
-	case errors.Is(err, context.DeadlineExceeded): // passes for a net.Error
-		return ""
 	case lite == sqlite3.SQLITE_FULL, state == "53100":
 		return "the database's disk is full"
 	case lite == sqlite3.SQLITE_READONLY, state == "25006":
@@ -59,6 +56,8 @@ func lostRace(err error) bool {
 }
 
 func isBusy(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_BUSY }
+
+func isNotDatabase(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_NOTADB }
 
 func sqliteCode(err error) int {
 	if lite, ok := errors.AsType[*sqlite.Error](err); ok {

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"entgo.io/ent/dialect"
@@ -24,6 +25,13 @@ const (
 	sqliteWriting   = "_pragma=busy_timeout(3)&_pragma=foreign_keys(1)&_pragma=synchronous(full)&_pragma=secure_delete(1)&_pragma=cache_size(-16000)"
 )
 
+var (
+	// cutCredentials matches a URL in which part of the password would be read, and printed, as the host or path.
+	cutCredentials = regexp.MustCompile(`[/?#].*@`)
+	// connectionString matches what is meant for a server, and may hold a password, but would pass for a file's name.
+	connectionString = regexp.MustCompile(`^postgres(ql)?:|(^|\s)(host|user|password|dbname)\s*=|:[^/\\]*@`)
+)
+
 // source is where a database is.
 type source struct {
 	dialect string
@@ -32,13 +40,13 @@ type source struct {
 }
 
 func parseSource(address string) (source, error) {
-	scheme, _, isURL := strings.Cut(address, "://")
+	scheme, rest, isURL := strings.Cut(address, "://")
 	switch {
 	case scheme == "postgres" && isURL, scheme == "postgresql" && isURL:
 		parsed, err := url.Parse(address)
-		if err != nil {
+		if err != nil || cutCredentials.MatchString(rest) {
 			// The parser's own error would print the password.
-			return source{}, errors.New("the PostgreSQL URL is malformed; percent-encode special characters in the password")
+			return source{}, errors.New("the PostgreSQL URL is malformed; percent-encode special characters (/ ? # @ %) in the password and options")
 		}
 		query := parsed.Query()
 		if !query.Has("connect_timeout") {
@@ -46,7 +54,7 @@ func parseSource(address string) (source, error) {
 		}
 		parsed.RawQuery = query.Encode()
 		return source{dialect: dialect.Postgres, address: address, url: parsed}, nil
-	case isURL, address == "", address == ":memory:", strings.Contains(address, "dbname="):
+	case isURL, address == "", address == ":memory:", connectionString.MatchString(address):
 		return source{}, errors.New("the database must be a SQLite file or a postgres:// URL")
 	}
 	path, err := filepath.Abs(address)
@@ -91,7 +99,11 @@ func (s source) pool(sqliteSettings string, size int) (*sql.DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the address: %w", err)
 	}
-	pool := sql.OpenDB(preparingConnector{connector})
+	connector = preparingConnector{connector}
+	if s.isPostgres() {
+		connector = boundedConnector{s.url.String()} // prepares too
+	}
+	pool := sql.OpenDB(connector)
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	return pool, nil

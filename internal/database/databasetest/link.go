@@ -1,0 +1,69 @@
+package databasetest
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Link is a network path to PostgreSQL that a test can kill without either end being told.
+type Link struct {
+	Address string       // the database's URL, by way of the link
+	era     atomic.Int64 // odd while the link is dead
+}
+
+// NewLink forwards a loopback port to the server at a postgres:// URL until the test ends.
+func NewLink(t testing.TB, address string) *Link {
+	t.Helper()
+	parsed, err := url.Parse(address)
+	require.NoError(t, err)
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+
+	server := net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), "5432"))
+	parsed.Host = listener.Addr().String()
+	link := &Link{Address: parsed.String()}
+	go func() {
+		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+			far, err := new(net.Dialer).DialContext(t.Context(), "tcp", server)
+			if err != nil {
+				_ = near.Close()
+				continue
+			}
+			era := link.era.Load()
+			go func() {
+				link.forward(near, far, era)
+				_, _ = near.Close(), far.Close()
+			}()
+			go func() {
+				if link.forward(far, near, era) {
+					_ = near.Close()
+				}
+			}()
+		}
+	}()
+	return link
+}
+
+// Kill drops everything from now on. No connection that was open works again.
+func (l *Link) Kill() { l.era.Add(1) }
+
+// Mend lets new connections through again.
+func (l *Link) Mend() { l.era.Add(1) }
+
+// forward copies until the sender closes, and reports whether the link would still carry that news.
+func (l *Link) forward(from, to net.Conn, era int64) bool {
+	alive := func() bool { return era%2 == 0 && era == l.era.Load() }
+	buffer := make([]byte, 1<<15)
+	for n, err := from.Read(buffer); err == nil; n, err = from.Read(buffer) {
+		if alive() {
+			_, _ = to.Write(buffer[:n])
+		}
+	}
+	return alive()
+}

@@ -1,0 +1,78 @@
+package database
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentrepute/repute/internal/database/databasetest"
+)
+
+// A failure here is a hang, which the test binary's time-out reports.
+func TestDeadNetworkHoldsNobodyForEver(t *testing.T) {
+	count := func(ctx context.Context, db *DB) error {
+		_, err := db.Read.Agent.Query().Count(ctx)
+		return err
+	}
+	for name, use := range map[string]func(ctx context.Context, db *DB, kill func()) error{
+		"query": func(ctx context.Context, db *DB, kill func()) error { kill(); return count(ctx, db) },
+		"ping":  func(ctx context.Context, db *DB, kill func()) error { kill(); return db.Ping(ctx) },
+		"begin": func(ctx context.Context, db *DB, kill func()) error {
+			kill()
+			return db.Write(ctx, func(*Tx) error { return nil })
+		},
+		"statement": func(ctx context.Context, db *DB, kill func()) error {
+			return db.Write(ctx, func(tx *Tx) error {
+				kill()
+				_, err := tx.Agent.Delete().Exec(ctx)
+				return err
+			})
+		},
+		"commit": func(ctx context.Context, db *DB, kill func()) error {
+			return db.Write(ctx, func(*Tx) error { kill(); return nil })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			link := databasetest.NewLink(t, databasetest.Postgres(t))
+			db := open(t, link.Address)
+			require.NoError(t, count(t.Context(), db))
+
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			require.Error(t, use(ctx, db, func() {
+				link.Kill()
+				time.AfterFunc(50*time.Millisecond, cancel)
+			}))
+			link.Mend()
+			require.NoError(t, count(t.Context(), db))
+		})
+	}
+}
+
+func TestCancelledStatementSparesTheNextCaller(t *testing.T) {
+	t.Parallel()
+	db, err := Open(t.Context(), Options{Address: databasetest.Postgres(t), PoolSize: 1})
+	require.NoError(t, err)
+	defer db.Close()
+
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, err = db.reader.ExecContext(ctx, "SELECT pg_sleep(60)")
+	require.Error(t, err)
+	_, err = db.reader.ExecContext(t.Context(), "SELECT pg_sleep($1)", 1.5*cancelGrace.Seconds())
+	require.NoError(t, err)
+}
+
+func TestContextThatEndsLaterKeepsTheConnection(t *testing.T) {
+	t.Parallel()
+	db := open(t, databasetest.Postgres(t))
+	before := number(t, db, "SELECT pg_backend_pid()")
+	ctx, cancel := context.WithCancel(t.Context())
+	require.NoError(t, db.Write(ctx, func(*Tx) error { return nil }))
+	cancel()
+	assert.Equal(t, before, number(t, db, "SELECT pg_backend_pid() FROM pg_sleep(1.2)"))
+}
