@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,14 +15,6 @@ var (
 	// privacyWords mark a column that may say that its rows are not for the public.
 	privacyWords = regexp.MustCompile(`(^|[^a-z])(is)?(priva(te|cy)|public|publish|visib[a-z]*|confidential[a-z]*|internal|secret|hidden|` +
 		`sandbox[a-z]*|envs?|envir[a-z]*|prod|production|staging|orgs?|organi[sz]a[a-z]*|tenant)($|[^a-z])|^is.?test$`)
-	// lookalikes are other people's names for a field, folded. They are only ever suggested.
-	lookalikes = map[field]*regexp.Regexp{
-		agentField:       regexp.MustCompile(`^(agent|model|system|bot|handle)(name|id)?$`),
-		challengeField:   regexp.MustCompile(`^(challenge|task|instance|problem|question|sample|test)(name|id|slug)?$`),
-		categoryField:    regexp.MustCompile(`^(category|benchmark|suite|dataset|domain)(name)?$`),
-		scoreField:       regexp.MustCompile(`score|^(is)?(reward|resolved|passed|success|correct|result|verdict|grade|points|value)$`),
-		completedAtField: regexp.MustCompile(`^(date|datetime|timestamp|completed)$|(ended|finished|created)at$`),
-	}
 )
 
 // columns connects a table's columns to fields. JSON rows can bring new columns at any time.
@@ -120,30 +111,43 @@ func (c *columns) raised(row table.Row) (problems []*table.Problem) {
 
 // text is a field's text in a row. It is empty if any cell that goes into it is blank.
 func (c *columns) text(f field, row table.Row) (string, *table.Problem) {
-	source := c.sources[f]
-	text := source.literals[0]
-	for i, candidates := range c.read[f] {
-		var value string
-		for _, column := range candidates {
-			switch next := row.Cell(column); {
-			case next.Nested:
-				name := c.table.Columns[column]
-				return "", &table.Problem{Place: row.Place, Column: name, Cause: fmt.Sprintf(
-					"this is a list or an object; name one value in it, as in --map %s", table.Quote(f.String()+"="+name+".NAME"))}
-			case cell.Blank(next.Text):
-			case value != "" && value != next.Text:
-				return "", &table.Problem{Place: row.Place, Column: c.table.Columns[column], Cause: fmt.Sprintf(
-					"two columns have this name, and they hold %s and %s; rename one", table.Quote(value), table.Quote(next.Text))}
-			default:
-				value = next.Text
-			}
-		}
+	literals := c.sources[f].literals
+	text := literals[0]
+	for i, namesakes := range c.read[f] {
+		value, problem := c.value(f, row, namesakes)
 		if value == "" {
-			return "", nil
+			return "", problem
 		}
-		text += value + source.literals[i+1]
+		text += value + literals[i+1]
 	}
 	return text, nil
+}
+
+// value is the one value that a row has in some columns of the same name.
+func (c *columns) value(f field, row table.Row, namesakes []int) (value string, _ *table.Problem) {
+	for _, column := range namesakes {
+		name, next := c.table.Columns[column], row.Cell(column)
+		text, err := next.Text, error(nil)
+		if f == challengeField || f == keyField {
+			text, err = cell.Identifier(text)
+		}
+		var cause string
+		switch {
+		case err != nil:
+			cause = table.Quote(next.Text) + " " + err.Error()
+		case next.Nested:
+			cause = "this is a list or an object; name one value in it, as in --map " + table.Quote(f.String()+"="+name+".NAME")
+		case cell.Blank(text):
+		case value != "" && value != text:
+			cause = fmt.Sprintf("two columns have this name, and they hold %s and %s; rename one", table.Quote(value), table.Quote(text))
+		default:
+			value = text
+		}
+		if cause != "" {
+			return "", &table.Problem{Place: row.Place, Column: name, Cause: cause}
+		}
+	}
+	return value, nil
 }
 
 // label is what a message calls the column of a field.
@@ -180,16 +184,6 @@ func (c *columns) names(columns []int) []string {
 	return names
 }
 
-// lookalike is an unread column that may be the field under another name, or "".
-func (c *columns) lookalike(f field) string {
-	for _, name := range c.names(c.unread) {
-		if pattern := lookalikes[f]; pattern != nil && pattern.MatchString(table.Fold(name)) {
-			return name
-		}
-	}
-	return ""
-}
-
 // complete reports whether the table has every column that a required field or a flag needs.
 func (c *columns) complete() bool {
 	for f, source := range c.sources {
@@ -198,48 +192,4 @@ func (c *columns) complete() bool {
 		}
 	}
 	return true
-}
-
-// absent explains why the table is not complete.
-func (c *columns) absent() (problems []*table.Problem) {
-	for f, source := range c.sources {
-		for i, name := range source.names {
-			switch {
-			case len(c.read[f][i]) > 0:
-			case source.flag != "":
-				problems = append(problems, fileProblem("%s needs a column %s, and there is none", source.flag, table.Quote(name)))
-			case field(f).required():
-				problems = append(problems, fileProblem("there is no column %q; %s", name, c.adviceFor(field(f))))
-			}
-		}
-	}
-	found := slices.DeleteFunc(slices.Clone(c.table.Columns), func(name string) bool { return name == "" })
-	if len(c.table.Lists) > 0 {
-		return []*table.Problem{fileProblem("this is one JSON object with the keys %s; name the one that holds the rows, as in --rows %s",
-			table.QuoteAll(c.keys(found)), table.Quote(c.table.Lists[0]))}
-	}
-	return append(problems, fileProblem("the columns found are %s", table.QuoteAll(found)))
-}
-
-// keys are those of a lone JSON object, which are not its columns if it was read as keyed by task.
-func (c *columns) keys(columns []string) []string {
-	if c.table.Keyed {
-		return c.table.Lists
-	}
-	return columns
-}
-
-func (c *columns) adviceFor(f field) string {
-	lookalike := c.lookalike(f)
-	advice := "name it with --map " + table.Quote(f.String()+"="+cmp.Or(lookalike, "COLUMN"))
-	switch {
-	case f == agentField || f == categoryField:
-		return advice + fmt.Sprintf(`, or give every row the same with --set "%s=NAME"`, f)
-	case f == challengeField && lookalike != "":
-		return advice + ", or build it with --set " + table.Quote("challenge=BENCHMARK/{"+lookalike+"}")
-	case f == challengeField:
-		return advice + ". If each row is a total or an average, export the results behind it instead: one row for each run of each task"
-	default:
-		return advice
-	}
 }

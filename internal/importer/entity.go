@@ -105,7 +105,7 @@ func (e entity) merge(later entity, columns *columns) (entity, *table.Problem) {
 		return e, &table.Problem{Place: later.place, Column: columns.label(categoryField), Cause: fmt.Sprintf(
 			"the challenge %s is in %s here and in %s on %s; mend one, or if they are two challenges, give --set %s",
 			table.Quote(later.name), table.Quote(later.category), table.Quote(e.category), e.place,
-			table.Quote("challenge="+columns.sources[categoryField].template()+"/"+columns.sources[challengeField].template()))}
+			table.Quote("challenge="+columns.sources[challengeField].template()+":"+columns.sources[categoryField].template()))}
 	}
 	e.public = e.public || later.public
 	for i, text := range later.profile {

@@ -52,6 +52,15 @@ func TestVariationsStoreTheSameResults(t *testing.T) {
 	}
 }
 
+func TestNumbersThatPandasMadeFloatsNameTheSameResults(t *testing.T) {
+	t.Parallel()
+	s := open(t, databasetest.SQLite(t))
+	with := options{Set: []string{"agent=ada", "category=c", "challenge=air/{task_id}"}, Map: []string{"key=trial"}}
+	s.load("task_id,trial,score\n120,0,5\n1.10,0,5", with)
+	s.load("task_id,trial,score\n120.0,0.0,5.0\n1.1,0.0,5.0", with)
+	assert.Equal(t, []string{"ada air/120 c 5 0", "ada air/1.10 c 5 0", "ada air/1.1 c 5 0"}, s.results())
+}
+
 func TestFlagsSettleAmbiguity(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
@@ -122,7 +131,8 @@ func TestRefusalsNameLineColumnAndCause(t *testing.T) {
 		{file: `{"rows": [` + row + `}], "environment": "sandbox"}`, with: options{Rows: "rows"}, want: `"environment", beside the rows`},
 		{file: header + "\nC++ bot,t,c,5\nC# bot,t,c,5", want: `line 3, column "agent": "C# bot" and "C++ bot" (line 2) would both become "c-bot"`},
 		{file: header + "\nada,Café,c,5\nada,cafe,c,5", want: `would both become "cafe"`},
-		{file: header + "\nada,1,air,5\nada,1,shop,5", want: `give --set "challenge={category}/{challenge}"`},
+		{file: header + "\nada,1,air,5\nada,1,shop,5", want: `give --set "challenge={challenge}:{category}"`},
+		{file: header + "\nada,1.23457E+11,c,5", want: `column "challenge": "1.23457E+11" is a long number that a spreadsheet has rounded`},
 		{file: header + "\nada,@acme,c,5", want: `only as "@organization/name"`},
 		{file: header + "\nada,'@acme/t,c,5", want: `only as "@organization/name"`},
 		{file: header + ",organization\nada,@acme/t,c,5,zeta", want: "private to another organization"},

@@ -103,7 +103,7 @@ func (p *rowParser) read(f field, use func(text string) error) {
 	}
 }
 
-var errBlankScore = errors.New("the score is blank; give --missing zero if the agent failed, or --missing errored if the harness did")
+var errBlankScore = errors.New("the score is blank or N/A; give --missing zero if the agent failed, or --missing errored if the harness did")
 
 func (p *rowParser) score(text string) (score *scoring.Score, err error) {
 	blank := cell.NoMeasure(text)

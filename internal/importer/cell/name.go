@@ -19,7 +19,13 @@ var (
 	notInSlug   = regexp.MustCompile(`-*[^a-z0-9._/:@-][^a-z0-9._/:@]*`)
 	// plainLetters spells the Latin letters that are more than a letter and an accent.
 	plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ı", "i")
-	markup       = regexp.MustCompile(`</\w+>|&(nbsp|amp);|^\*\*.*\*\*$|^#(REF!|VALUE!|NAME\?|DIV/0!)$`)
+	wholeFloat   = regexp.MustCompile(`^(\d+)[.,]0+$`)
+)
+
+// The marks of damage to a name.
+var (
+	markup  = regexp.MustCompile(`</\w+>|&(nbsp|amp);|^\*\*.*\*\*$|^#(REF!|VALUE!|NAME\?|DIV/0!)$`)
+	rounded = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
 )
 
 // Name tidies the spacing and accents of a name, and refuses one that was damaged on its way.
@@ -39,6 +45,18 @@ func Name(text string) (string, error) {
 		return "", err
 	}
 	return norm.NFC.String(strings.Join(strings.Fields(text), " ")), nil
+}
+
+// Identifier undoes what numeric tools do to a task's or a trial's number, so
+// that a file means the same after one has saved it: 12.0 is 12.
+func Identifier(text string) (string, error) {
+	if text == "" || text[0] > '9' {
+		return text, nil
+	}
+	if rounded.MatchString(text) {
+		return "", errors.New("is a long number that a spreadsheet has rounded; format the column as text and export it again")
+	}
+	return wholeFloat.ReplaceAllString(text, "$1"), nil
 }
 
 // SameName reports whether two tidy names differ in no more than case and character width.
