@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	// transactionLength is how long the import tries to keep other writers waiting, at most.
-	transactionLength = 60 * time.Millisecond
+	// transactionLength is how long the import aims to hold its locks, and so how long other writers wait.
+	transactionLength = 80 * time.Millisecond
 	minChunk          = 50
 	maxChunk          = input.MaxBatch
 )

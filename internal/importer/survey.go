@@ -10,6 +10,7 @@ import (
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/organization"
 	"github.com/agentrepute/repute/internal/importer/table"
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publish"
 )
@@ -54,12 +55,13 @@ func (c *chunk) lookUp(ctx context.Context, client *ent.Client, agents []*ent.Ag
 		agents: map[string]*ent.Agent{}, challenges: map[string]*ent.Challenge{}, organizations: map[string]*ent.Organization{},
 		fates: make([]fate, len(c.results)),
 	}
-	challenges, err := client.Challenge.Query().Where(challenge.SlugKeyIn(c.keys(challengeKind)...)).All(ctx)
+	challenges, err := client.Challenge.Query().Where(challenge.SlugKeyIn(c.keys(challengeKind)...)).
+		Select(challenge.FieldSlug, challenge.FieldCategory, challenge.FieldOrganizationID, challenge.FieldTitle).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, row := range challenges {
-		c.challenges[row.SlugKey] = row
+		c.challenges[input.Key(row.Slug)] = row
 	}
 	if keys := c.keys(organizationKind); len(keys) > 0 {
 		organizations, err := client.Organization.Query().Where(organization.SlugKeyIn(keys...)).All(ctx)

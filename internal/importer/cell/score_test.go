@@ -1,6 +1,7 @@
 package cell_test
 
 import (
+	"fmt"
 	"strconv"
 	"testing"
 
@@ -25,6 +26,18 @@ func TestScores(t *testing.T) {
 			got, err := cell.NewScores(scale).Parse(text)
 			require.NoError(t, err, text)
 			assert.Equal(t, want, got, "%s out of %v", text, scale)
+		}
+	}
+}
+
+func TestHalvesRoundUpOnAnyScale(t *testing.T) {
+	for below := range int(scoring.MaxScore) {
+		for scale, text := range map[float64]string{
+			1: fmt.Sprintf("0.%04d5", below), 10: fmt.Sprintf("%d.%03d5", below/1000, below%1000), 100: fmt.Sprintf("%d.%02d5", below/100, below%100),
+		} {
+			got, err := cell.NewScores(scale).Parse(text)
+			require.NoError(t, err)
+			require.Equal(t, scoring.Score(below+1), got, text)
 		}
 	}
 }
