@@ -74,7 +74,7 @@ func (r *registry) update(ctx context.Context, e entity) error {
 	}
 	r.remember(e)
 	_, err := r.save.ExecContext(brief(ctx), e.columns()...)
-	return err
+	return spoolError(err)
 }
 
 func (r *registry) remember(e entity) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
 
 	_ "modernc.org/sqlite" // the spool's storage
@@ -73,6 +74,14 @@ func (s *spool) close() error { return s.db.Close() }
 // brief is for statements too short to interrupt, since watching a context would double their cost.
 func brief(ctx context.Context) context.Context { return context.WithoutCancel(ctx) }
 
+// spoolError keeps a full temporary disk from passing for a full database.
+func spoolError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("write the import's temporary file, whose folder TMPDIR can name: %w", err)
+}
+
 func (s *spool) add(ctx context.Context, r result) error {
 	var score, microseconds any
 	if r.score != nil {
@@ -85,13 +94,13 @@ func (s *spool) add(ctx context.Context, r result) error {
 	s.named = s.named || r.key != "" || r.task != ""
 	_, err := s.insert.ExecContext(brief(ctx),
 		r.place.Line, r.place.Row, r.agent.key, r.challenge.key, r.sandbox, score, microseconds, r.key, r.task, r.agent.public)
-	return err
+	return spoolError(err)
 }
 
 // seal ends the adding of results, and readies them for reading.
 func (s *spool) seal(ctx context.Context) error {
 	_, err := s.db.ExecContext(ctx, sealSpool)
-	return err
+	return spoolError(err)
 }
 
 // clash is two rows that claim to be the same result: by their key, or by their task if that is set.

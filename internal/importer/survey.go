@@ -55,6 +55,7 @@ func (c *chunk) lookUp(ctx context.Context, client *ent.Client, agents []*ent.Ag
 		agents: map[string]*ent.Agent{}, challenges: map[string]*ent.Challenge{}, organizations: map[string]*ent.Organization{},
 		fates: make([]fate, len(c.results)),
 	}
+	// A chunk can name as many challenges as it has results, so it reads only what checking and storing need.
 	challenges, err := client.Challenge.Query().Where(challenge.SlugKeyIn(c.keys(challengeKind)...)).
 		Select(challenge.FieldSlug, challenge.FieldCategory, challenge.FieldOrganizationID, challenge.FieldTitle).All(ctx)
 	if err != nil {
