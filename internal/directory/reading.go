@@ -81,7 +81,7 @@ const stampColumn = "usage_stamp"
 
 func (d *Directory) snapshots() *ent.SnapshotQuery {
 	return d.db.Read.Snapshot.Query().Modify(func(s *entsql.Selector) {
-		s.AppendSelectExprAs(entsql.Raw("(SELECT stamp FROM usage_stamps WHERE id = 1)"), stampColumn)
+		s.AppendSelectExprAs(entsql.Raw("coalesce((SELECT stamp FROM usage_stamps WHERE id = 1), 0)"), stampColumn)
 	}).SnapshotQuery
 }
 
