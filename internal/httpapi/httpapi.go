@@ -12,12 +12,15 @@ import (
 	"github.com/99designs/gqlgen/graphql/handler"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/99designs/gqlgen/graphql/handler/transport"
-	"github.com/99designs/gqlgen/graphql/playground"
+	"github.com/coder/websocket"
+	"github.com/rs/cors"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/explorer"
+	"github.com/agentrepute/repute/internal/plainapi"
 )
 
 // Options configures the API. The zero value of each is a working setting.
@@ -35,6 +38,7 @@ func New(ctx context.Context, db *database.DB, options Options) http.Handler {
 	go resolver.Live.Run(ctx, options.Logger)
 
 	server := handler.New(graph.NewSchema(resolver))
+	server.AddTransport(transport.Websocket{Implementation: transport.CoderWebsocketImplementation{AcceptOptions: websocket.AcceptOptions{InsecureSkipVerify: true}}})
 	server.AddTransport(transport.SSE{})
 	server.AddTransport(transport.GET{})
 	server.AddTransport(transport.POST{})
@@ -44,7 +48,10 @@ func New(ctx context.Context, db *database.DB, options Options) http.Handler {
 	server.SetErrorPresenter(present)
 
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", playground.Handler("Repute", "/graphql"))
+	mux.Handle("GET /{$}", explorer.Handler())
+	plain := plainapi.Routes(resolver, options.Logger)
+	mux.Handle("/api/v1/", plain)
+	mux.Handle("/badge/", plain)
 	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		if db.Ping(r.Context()) != nil {
@@ -64,5 +71,5 @@ func New(ctx context.Context, db *database.DB, options Options) http.Handler {
 		}
 		server.ServeHTTP(w, r)
 	})
-	return mux
+	return cors.AllowAll().Handler(mux)
 }
