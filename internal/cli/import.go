@@ -97,7 +97,7 @@ func openInput(ctx context.Context, path string, stdin io.Reader) (content *io.S
 	if path == "-" {
 		return copyInput(ctx, stdin)
 	}
-	file, err := os.Open(path) //nolint:gosec // the operator names the file
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -141,7 +141,7 @@ func copyInput(ctx context.Context, pipe io.Reader) (content *io.SectionReader, 
 
 // progressOn keeps one line of a terminal up to date. Elsewhere it prints nothing.
 func progressOn(out io.Writer) (show func(importer.Stage, int64, int64), erase func()) {
-	if file, ok := out.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) { //nolint:gosec // descriptors are small
+	if file, ok := out.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		return nil, func() {}
 	}
 	const width = len("Checking: 100%")
