@@ -144,12 +144,12 @@ func copyRows(ctx context.Context, from, to *sql.Tx, table *schema.Table) (int64
 
 // holderFor returns what takes a column's value from either dialect and hands it to COPY, which reads text.
 func holderFor(column *schema.Column) any {
-	switch column.Type { //nolint:exhaustive // all others are exact as text
+	switch column.Type {
 	case field.TypeTime:
 		return new(sql.NullTime)
 	case field.TypeBytes:
 		return new(sql.Null[[]byte])
-	default:
+	default: // all others are exact as text
 		return new(sql.NullString)
 	}
 }

@@ -163,7 +163,7 @@ func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {
 
 func contents(t *testing.T, file string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(file) //nolint:gosec // the test's own file
+	data, err := os.ReadFile(file)
 	require.NoError(t, err)
 	return data
 }

@@ -30,7 +30,7 @@ func (c boundedConnector) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, err
 	}
 	dialer.connected = true
-	return &boundedConn{driverConn: conn.(driverConn), socket: dialer.socket}, nil //nolint:forcetypeassert // a preparingConn
+	return &boundedConn{driverConn: conn.(driverConn), socket: dialer.socket}, nil
 }
 
 // socketDialer dials for one connection: first its socket, and later its requests to cancel.

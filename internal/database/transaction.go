@@ -37,7 +37,7 @@ func (db *DB) Write(ctx context.Context, work func(*Tx) error) error {
 		if try == maxTries || !lostRace(err) {
 			return Classify(err)
 		}
-		if err := sleep(ctx, rand.N(time.Duration(try)*turnLength)); err != nil { //nolint:gosec // jitter
+		if err := sleep(ctx, rand.N(time.Duration(try)*turnLength)); err != nil {
 			return err
 		}
 	}

@@ -50,7 +50,7 @@ func Postgres(t testing.TB) string {
 	_, err = db.ExecContext(t.Context(), "CREATE SCHEMA "+schema)
 	require.NoError(t, err)
 	t.Cleanup(func() {
-		_, err := db.Exec("DROP SCHEMA " + schema + " CASCADE") //nolint:noctx // the test's context has ended
+		_, err := db.Exec("DROP SCHEMA " + schema + " CASCADE")
 		require.NoError(t, err)
 		require.NoError(t, db.Close())
 	})

@@ -1,0 +1,135 @@
+package database_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	entmigrate "github.com/agentrepute/repute/ent/migrate"
+	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/database/databasetest"
+)
+
+var writeFixtures = flag.Bool("write-fixtures", false, "write the fixtures of the current schema version")
+
+const howToWrite = "with REPUTE_TEST_POSTGRES set and pg_dump installed, run: go test ./internal/database -run WriteFixtures -write-fixtures"
+
+func fixtureFolder(version int) string {
+	return filepath.Join("testdata", fmt.Sprint("schema", version))
+}
+
+func isPostgres(address string) bool { return strings.HasPrefix(address, "postgres") }
+
+// fixtureFiles names a version's database and replies, in the dialect of the address.
+func fixtureFiles(folder, address string) (data, replies string) {
+	if isPostgres(address) {
+		return filepath.Join(folder, "postgres.sql"), filepath.Join(folder, "postgres.json")
+	}
+	return filepath.Join(folder, "sqlite.db"), filepath.Join(folder, "sqlite.json")
+}
+
+func TestUpgradeFromEverySchemaVersion(t *testing.T) {
+	for version := 1; version <= database.SchemaVersion(); version++ {
+		t.Run(fmt.Sprint(version), func(t *testing.T) {
+			require.DirExists(t, fixtureFolder(version), howToWrite)
+			databasetest.Each(t, func(t *testing.T, address string) {
+				data, replies := fixtureFiles(fixtureFolder(version), address)
+				restore(t, readFile(t, data), address)
+				var exchanges []exchange
+				require.NoError(t, json.Unmarshal(readFile(t, replies), &exchanges))
+				require.NotEmpty(t, exchanges)
+
+				site := apitest.Start(t, address)
+				require.Equal(t, freshLayout(t, address), layout(t, site), "a migration was edited after this fixture was written")
+				checkSample(t, site, exchanges)
+			})
+		})
+	}
+}
+
+func TestWriteFixtures(t *testing.T) {
+	if !*writeFixtures {
+		t.Skip(howToWrite)
+	}
+	folder, draft := fixtureFolder(database.SchemaVersion()), t.TempDir()
+	require.NoDirExists(t, folder, "a released version's fixtures never change; remove those of an unreleased one first")
+	require.NotEmpty(t, os.Getenv(databasetest.PostgresVariable), howToWrite)
+	for _, address := range []string{databasetest.SQLite(t), databasetest.Postgres(t)} {
+		exchanges, err := json.MarshalIndent(fillSample(t, apitest.Start(t, address)), "", "\t")
+		require.NoError(t, err)
+		data, replies := fixtureFiles(draft, address)
+		require.NoError(t, os.WriteFile(replies, append(exchanges, '\n'), 0o600))
+		if isPostgres(address) {
+			require.NoError(t, os.WriteFile(data, dumpPostgres(t, address), 0o600))
+		} else {
+			require.NoError(t, database.Backup(t.Context(), address, data))
+		}
+	}
+	require.False(t, t.Failed())
+	require.NoError(t, os.CopyFS(folder, os.DirFS(draft)))
+}
+
+func TestSampleFillsEveryTable(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	fillSample(t, site)
+	for _, table := range entmigrate.Tables {
+		assert.NotEmpty(t, column(t, site.DB, "SELECT id FROM "+table.Name), "fillSample leaves %s empty", table.Name)
+	}
+}
+
+// dumpPostgres returns plain SQL that fills whichever schema comes first on the search path.
+func dumpPostgres(t *testing.T, address string) []byte {
+	t.Helper()
+	parsed, err := url.Parse(address)
+	require.NoError(t, err)
+	schema := parsed.Query().Get("search_path")
+	command := exec.CommandContext(t.Context(), "pg_dump", "--inserts", "--no-owner", "--no-privileges", "--schema", schema, os.Getenv(databasetest.PostgresVariable))
+	command.Stderr = t.Output()
+	dump, err := command.Output()
+	require.NoError(t, err)
+	preamble := regexp.MustCompile(`(?m)^(--|\\(un)?restrict |SET |CREATE SCHEMA |SELECT pg_catalog.set_config).*\n+`)
+	return preamble.ReplaceAll([]byte(strings.ReplaceAll(string(dump), schema+".", "")), nil)
+}
+
+func restore(t *testing.T, data []byte, address string) {
+	t.Helper()
+	if !isPostgres(address) {
+		require.NoError(t, os.WriteFile(address, data, 0o600))
+		return
+	}
+	_, err := connect(t, address).ExecContext(t.Context(), string(data))
+	require.NoError(t, err)
+}
+
+func freshLayout(t *testing.T, like string) []string {
+	t.Helper()
+	if isPostgres(like) {
+		return layout(t, apitest.Start(t, databasetest.Postgres(t)))
+	}
+	return layout(t, apitest.Start(t, databasetest.SQLite(t)))
+}
+
+// layout describes a database's tables and indexes.
+func layout(t *testing.T, site *apitest.Site) []string {
+	t.Helper()
+	if !isPostgres(site.Address) {
+		return column(t, site.DB, "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%' AND name <> 'repute_migrations' ORDER BY 1")
+	}
+	return column(t, site.DB, `
+		SELECT concat_ws(' ', table_name, column_name, data_type, is_nullable, collation_name, column_default) COLLATE "C"
+		FROM information_schema.columns WHERE table_schema = current_schema()
+		UNION SELECT pg_get_indexdef(indexrelid, 0, true) FROM pg_index JOIN pg_class ON oid = indrelid WHERE relnamespace = current_schema()::regnamespace
+		UNION SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = current_schema()::regnamespace
+		ORDER BY 1`)
+}
