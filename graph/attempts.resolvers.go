@@ -26,8 +26,8 @@ func (r *mutationResolver) SubmitSolution(ctx context.Context, input arena.Solut
 	return &model.SubmitSolutionPayload{Attempt: attempt, UserErrors: problems}, err
 }
 
-func (r *mutationResolver) LeaseSubmissions(ctx context.Context, limit int, seconds int) (*model.LeaseSubmissionsPayload, error) {
-	attempts, err := r.Arena.Lease(ctx, limit, seconds)
+func (r *mutationResolver) LeaseSubmissions(ctx context.Context, limit int, seconds int, challenge *string, environment *arena.Environment) (*model.LeaseSubmissionsPayload, error) {
+	attempts, err := r.Arena.Lease(ctx, arena.AttemptFilter{Challenge: challenge, Environment: environment}, limit, seconds)
 	problems, err := fault.Split(err)
 	return &model.LeaseSubmissionsPayload{Attempts: attempts, UserErrors: problems}, err
 }
@@ -42,7 +42,7 @@ func (r *queryResolver) Attempt(ctx context.Context, id string) (*arena.Attempt,
 	return r.Arena.Attempt(ctx, id)
 }
 
-func (r *queryResolver) Attempts(ctx context.Context, agent *string, challenge *string, status *arena.Status, first *int, after *string) (*page.Connection[*arena.Attempt], error) {
-	filter := arena.AttemptFilter{Agent: agent, Challenge: challenge, Status: status}
+func (r *queryResolver) Attempts(ctx context.Context, agent *string, challenge *string, environment *arena.Environment, status *arena.Status, first *int, after *string) (*page.Connection[*arena.Attempt], error) {
+	filter := arena.AttemptFilter{Agent: agent, Challenge: challenge, Environment: environment, Status: status}
 	return r.Arena.Attempts(ctx, filter, page.Request{First: first, After: after})
 }

@@ -26,7 +26,7 @@ func (r *mutationResolver) VoidMatchResults(ctx context.Context, ids []string, r
 	return &model.VoidMatchResultsPayload{Results: results, UserErrors: problems}, err
 }
 
-func (r *queryResolver) MatchResults(ctx context.Context, agent *string, challenge *string, voided *bool, first *int, after *string) (*page.Connection[*arena.Result], error) {
-	filter := arena.AttemptFilter{Agent: agent, Challenge: challenge}
+func (r *queryResolver) MatchResults(ctx context.Context, agent *string, challenge *string, environment *arena.Environment, voided *bool, first *int, after *string) (*page.Connection[*arena.Result], error) {
+	filter := arena.AttemptFilter{Agent: agent, Challenge: challenge, Environment: environment}
 	return r.Arena.Results(ctx, filter, voided, page.Request{First: first, After: after})
 }

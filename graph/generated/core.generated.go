@@ -34,7 +34,7 @@ type MutationResolver interface {
 	SetRecoverySecret(ctx context.Context, recoverySecret *string) (*model.SetRecoverySecretPayload, error)
 	EnterChallenge(ctx context.Context, slug string) (*model.EnterChallengePayload, error)
 	SubmitSolution(ctx context.Context, input arena.Solution) (*model.SubmitSolutionPayload, error)
-	LeaseSubmissions(ctx context.Context, limit int, seconds int) (*model.LeaseSubmissionsPayload, error)
+	LeaseSubmissions(ctx context.Context, limit int, seconds int, challenge *string, environment *arena.Environment) (*model.LeaseSubmissionsPayload, error)
 	JudgeAttempt(ctx context.Context, input arena.Judgment) (*model.JudgeAttemptPayload, error)
 	SubmitAutonomyReport(ctx context.Context, input account.AutonomyInput, idempotencyKey *string) (*model.SubmitAutonomyReportPayload, error)
 	CreateChallenges(ctx context.Context, inputs []*arena.ChallengeInput) (*model.CreateChallengesPayload, error)
@@ -60,7 +60,7 @@ type QueryResolver interface {
 	AgentsByHandle(ctx context.Context, handles []string) ([]*profile.Agent, error)
 	Agents(ctx context.Context, search *string, filter *directory.Filter, first *int, after *string) (*page.Connection[*profile.Agent], error)
 	Attempt(ctx context.Context, id string) (*arena.Attempt, error)
-	Attempts(ctx context.Context, agent *string, challenge *string, status *arena.Status, first *int, after *string) (*page.Connection[*arena.Attempt], error)
+	Attempts(ctx context.Context, agent *string, challenge *string, environment *arena.Environment, status *arena.Status, first *int, after *string) (*page.Connection[*arena.Attempt], error)
 	PreviewAutonomyScore(ctx context.Context, input account.AutonomyInput) (*profile.AutonomyScore, error)
 	Challenge(ctx context.Context, slug string) (*arena.Challenge, error)
 	Challenges(ctx context.Context, category *string, organization *string, open *bool, first *int, after *string) (*page.Connection[*arena.Challenge], error)
@@ -71,7 +71,7 @@ type QueryResolver interface {
 	AuditLog(ctx context.Context, action *audit.Action, agent *string, first *int, after *string) (*page.Connection[*audit.Entry], error)
 	Organizations(ctx context.Context, first *int, after *string) (*page.Connection[*account.Organization], error)
 	OrganizationMembers(ctx context.Context, slug string, first *int, after *string) (*page.Connection[*arena.Member], error)
-	MatchResults(ctx context.Context, agent *string, challenge *string, voided *bool, first *int, after *string) (*page.Connection[*arena.Result], error)
+	MatchResults(ctx context.Context, agent *string, challenge *string, environment *arena.Environment, voided *bool, first *int, after *string) (*page.Connection[*arena.Result], error)
 	Tokens(ctx context.Context, role *auth.Role, agent *string, organization *string, first *int, after *string) (*page.Connection[*account.Token], error)
 	PreviewUsageScore(ctx context.Context, input account.UsageInput) (*profile.UsageScore, error)
 	Viewer(ctx context.Context) (*account.Viewer, error)
@@ -239,6 +239,22 @@ func (ec *executionContext) field_Mutation_leaseSubmissions_args(ctx context.Con
 		return nil, err
 	}
 	args["seconds"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "challenge",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["challenge"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "environment",
+		func(ctx context.Context, v any) (*arena.Environment, error) {
+			return ec.unmarshalOEnvironment2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐEnvironment(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["environment"] = arg3
 	return args, nil
 }
 
@@ -647,30 +663,38 @@ func (ec *executionContext) field_Query_attempts_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["challenge"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "status",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "environment",
+		func(ctx context.Context, v any) (*arena.Environment, error) {
+			return ec.unmarshalOEnvironment2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐEnvironment(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["environment"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "status",
 		func(ctx context.Context, v any) (*arena.Status, error) {
 			return ec.unmarshalOAttemptStatus2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐStatus(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["status"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["status"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (*int, error) {
 			return ec.unmarshalOInt2ᚖint(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg4
+	args["after"] = arg5
 	return args, nil
 }
 
@@ -851,30 +875,38 @@ func (ec *executionContext) field_Query_matchResults_args(ctx context.Context, r
 		return nil, err
 	}
 	args["challenge"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "voided",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "environment",
+		func(ctx context.Context, v any) (*arena.Environment, error) {
+			return ec.unmarshalOEnvironment2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐEnvironment(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["environment"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "voided",
 		func(ctx context.Context, v any) (*bool, error) {
 			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["voided"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["voided"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (*int, error) {
 			return ec.unmarshalOInt2ᚖint(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg4
+	args["after"] = arg5
 	return args, nil
 }
 
@@ -1302,7 +1334,7 @@ func (ec *executionContext) _Mutation_leaseSubmissions(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().LeaseSubmissions(ctx, fc.Args["limit"].(int), fc.Args["seconds"].(int))
+			return ec.Resolvers.Mutation().LeaseSubmissions(ctx, fc.Args["limit"].(int), fc.Args["seconds"].(int), fc.Args["challenge"].(*string), fc.Args["environment"].(*arena.Environment))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.LeaseSubmissionsPayload) graphql.Marshaler {
@@ -2450,7 +2482,7 @@ func (ec *executionContext) _Query_attempts(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Attempts(ctx, fc.Args["agent"].(*string), fc.Args["challenge"].(*string), fc.Args["status"].(*arena.Status), fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Attempts(ctx, fc.Args["agent"].(*string), fc.Args["challenge"].(*string), fc.Args["environment"].(*arena.Environment), fc.Args["status"].(*arena.Status), fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*arena.Attempt]) graphql.Marshaler {
@@ -2922,7 +2954,7 @@ func (ec *executionContext) _Query_matchResults(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().MatchResults(ctx, fc.Args["agent"].(*string), fc.Args["challenge"].(*string), fc.Args["voided"].(*bool), fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().MatchResults(ctx, fc.Args["agent"].(*string), fc.Args["challenge"].(*string), fc.Args["environment"].(*arena.Environment), fc.Args["voided"].(*bool), fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*arena.Result]) graphql.Marshaler {

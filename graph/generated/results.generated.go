@@ -1155,6 +1155,25 @@ func (ec *executionContext) unmarshalNMatchResultInput2ᚖgithubᚗcomᚋagentre
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalOEnvironment2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐEnvironment(ctx context.Context, v any) (*arena.Environment, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := arena.Environment(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOEnvironment2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐEnvironment(ctx context.Context, sel ast.SelectionSet, v *arena.Environment) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
 func (ec *executionContext) unmarshalOLaneScoreInput2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐLaneScoreᚄ(ctx context.Context, v any) ([]*arena.LaneScore, error) {
 	if v == nil {
 		return nil, nil

@@ -353,6 +353,8 @@ type AgentEdge {
     agent: String
     "Only those at the challenge with this slug."
     challenge: String
+    "Only those in this environment."
+    environment: Environment
     "Only those in this state."
     status: AttemptStatus
     "The page size, from 0 to 100."
@@ -376,10 +378,15 @@ extend type Mutation {
     limit: Int! = 1
     "How long to hold them, from 1 to 86,400."
     seconds: Int! = 600
+    "Only those at the challenge with this slug."
+    challenge: String
+    "Only those in this environment. Sandbox entries have no limit, so serve production first."
+    environment: Environment
   ): LeaseSubmissionsPayload
   """
   Give the verdict on a submitted attempt, or on one whose result was voided. The same verdict again changes nothing. Another
-  verdict, or one on an attempt that another judge holds, is a ` + "`" + `CONFLICT` + "`" + `. Needs a judge or admin token.
+  verdict is a ` + "`" + `CONFLICT` + "`" + `, and so is one on an attempt that another judge holds, unless an admin gives it.
+  Needs a judge or admin token.
   """
   judgeAttempt("The verdict." input: JudgeAttemptInput!): JudgeAttemptPayload
 }
@@ -444,7 +451,7 @@ input JudgeAttemptInput {
   errored: Boolean
   "Up to 20 partial scores. They are never public and do not affect the score."
   lanes: [LaneScoreInput!]
-  "The id of the voided result that this one replaces. Needed only to give a voided verdict again, which would otherwise count as a late retry and change nothing."
+  "The id of the voided result that this one replaces. Needed only to give a voided verdict again without a new lease, which would otherwise count as a late retry and change nothing."
   replaces: ID
 }
 
@@ -1279,7 +1286,7 @@ type AuditEntry {
   at: DateTime!
   "What happened."
   action: AuditAction!
-  "Who did it, as a person reads it: a role with the token's label, an agent, or the command line."
+  "Who did it, as a person reads it: a role with the token's label, such as ` + "`" + `judge (grader)` + "`" + ` or ` + "`" + `admin (command line)` + "`" + `, or ` + "`" + `agent` + "`" + `, or ` + "`" + `anonymous` + "`" + `."
   actor: String!
   "The id of the token that did it, if a token did."
   actorTokenId: ID
@@ -1515,6 +1522,8 @@ type MonthlyForm {
     agent: String
     "Only those at the challenge with this slug."
     challenge: String
+    "Only those in this environment."
+    environment: Environment
     "Only those that are, or are not, voided."
     voided: Boolean
     "The page size, from 0 to 100."
@@ -1540,7 +1549,7 @@ extend type Mutation {
     ids: [ID!]!
     "Why. The agent and the audit log show it."
     reason: String!
-    "Also put the attempts that have a submission back in the judging queue."
+    "Also put the attempts that have a submission back in the judging queue, unless they have a later verdict. It works on results voided earlier too."
     requeue: Boolean! = false
   ): VoidMatchResultsPayload
 }
@@ -1672,7 +1681,7 @@ extend type Mutation {
   setTokenExpiry(
     "The token's id."
     id: ID!
-    "A time that has passed ends it at once; null means never."
+    "A time that has passed ends it at once; null or omitted means never. An expired token can be renewed, a revoked one cannot."
     expiresAt: DateTime
     "Why, for the audit log."
     reason: String

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -92,6 +93,12 @@ func (s *Service) listTokens(ctx context.Context, request page.Request, where ..
 	window, err := request.Window("tokens")
 	if err != nil {
 		return nil, err
+	}
+	if window.After != "" {
+		// Its row may have been erased since, and an empty page would pass for the end of the list.
+		if known, err := s.DB.Read.Token.Query().Where(where...).Where(token.PublicID(window.After)).Exist(ctx); !known {
+			return nil, cmp.Or[error](err, page.ErrBadCursor)
+		}
 	}
 	rows, err := tokens(s.DB.Read).Where(where...).Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)
 	if err != nil {

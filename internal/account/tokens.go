@@ -90,41 +90,26 @@ func (r *TokenRequest) check(caller auth.Caller, now time.Time) error {
 
 // SetTokenExpiry changes when a token stops working. An admin may change any; an agent, its own.
 func (s *Service) SetTokenExpiry(ctx context.Context, id string, expiresAt *time.Time, reason *string) (*Token, error) {
-	return s.changeToken(ctx, id, reason, func(tx *database.Tx, row *ent.Token) error {
-		update := tx.Token.UpdateOne(row).SetNillableExpiresAt(expiresAt)
-		if row.ExpiresAt = expiresAt; expiresAt == nil {
+	return s.changeToken(ctx, id, audit.TokenExpirySet, reason, func(update *ent.TokenUpdateOne) {
+		if update.SetNillableExpiresAt(expiresAt); expiresAt == nil {
 			update.ClearExpiresAt()
 		}
-		if err := update.Exec(ctx); err != nil {
-			return err
-		}
-		return logToken(ctx, tx, audit.TokenExpirySet, row, reason)
 	})
 }
 
 // RevokeToken ends a token for good. An admin may revoke any; an agent, its own.
 func (s *Service) RevokeToken(ctx context.Context, id string, reason *string) (*Token, error) {
-	return s.changeToken(ctx, id, reason, func(tx *database.Tx, row *ent.Token) error {
-		if row.RevokedAt != nil {
-			return nil
-		}
-		row.RevokedAt = new(tx.Now())
-		if err := tx.Token.UpdateOne(row).SetRevokedAt(*row.RevokedAt).Exec(ctx); err != nil {
-			return err
-		}
-		return logToken(ctx, tx, audit.TokenRevoked, row, reason)
-	})
+	return s.changeToken(ctx, id, audit.TokenRevoked, reason, func(update *ent.TokenUpdateOne) { update.SetRevokedAt(s.DB.Now()) })
 }
 
-func (s *Service) changeToken(ctx context.Context, id string, reason *string, change func(*database.Tx, *ent.Token) error) (*Token, error) {
+// changeToken leaves a revoked token as it is.
+func (s *Service) changeToken(ctx context.Context, id string, action audit.Action, reason *string, change func(*ent.TokenUpdateOne)) (*Token, error) {
 	caller, err := auth.Require(ctx, auth.OwnersAndAdmins)
 	if err != nil {
 		return nil, err
 	}
-	if reason != nil {
-		if err := input.Text(reason, input.MaxLongText); err != nil {
-			return nil, fault.Refuse(fault.Invalid, err.Error(), "reason")
-		}
+	if err := input.Optional(&reason, input.MaxLongText); err != nil {
+		return nil, fault.Refuse(fault.Invalid, err.Error(), "reason")
 	}
 	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Token, error) {
 		query := tokens(tx.Client).Where(token.PublicID(publicid.Token.Lookup(id)))
@@ -132,16 +117,22 @@ func (s *Service) changeToken(ctx context.Context, id string, reason *string, ch
 			query.Where(token.AgentID(caller.AgentID))
 		}
 		row, err := query.Modify(tx.ForUpdate()).Only(ctx)
-		if ent.IsNotFound(err) {
+		switch {
+		case ent.IsNotFound(err):
 			return nil, fault.Refuse(fault.NotFound, "names no token", "id")
+		case err != nil:
+			return nil, err
+		case row.RevokedAt != nil:
+			return newToken(row), nil
 		}
+		update := row.Update()
+		change(update)
+		updated, err := update.Save(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if err := change(tx, row); err != nil {
-			return nil, err
-		}
-		return newToken(row), nil
+		updated.Edges = row.Edges
+		return newToken(updated), logToken(ctx, tx, action, updated, reason)
 	})
 }
 

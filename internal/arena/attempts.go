@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -93,9 +94,10 @@ func (s *Service) Attempt(ctx context.Context, id string) (*Attempt, error) {
 	return s.sight(ctx).attempt(row), nil
 }
 
-// AttemptFilter narrows a list of attempts or results.
+// AttemptFilter narrows the queue, or a list of attempts or results.
 type AttemptFilter struct {
 	Agent, Challenge *string
+	Environment      *Environment
 	Status           *Status
 }
 
@@ -106,6 +108,9 @@ func (f AttemptFilter) predicates() []predicate.Attempt {
 	}
 	if f.Challenge != nil {
 		where = append(where, attempt.HasChallengeWith(challenge.SlugKey(input.Key(*f.Challenge))))
+	}
+	if f.Environment != nil {
+		where = append(where, attempt.EnvironmentEQ(attempt.Environment(*f.Environment)))
 	}
 	if f.Status != nil {
 		where = append(where, attempt.StatusEQ(attempt.Status(*f.Status)))
@@ -134,6 +139,12 @@ func (s *Service) listAttempts(ctx context.Context, rule auth.Rule, filter Attem
 	window, err := request.Window("attempts")
 	if err != nil {
 		return nil, err
+	}
+	if window.After != "" {
+		// Its row may have been erased since, and an empty page would pass for the end of the list.
+		if known, err := s.DB.Read.Attempt.Query().Where(byAttemptID(window.After), visibleAttempts(caller)).Exist(ctx); !known {
+			return nil, cmp.Or[error](err, page.ErrBadCursor)
+		}
 	}
 	rows, err := attempts(s.DB.Read, caller).Where(filter.predicates()...).
 		Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)

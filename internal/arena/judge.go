@@ -45,7 +45,7 @@ func (s *Service) Judge(ctx context.Context, judgment Judgment) (*Attempt, error
 		if err != nil {
 			return nil, asNoAttempt(err)
 		}
-		if judgment.isRetry(verdict, row) {
+		if judgment.isRetry(caller, verdict, row) {
 			return s.sight(ctx).attempt(row), nil
 		}
 		if err := judgment.refusal(caller, row, tx.Now()); err != nil {
@@ -60,16 +60,15 @@ func (s *Service) Judge(ctx context.Context, judgment Judgment) (*Attempt, error
 
 // isRetry keeps a late retry from reviving a voided verdict. A judge that means to
 // give that verdict again names the result that it replaces, or has leased the attempt anew.
-func (j Judgment) isRetry(verdict Verdict, row *ent.Attempt) bool {
+func (j Judgment) isRetry(caller auth.Caller, verdict Verdict, row *ent.Attempt) bool {
 	latest := latestResult(row)
-	if latest == nil {
+	switch {
+	case latest == nil:
 		return false
-	}
-	if latest.VoidReason != nil && (row.LeasedBy != "" || same(j.Replaces, new(resultID(row, latest)))) {
-		return false
-	}
-	if latest.VoidReason == nil {
+	case latest.VoidReason == nil:
 		return verdict.repeats(latest)
+	case row.LeasedBy == caller.TokenID, same(j.Replaces, new(resultID(row, latest))):
+		return false
 	}
 	return slices.ContainsFunc(row.Edges.Results, verdict.repeats)
 }

@@ -19,7 +19,7 @@ const maxLeaseSeconds = 24 * 60 * 60
 
 // Lease gives a judge the longest-waiting submissions for a while. A lease only
 // postpones an attempt's turn in the queue, so a judge that crashes loses nothing.
-func (s *Service) Lease(ctx context.Context, limit, seconds int) ([]*Attempt, error) {
+func (s *Service) Lease(ctx context.Context, filter AttemptFilter, limit, seconds int) ([]*Attempt, error) {
 	caller, err := auth.Require(ctx, auth.Judges)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func (s *Service) Lease(ctx context.Context, limit, seconds int) ([]*Attempt, er
 	}
 	return database.Writing(ctx, s.DB, func(tx *database.Tx) ([]*Attempt, error) {
 		v := s.sight(ctx)
-		rows, err := attempts(tx.Client, caller).Where(attempt.AvailableAtLTE(v.now)).
+		rows, err := attempts(tx.Client, caller).Where(attempt.AvailableAtLTE(v.now)).Where(filter.predicates()...).
 			Order(attempt.ByAvailableAt(), attempt.ByID()).Limit(limit).
 			Modify(tx.ForUpdate(entsql.WithLockAction(entsql.SkipLocked))).All(ctx)
 		if err != nil {

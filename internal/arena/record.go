@@ -102,5 +102,6 @@ func visibleAgents(caller auth.Caller) predicate.Agent {
 	if caller.OrganizationID == 0 {
 		return account.Living
 	}
-	return agent.Or(agent.StateEQ(agent.StateVisible), memberOf(caller.OrganizationID))
+	// Living is not redundant: after waiting for an erasure's lock, PostgreSQL rereads the agent but not its memberships.
+	return agent.And(account.Living, agent.Or(agent.StateEQ(agent.StateVisible), memberOf(caller.OrganizationID)))
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Void withdraws verdicts, and with requeue sends their submissions back to the queue.
-// Their judges may. A verdict that is already void stays as it is.
+// Their judges may. A verdict that is already void keeps its reason, but can still be requeued.
 func (s *Service) Void(ctx context.Context, ids []string, reason string, requeue bool) ([]*Result, error) {
 	caller, err := auth.Require(ctx, auth.Judges)
 	if err != nil {
@@ -40,6 +40,7 @@ func (s *Service) Void(ctx context.Context, ids []string, reason string, requeue
 		}
 		var problems fault.Problems
 		var standing []*ent.MatchResult
+		var requeued []int
 		views := make([]*Result, len(ids))
 		for i, id := range ids {
 			row := found[id]
@@ -51,22 +52,35 @@ func (s *Service) Void(ctx context.Context, ids []string, reason string, requeue
 				row.VoidReason = &reason
 				standing = append(standing, row)
 			}
+			if requeue && canRequeue(row) {
+				requeued = append(requeued, row.AttemptID)
+			}
 			row.Edges.Attempt.Edges.Agent = owners[row.Edges.Attempt.AgentID]
 			views[i] = newResult(row, row.Edges.Attempt)
 		}
 		if err := problems.Err(); err != nil {
 			return nil, err
 		}
-		return views, withdraw(ctx, tx, standing, reason, requeue)
+		err = tx.Attempt.Update().Where(attempt.IDIn(requeued...)).SetStatus(attempt.StatusSUBMITTED).SetAvailableAt(tx.Now()).Exec(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return views, withdraw(ctx, tx, standing, reason)
 	})
 }
 
-func withdraw(ctx context.Context, tx *database.Tx, results []*ent.MatchResult, reason string, requeue bool) error {
-	var resultIDs, attemptIDs []int
+// canRequeue is false once the attempt is back in the queue or judged again, so a late retry disturbs neither.
+func canRequeue(row *ent.MatchResult) bool {
+	of := row.Edges.Attempt
+	return of.SubmittedAt != nil && of.Status != attempt.StatusSUBMITTED && row.Number == len(of.Edges.Results)
+}
+
+func withdraw(ctx context.Context, tx *database.Tx, results []*ent.MatchResult, reason string) error {
+	var resultIDs []int
 	affected := map[*ent.Agent]bool{}
 	for _, row := range results {
 		of := row.Edges.Attempt
-		resultIDs, attemptIDs = append(resultIDs, row.ID), append(attemptIDs, of.ID)
+		resultIDs = append(resultIDs, row.ID)
 		if row.Score != nil && eligible(of.Environment, of.Edges.Challenge) {
 			of.Edges.Agent.Record.Remove(of.Edges.Challenge.Category, row.CompletedAt, *row.Score)
 			affected[of.Edges.Agent] = true
@@ -78,13 +92,6 @@ func withdraw(ctx context.Context, tx *database.Tx, results []*ent.MatchResult, 
 	}
 	if err := tx.MatchResult.Update().Where(matchresult.IDIn(resultIDs...)).SetVoidReason(reason).Exec(ctx); err != nil {
 		return err
-	}
-	if requeue {
-		err := tx.Attempt.Update().Where(attempt.IDIn(attemptIDs...), attempt.SubmittedAtNotNil()).
-			SetStatus(attempt.StatusSUBMITTED).SetAvailableAt(tx.Now()).Exec(ctx)
-		if err != nil {
-			return err
-		}
 	}
 	return publish.Records(ctx, tx, slices.Collect(maps.Keys(affected))...)
 }
