@@ -1,0 +1,211 @@
+package account_test
+
+import (
+	"crypto/rand"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/tidwall/gjson"
+
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/auth"
+)
+
+// Groups of callers. The sandbox token is the member's; the insider judges acme, and the outsider another organization.
+const (
+	owners   = "agent member "
+	judges   = "judge insider outsider admin "
+	holders  = "reader sandbox " + owners + judges
+	everyone = "none " + holders
+	acme     = "judge insider admin "
+)
+
+// access says who gets what from one field. Wherever it can, the call aims at something private to acme or its member.
+type access struct {
+	call   string
+	served string // these get data
+	blind  string // these get what a missing thing would give; all others are refused
+}
+
+const done = ` { userErrors { code } }`
+
+var accessRules = map[string][]access{
+	"Query": {
+		{`agent(handle: "member") { id }`, everyone, ""},
+		{`agentsByHandle(handles: ["member"]) { id }`, everyone, ""},
+		{`agents { nodes { id } }`, everyone, ""},
+		{`leaderboard(board: REPUTATION) { totalCount }`, everyone, ""},
+		{`categories { nodes { name } }`, everyone, ""},
+		{`scoringModels { __typename }`, everyone, ""},
+		{`previewUsageScore(input: {reportedBy: "me"}) { modelVersion }`, everyone, ""},
+		{`previewAutonomyScore(input: {}) { modelVersion }`, everyone, ""},
+		{`node(id: <challengeId>) { id }`, acme + "member sandbox", everyone},
+		{`nodes(ids: [<challengeId>]) { id }`, acme + "member sandbox", everyone},
+		{`challenge(slug: "@acme/trial") { id }`, acme + "member sandbox", everyone},
+		{`challenges(organization: "acme") { nodes { id } }`, acme + "member sandbox", everyone},
+		{`viewer { hidden }`, holders, "none"},
+		{`organizations { nodes { slug } }`, judges + "member sandbox", holders},
+		{`organizationMembers(slug: "acme") { nodes { handle } }`, acme, "outsider"},
+		{`attempt(id: <submitted>) { id }`, acme + "member", "agent sandbox outsider"},
+		{`attempts(challenge: "@acme/trial") { nodes { id } }`, acme, "outsider"},
+		{`matchResults(challenge: "@acme/trial") { nodes { id } }`, acme, "outsider"},
+		{`tokens { nodes { id } }`, "admin", ""},
+		{`withdrawnAgents { nodes { handle } }`, "admin", ""},
+		{`auditLog { nodes { action } }`, "admin", ""},
+	},
+	"Viewer": {
+		{`tokenInfo { id }`, holders, "none"},
+		{`hidden`, holders, "none"},
+		{`agent { id }`, owners + "sandbox", everyone},
+		{`completionsNeeded`, owners, everyone},
+		{`attempts(challenge: "@acme/trial") { nodes { id } }`, "member", "none agent sandbox"},
+		{`usageReports { nodes { receivedAt } }`, "member", "none agent"},
+		{`autonomyReports { nodes { receivedAt } }`, "member", "none agent"},
+		{`tokens { nodes { id } }`, owners, "none"},
+	},
+	"Mutation": {
+		{`registerAgent(input: {handle: <name>})` + done, everyone, ""},
+		{`updateProfile(input: {bio: "b"})` + done, owners, ""},
+		{`setRecoverySecret(recoverySecret: null)` + done, owners, ""},
+		{`submitUsageReport(input: {reportedBy: "me"})` + done, owners, ""},
+		{`submitAutonomyReport(input: {})` + done, owners, ""},
+		{`enterChallenge(slug: "@acme/trial")` + done, "member sandbox", "agent"},
+		{`submitSolution(input: {attemptId: <open>, content: "x"})` + done, "member", "agent sandbox"},
+		{`createChallenges(inputs: [{slug: "@acme/trial", category: "coding", maxAttempts: 100}])` + done, acme, ""},
+		{`updateChallenge(input: {slug: "@acme/trial"})` + done, acme, "outsider"},
+		{`deleteChallenge(slug: <unused>, reason: "r")` + done, acme, "outsider"},
+		{`leaseSubmissions(challenge: <queued>) { nodes: attempts { id } }`, acme, "outsider"},
+		{`judgeAttempt(input: {attemptId: <submitted>, score: 1})` + done, acme, "outsider"},
+		{`recordMatchResults(inputs: [{agent: "member", challenge: "@acme/trial", key: <name>, score: 1}])` + done, acme, "outsider"},
+		{`voidMatchResults(ids: [<result>], reason: "r")` + done, acme, "outsider"},
+		{`createOrganization(slug: <name>)` + done, "admin", ""},
+		{`setOrganizationMember(slug: "acme", handle: "member", member: true)` + done, "admin", ""},
+		{`deleteOrganization(slug: <organization>, reason: "r")` + done, "admin", ""},
+		{`createToken(input: {role: AGENT, agent: "member"})` + done, "member admin", ""},
+		{`createToken(input: {role: READER})` + done, "admin", ""},
+		{`createToken(input: {role: JUDGE, organization: "acme"})` + done, "admin", ""},
+		{`createToken(input: {role: ADMIN})` + done, "admin", ""},
+		{`setTokenExpiry(id: <token>, expiresAt: null)` + done, "member admin", "agent"},
+		{`revokeToken(id: <token>)` + done, "member admin", "agent"},
+		{`setAgentHidden(handle: "member", hidden: false, reason: "r")` + done, "admin", ""},
+		{`deleteAgent(handle: <bystander>, reason: "r")` + done, "admin", ""},
+		{`releaseHandle(handle: <deleted>, reason: "r")` + done, "admin", ""},
+	},
+}
+
+func (a access) field() string {
+	return a.call[:strings.IndexAny(a.call+" ", "( ")]
+}
+
+func (a access) want(caller string) string {
+	switch {
+	case slices.Contains(strings.Fields(a.served), caller):
+		return "served"
+	case slices.Contains(strings.Fields(a.blind), caller):
+		return "blind"
+	case slices.Contains(strings.Fields(holders), caller):
+		return "FORBIDDEN"
+	}
+	return "UNAUTHENTICATED"
+}
+
+func TestEveryOperationWithEveryCaller(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		callers := everyKindOfCaller(site)
+		targets := targetsFor(site, callers["member"])
+
+		for _, shape := range []struct{ typeName, open, shut, path string }{
+			{"Query", "{", "}", "data"}, {"Viewer", "{ viewer {", "} }", "data.viewer"}, {"Mutation", "mutation {", "}", "data"},
+		} {
+			var covered []string
+			for _, rule := range accessRules[shape.typeName] {
+				covered = append(covered, rule.field())
+				for name, caller := range callers {
+					reply := caller.Do(shape.open + targets.fill(rule.call) + shape.shut)
+					got := outcome(reply, reply.Get(shape.path+"."+rule.field()))
+					assert.Equal(t, rule.want(name), got, "%s as %s: %s", rule.call, name, reply.Raw)
+				}
+			}
+			fields := site.Anonymous.Must(`query($name: String!) { __type(name: $name) { fields(includeDeprecated: true) { name } } }`, vars{"name": shape.typeName})
+			assert.ElementsMatch(t, apitest.Strings(fields.Get("__type.fields.#.name")), slices.Compact(covered),
+				"every field of %s needs a row in accessRules", shape.typeName)
+		}
+	})
+}
+
+func outcome(reply apitest.Reply, value gjson.Result) string {
+	switch code := reply.Code(); {
+	case code != "" && code != "NOT_FOUND":
+		return code
+	case code == "NOT_FOUND", value.Type == gjson.Null, value.Raw == "[null]", value.Get("nodes").Raw == "[]":
+		return "blind"
+	}
+	return "served"
+}
+
+func everyKindOfCaller(site *apitest.Site) map[string]*apitest.Client {
+	callers := map[string]*apitest.Client{
+		"none": site.Anonymous, "judge": site.Judge, "admin": site.Admin,
+		"invalid": site.As(site.Admin.Token + "X"),
+		"expired": site.Issue(account.TokenRequest{Role: auth.Admin, ExpiresAt: new(site.Now().Add(time.Second))}),
+		"revoked": site.Issue(account.TokenRequest{Role: auth.Admin}),
+		"reader":  site.Issue(account.TokenRequest{Role: auth.Reader}),
+		"agent":   site.Register("agent"),
+		"member":  site.Register("member"),
+	}
+	callers["sandbox"], callers["insider"], callers["outsider"] = site.Sandbox("member"), site.Organize("acme", "member"), site.Organize("globex")
+	site.Admin.Must(revokeMutation, vars{"id": callers["revoked"].TokenID()})
+	site.Advance(time.Second)
+	return callers
+}
+
+// targets makes what a call's <placeholder> stands for, afresh for each caller, so that none finds it used up.
+type targets map[string]func() string
+
+func (all targets) fill(call string) string {
+	for name, create := range all {
+		if strings.Contains(call, "<"+name+">") {
+			call = strings.ReplaceAll(call, "<"+name+">", `"`+create()+`"`)
+		}
+	}
+	return call
+}
+
+func targetsFor(site *apitest.Site, member *apitest.Client) targets {
+	trial := site.Judge.Must(`mutation { createChallenges(inputs: [{slug: "@acme/trial", category: "coding", maxAttempts: 100}]) { challenges { id } } }`)
+	site.Judge.CreateChallenge("sort", "coding")
+	site.Judge.Record("member", "sort", 50, 50, 50)
+	site.Judge.Record("member", "@acme/trial", 50)
+	member.ReportBoth(1)
+	site.Register("hidden")
+	site.Admin.SetHidden("hidden", true)
+
+	named := func(prefix string, steps ...func(name string)) func() string {
+		return func() string {
+			name := prefix + rand.Text()
+			for _, step := range steps {
+				step(name)
+			}
+			return name
+		}
+	}
+	challenge := func(slug string) { site.Judge.CreateChallenge(slug, "coding") }
+	register := func(handle string) { site.Register(handle) }
+	return targets{
+		"name":         rand.Text,
+		"challengeId":  trial.Get("createChallenges.challenges.0.id").String,
+		"open":         func() string { return member.Enter("@acme/trial") },
+		"submitted":    func() string { return member.HandIn("@acme/trial") },
+		"result":       func() string { return site.Judge.Record("member", "@acme/trial", 50)[0] },
+		"token":        func() string { return site.Sandbox("member").TokenID() },
+		"unused":       named("@acme/", challenge),
+		"queued":       named("@acme/", challenge, func(slug string) { member.HandIn(slug) }),
+		"organization": named("", func(slug string) { site.Organize(slug) }),
+		"bystander":    named("", register),
+		"deleted":      named("", register, func(handle string) { site.Admin.Must(deleteMutation, vars{"handle": handle}) }),
+	}
+}
