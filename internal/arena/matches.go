@@ -60,12 +60,12 @@ func CompareMatches(ctx context.Context, client *ent.Client, matches []Match, no
 	if err != nil {
 		return nil, err
 	}
-	outcomes := make([]Outcome, len(matches))
+	outcomes, newID := make([]Outcome, len(matches)), publicid.Attempt.Series()
 	for i, match := range matches {
 		result, seen := first[match.key()]
 		switch {
 		case !seen:
-			result = match.draft(now)
+			result = match.draft(newID(), now)
 			first[match.key()] = result
 		case match.repeats(result) && (match.CompletedAt == nil || match.CompletedAt.Equal(result.CompletedAt)):
 			outcomes[i].Kind = Replay
@@ -78,13 +78,13 @@ func CompareMatches(ctx context.Context, client *ent.Client, matches []Match, no
 	return outcomes, nil
 }
 
-func (m Match) draft(now time.Time) *ent.MatchResult {
+func (m Match) draft(id string, now time.Time) *ent.MatchResult {
 	result := &ent.MatchResult{Number: 1, Score: m.Score, Lanes: m.Lanes, CompletedAt: now}
 	if m.CompletedAt != nil {
 		result.CompletedAt = *m.CompletedAt
 	}
 	result.Edges.Attempt = &ent.Attempt{
-		PublicID: publicid.Attempt.New(), AgentID: m.Agent.ID, ChallengeID: m.Challenge.ID,
+		PublicID: id, AgentID: m.Agent.ID, ChallengeID: m.Challenge.ID,
 		Environment: attempt.Environment(m.Environment), Key: &m.Key, Status: m.status(), EnteredAt: now,
 	}
 	return result
@@ -126,26 +126,25 @@ func StoreMatches(ctx context.Context, tx *database.Tx, matches []Match) ([]Outc
 
 // insertAttempts stores the results' attempts, and points each result at its own.
 func insertAttempts(ctx context.Context, tx *database.Tx, results []*ent.MatchResult) error {
-	for chunk := range slices.Chunk(results, rowsPerInsert) {
-		created, err := tx.Attempt.MapCreateBulk(chunk, func(create *ent.AttemptCreate, i int) {
-			row := chunk[i].Edges.Attempt
-			create.SetPublicID(row.PublicID).SetAgentID(row.AgentID).SetChallengeID(row.ChallengeID).
-				SetEnvironment(row.Environment).SetKey(*row.Key).SetStatus(row.Status).SetEnteredAt(row.EnteredAt)
-		}).Save(ctx)
-		if err != nil {
-			return err
-		}
-		for i, row := range created {
-			chunk[i].AttemptID = row.ID
-		}
+	rows := make([][]any, len(results))
+	for i, result := range results {
+		a := result.Edges.Attempt
+		rows[i] = []any{a.PublicID, a.AgentID, a.ChallengeID, string(a.Environment), *a.Key, string(a.Status), a.EnteredAt}
 	}
-	return nil
+	ids, err := tx.InsertForIDs(ctx, attempt.Table, []string{
+		attempt.FieldPublicID, attempt.FieldAgentID, attempt.FieldChallengeID, attempt.FieldEnvironment,
+		attempt.FieldKey, attempt.FieldStatus, attempt.FieldEnteredAt,
+	}, rows)
+	for i, id := range ids {
+		results[i].AttemptID = id
+	}
+	return err
 }
 
 // firstResults returns the first result stored under each of the matches' keys, with its attempt.
 func firstResults(ctx context.Context, client *ent.Client, matches []Match) (map[matchKey]*ent.MatchResult, error) {
 	first := make(map[matchKey]*ent.MatchResult, len(matches))
-	for chunk := range slices.Chunk(matches, 2*rowsPerInsert) {
+	for chunk := range database.Batches(matches) {
 		stored, err := client.Attempt.Query().Where(keyedAs(chunk)).
 			WithResults(func(q *ent.MatchResultQuery) { q.Where(matchresult.Number(1)) }).All(ctx)
 		if err != nil {

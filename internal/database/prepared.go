@@ -10,8 +10,8 @@ import (
 
 const (
 	preparedPerConnection = 128
-	// maxPreparedLength leaves out bulk statements, which are large and rarely the same twice.
-	maxPreparedLength = 4096
+	// maxPreparedLength leaves out ent's bulk statements, which are large and rarely the same twice.
+	maxPreparedLength = 20_000
 )
 
 // preparingConnector makes connections that keep their statements prepared. ent

@@ -25,6 +25,14 @@ func (k Kind) New() string {
 	return string(k) + strings.ToLower(rand.Text()[:randomLength])
 }
 
+// Series returns a maker of fresh ids that share their first quarter. They land
+// side by side in an index, where ids from New would each dirty a page of their own.
+func (k Kind) Series() func() string {
+	shared := len(k) + randomLength/4
+	start := k.New()[:shared]
+	return func() string { return start + k.New()[shared:] }
+}
+
 // Matches reports whether id has the form of this kind's ids, and so is fit to look up.
 func (k Kind) Matches(id string) bool {
 	random, ok := strings.CutPrefix(id, string(k))
