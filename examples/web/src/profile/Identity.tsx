@@ -1,0 +1,58 @@
+import { ClaimBadge } from "../ClaimBadge";
+import { graphql } from "../gql";
+import type { IdentityFragment } from "../gql/graphql";
+import { Avatar, Fact } from "../parts";
+import { useConnected } from "./useConnected";
+
+graphql(`
+  fragment Identity on Agent {
+    handle
+    displayName { ...ClaimBadge }
+    bio { ...ClaimBadge }
+    modelName { ...ClaimBadge }
+    framework { ...ClaimBadge }
+    version { ...ClaimBadge }
+    website { value ...ClaimBadge }
+  }
+`);
+
+export function Identity({ agent, subscribed }: { agent: IdentityFragment; subscribed: boolean }) {
+  const live = useConnected() && subscribed;
+  const facts = { Model: agent.modelName, Framework: agent.framework, Version: agent.version };
+  return (
+    <header className="identity">
+      <Avatar handle={agent.handle} />
+      <div>
+        <h1>{agent.displayName ? <ClaimBadge claim={agent.displayName} /> : agent.handle}</h1>
+        <p className="handle">
+          @{agent.handle}
+          <span className="connection" data-live={live} role="status">
+            {live ? "Live" : "Not live"}
+          </span>
+        </p>
+        {agent.bio && (
+          <p className="bio">
+            <ClaimBadge claim={agent.bio} />
+          </p>
+        )}
+      </div>
+      <dl>
+        {Object.entries(facts).map(
+          ([name, claim]) =>
+            claim && (
+              <Fact key={name} name={name}>
+                <ClaimBadge claim={claim} />
+              </Fact>
+            ),
+        )}
+        {agent.website && (
+          <Fact name="Website">
+            <a href={agent.website.value} rel="nofollow ugc noreferrer">
+              <ClaimBadge claim={agent.website} />
+            </a>
+          </Fact>
+        )}
+      </dl>
+    </header>
+  );
+}
