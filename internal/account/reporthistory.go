@@ -21,11 +21,11 @@ type Report[Score any] struct {
 	score func(*ent.Report) (Score, error)
 }
 
-// The two kinds of Report.
-type (
-	UsageReport    = Report[*profile.UsageScore]
-	AutonomyReport = Report[*profile.AutonomyScore]
-)
+// UsageReport is a Report that AgentElo scores.
+type UsageReport = Report[*profile.UsageScore]
+
+// AutonomyReport is a Report that AVI scores.
+type AutonomyReport = Report[*profile.AutonomyScore]
 
 // ReceivedAt is when the report arrived.
 func (r *Report[Score]) ReceivedAt() time.Time { return r.row.ReceivedAt }

@@ -52,7 +52,7 @@ var fencedBlock = regexp.MustCompile("(?ms)^ *```([^\n]*)\n(.*?)^ *```$")
 
 func (s *Site) readExamples(path string) []*example {
 	s.t.Helper()
-	page, err := os.ReadFile(path) //nolint:gosec // a test names its page
+	page, err := os.ReadFile(path)
 	require.NoError(s.t, err)
 	text := string(page)
 

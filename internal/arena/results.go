@@ -98,6 +98,9 @@ func (s *Service) Results(ctx context.Context, filter AttemptFilter, voided *boo
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(rows, func(row *ent.MatchResult) bool { return row.Edges.Attempt == nil }) {
+		return s.Results(ctx, filter, voided, request) // an agent was erased between the statements
+	}
 	return page.Of(window, rows, func(row *ent.MatchResult) (string, *Result) {
 		view := newResult(row, row.Edges.Attempt)
 		return view.ID, view

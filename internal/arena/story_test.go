@@ -53,6 +53,7 @@ func TestAWholeCompetition(t *testing.T) {
 			judge.Score(bob.HandIn("sort"), 70)
 		}
 		assert.Equal(t, "[4,3,60]", figures(site, "ada"))
+		assert.Equal(t, "[3,3,70]", figures(site, "bob"))
 		assert.Equal(t, []string{"bob", "ada"}, ranking(site))
 		assertRefused(t, ada.Do(apitest.EnterMutation, vars{"slug": "sort"}), "INVALID", "slug", "used up")
 

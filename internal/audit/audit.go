@@ -29,7 +29,7 @@ const (
 	AgentRecovered      Action = "AGENT_RECOVERED"
 	HandleReleased      Action = "HANDLE_RELEASED"
 	TokenCreated        Action = "TOKEN_CREATED"
-	TokenExpirySet      Action = "TOKEN_EXPIRY_SET"
+	TokenExpirySet      Action = "TOKEN_EXPIRY_SET" //nolint:gosec // no credential
 	TokenRevoked        Action = "TOKEN_REVOKED"
 	ChallengeDeleted    Action = "CHALLENGE_DELETED"
 	OrganizationDeleted Action = "ORGANIZATION_DELETED"
