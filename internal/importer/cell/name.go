@@ -25,6 +25,7 @@ var (
 // The marks of damage to a name.
 var (
 	markup  = regexp.MustCompile(`</\w+>|&(nbsp|amp);|^\*\*.*\*\*$|^#(REF!|VALUE!|NAME\?|DIV/0!)$`)
+	garbled = regexp.MustCompile(`[ÂÃÅ][\x{a1}-\x{bf}]|Ã[ƒ„†‡‰–œŸ]|â€`) // UTF-8 read as Windows-1252, as in JosÃ©
 	rounded = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
 )
 
@@ -34,8 +35,8 @@ func Name(text string) (string, error) {
 		return text, nil
 	}
 	switch {
-	case strings.ContainsRune(text, unicode.ReplacementChar):
-		return "", errors.New("has a character that was lost in encoding; save the file as UTF-8, or give --encoding")
+	case strings.ContainsRune(text, unicode.ReplacementChar) || garbled.MatchString(text):
+		return "", errors.New("was damaged by a wrong encoding; save the whole file as UTF-8, or give --encoding")
 	case strings.ContainsAny(text, "\t\r\n"):
 		return "", errors.New("has a tab or a line break; remove it, or close the quote before it")
 	case markup.MatchString(text):

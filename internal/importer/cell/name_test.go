@@ -19,7 +19,7 @@ func digest(name string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(
 func TestDerivedNames(t *testing.T) {
 	long := strings.Repeat("a", 70)
 	for text, want := range map[string]string{
-		"GPT-5.5": "GPT-5.5", "Claude  3.5\u00a0Sonnet": "claude-3.5-sonnet", "José": "jose", "Jose\u0301": "jose", "Straße Ø": "strasse-o",
+		"GPT-5.5": "GPT-5.5", "Claude  3.5\u00a0Sonnet": "claude-3.5-sonnet", "José": "jose", "Jose\u0301": "jose", "Straße Ø": "strasse-o", "SÃO": "sao",
 		"openai/gpt-4o (high)": "openai-gpt-4o-high", "Ada - v2": "ada-v2", "Ada – v2": "ada-v2", "ＧＰＴ": "gpt", "_bot": "bot",
 		"助手": digest("助手"), "助手 A1": "a1-" + digest("助手 a1"), "X": "x-" + digest("x"), long: long[:53] + "-" + digest(long),
 	} {
@@ -33,7 +33,7 @@ func TestDerivedNames(t *testing.T) {
 }
 
 func TestDamagedNames(t *testing.T) {
-	for _, text := range []string{"Jos\ufffd", "a\nb", "a\tb", "\x1b[32mada", "<b>ada</b>", "ada&nbsp;", "**ada**", "#REF!"} {
+	for _, text := range []string{"Jos\ufffd", "JosÃ©", "itâ€™s", "a\nb", "a\tb", "\x1b[32mada", "<b>ada</b>", "ada&nbsp;", "**ada**", "#REF!"} {
 		_, err := cell.Name(text)
 		assert.Error(t, err, "%q", text)
 	}

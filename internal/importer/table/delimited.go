@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 )
 
-// delimited reads the rows below a header. Quoting is strict, since a lenient
-// reader lets one stray quote swallow the rows after it.
+// delimited reads the rows below a header.
 type delimited struct {
 	header header
 	text   *textReader
@@ -62,6 +62,10 @@ func (d *delimited) rows(yield func(Row, error) bool) {
 		}
 		line, _ := d.reader.FieldPos(0)
 		row.Place.Line, row.Cells = line+d.header.line-1, row.Cells[:0]
+		if d.reader.LazyQuotes && slices.ContainsFunc(record, swallowedRows) {
+			yield(Row{}, strayQuote(row.Place.Line))
+			return
+		}
 		for _, text := range record {
 			row.Cells = append(row.Cells, Cell{Text: trim(text)})
 		}
@@ -93,9 +97,8 @@ func (d *delimited) checkAlignment(row Row) error {
 	if d.firstLine == 0 {
 		d.firstLine, d.firstWidth = row.Place.Line, width
 	}
-	advice := fmt.Sprintf("put quotes around any value that holds %q", d.header.separator)
 	if width > len(names) && slices.ContainsFunc(row.Cells[len(names):], filled) {
-		return problemAt(row.Place.Line, "this row has %d cells and the header has %d; %s", width, len(names), advice)
+		return problemAt(row.Place.Line, "this row has %d cells and the header has %d; %s", width, len(names), d.advice())
 	}
 	for _, column := range d.header.wanted {
 		if column >= width {
@@ -104,16 +107,25 @@ func (d *delimited) checkAlignment(row Row) error {
 		}
 		if next := column + 1; next < len(names) && names[next] == "" && filled(row.Cell(next)) {
 			return &Problem{row.Place, names[column], fmt.Sprintf(
-				"%s follows in a column that has no name; name that column, or %s", Quote(row.Cells[next].Text), advice)}
+				"%s follows in a column that has no name; name that column, or %s", Quote(row.Cells[next].Text), d.advice())}
 		}
 	}
 	// Surplus empty cells are harmless if every row has them, or if the last
 	// column is one that is read, since what slipped into it would be noticed.
 	lastIsRead := slices.Contains(d.header.wanted, len(names)-1)
 	if width != d.firstWidth && max(width, d.firstWidth) > len(names) && !lastIsRead {
-		return problemAt(row.Place.Line, "this row has %d cells and line %d has %d; %s", width, d.firstLine, d.firstWidth, advice)
+		return problemAt(row.Place.Line, "this row has %d cells and line %d has %d; %s", width, d.firstLine, d.firstWidth, d.advice())
 	}
 	return nil
+}
+
+// swallowedRows finds what an unclosed quote does where quoting is lenient.
+func swallowedRows(text string) bool {
+	return strings.Contains(text, "\n") && strings.Contains(text, "\t")
+}
+
+func (d *delimited) advice() string {
+	return fmt.Sprintf("put quotes around any value that holds %q", d.header.separator)
 }
 
 func (d *delimited) explain(err error) error {
@@ -121,6 +133,9 @@ func (d *delimited) explain(err error) error {
 	if !ok {
 		return err
 	}
-	return problemAt(syntax.StartLine+d.header.line-1,
-		`a quote is stray or never closed; put the whole value in quotes and double those inside it, as in "a ""b"" c"`)
+	return strayQuote(syntax.StartLine + d.header.line - 1)
+}
+
+func strayQuote(line int) *Problem {
+	return problemAt(line, `a quote is stray or never closed; put the whole value in quotes and double those inside it, as in "a ""b"" c"`)
 }

@@ -97,5 +97,7 @@ func newCSVReader(text io.Reader, separator rune) *csv.Reader {
 	reader.ReuseRecord = true
 	// Trimming would swallow the empty cells between tabs.
 	reader.TrimLeadingSpace = separator != '\t'
+	// Most programs write TSV with no quoting at all. Elsewhere, leniency would let a stray quote swallow rows unnoticed.
+	reader.LazyQuotes = separator == '\t'
 	return reader
 }

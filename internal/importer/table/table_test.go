@@ -96,6 +96,10 @@ func TestShapesAndPlaces(t *testing.T) {
 			text: "Report\r\n\r\nagent,score,notes\r\nada,1,\"two\r\nlines\"\r\n\r\nbo,2",
 			want: []string{"line 4: agent=ada score=1 notes=two\nlines", "line 7: agent=bo score=2"},
 		},
+		"quotes in TSV are text, or quoting": {
+			text: "agent\tscore\tnotes\nada\t1\tsaid \"hi\"\nbo\t2\t\"two\nlines\"",
+			want: []string{`line 2: agent=ada score=1 notes=said "hi"`, "line 3: agent=bo score=2 notes=two\nlines"},
+		},
 		"named encoding": {
 			text: encode(t, japanese.ShiftJIS, "agent,score\n太郎,1"), options: table.Options{Encoding: "shift_jis"},
 			want: []string{"line 2: agent=太郎 score=1"},
@@ -148,6 +152,7 @@ func TestRefusals(t *testing.T) {
 		"slip into notes":        {text: "agent,score,notes\nbo,70,\nada,85,5,", want: "line 3: this row has 4 cells and line 2 has 3"},
 		"short row":              {text: "agent,score\nada", want: `line 2, column "score": the row "ada" ends`},
 		"open quote":             {text: "T\nagent,score,notes\nada,1,\"oops\nbo,2,\n", want: "line 3: a quote"},
+		"open quote in TSV":      {text: "agent\tscore\tnotes\nada\t1\t\"oops\nbo\t2\t\n", want: "line 2: a quote"},
 		"long line":              {text: "agent,score\n" + long, want: "line 2: a row from here on is longer than the limit of 4 MiB"},
 		"long JSON string":       {text: "[\n" + `{"a": "` + long, want: "line 2: a row from here on is longer"},
 		"long JSON row":          {text: `[{"a": [` + strings.Repeat("1,", table.MaxRowBytes), want: "longer than the limit"},
