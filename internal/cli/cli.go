@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/alecthomas/kong"
 )
@@ -35,6 +36,9 @@ const (
 	exitUsage   = 2
 )
 
+// password finds one in a URL or a connection string. Usage errors repeat their arguments.
+var password = regexp.MustCompile(`(://[^:/@\s]*:)\S*(@)|(?:password=)[^&\s]*`)
+
 // Run carries out a command line and returns its exit status.
 func Run(ctx context.Context, args []string, streams Streams, serve ServeFunc) int {
 	helped := false
@@ -53,7 +57,7 @@ func Run(ctx context.Context, args []string, streams Streams, serve ServeFunc) i
 		return 0
 	}
 	if err != nil {
-		fmt.Fprintf(streams.Err, "repute: %v (see repute --help)\n", err)
+		fmt.Fprintf(streams.Err, "repute: %s (see repute --help)\n", password.ReplaceAllString(err.Error(), "${1}xxxxx$2"))
 		return exitUsage
 	}
 	if err := command.Run(); err != nil {
