@@ -3,9 +3,12 @@
 package graph
 
 //go:generate go tool gqlgen generate
+//go:generate gofmt -w -r "graphql.MarshalSliceConcurrently -> marshalSliceInOrder" generated
+//go:generate gofmt -w -r "graphql.NewDeferredGroup -> nothingDeferred" generated
 
 import (
 	"context"
+	"maps"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -44,7 +47,11 @@ func NewResolver(db *database.DB, registrationClosed bool) *Resolver {
 
 // NewSchema returns the schema, ready for gqlgen's executor.
 func NewSchema(resolver *Resolver) graphql.ExecutableSchema {
-	return generated.NewExecutableSchema(generated.Config{Resolvers: resolver})
+	// gqlparser gives every schema @defer, but a reply here has one part.
+	schema := *generated.NewExecutableSchema(generated.Config{}).Schema()
+	schema.Directives = maps.Clone(schema.Directives)
+	delete(schema.Directives, "defer")
+	return generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: resolver})
 }
 
 // ownProfile is the caller's public profile: the same view, with the same guard, as everyone else's.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/database/databasetest"
 )
 
 var schema = graph.NewSchema(nil).Schema()
@@ -163,4 +164,10 @@ func TestProvenanceFollowsTheSource(t *testing.T) {
 			assert.Equal(t, []string{want, want}, apitest.Strings(edge.Get("[position.provenance,score.provenance]")), board)
 		}
 	})
+}
+
+// The generated code relies on this: see generated/shortcuts.go.
+func TestDeferIsRefused(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	assert.Equal(t, "GRAPHQL_VALIDATION_FAILED", site.Anonymous.Do(`{ agent(handle: "ada") { ... @defer { id } } }`).Code())
 }

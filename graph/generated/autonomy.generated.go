@@ -932,7 +932,7 @@ func (ec *executionContext) _AutonomyScore(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -990,7 +990,7 @@ func (ec *executionContext) _CapabilityScore(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, capabilityScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1038,7 +1038,7 @@ func (ec *executionContext) _DimensionScore(ctx context.Context, sel ast.Selecti
 	fields := graphql.CollectFields(ec.OperationContext, sel, dimensionScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1091,7 +1091,7 @@ func (ec *executionContext) _SubmitAutonomyReportPayload(ctx context.Context, se
 	fields := graphql.CollectFields(ec.OperationContext, sel, submitAutonomyReportPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1171,7 +1171,7 @@ func (ec *executionContext) marshalNAutonomyTier2githubᚗcomᚋagentreputeᚋre
 }
 
 func (ec *executionContext) marshalNCapabilityScore2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCapabilityScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.CapabilityScore) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCapabilityScore2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCapabilityScore(ctx, sel, v[i])
@@ -1195,7 +1195,7 @@ func (ec *executionContext) marshalNCapabilityScore2ᚖgithubᚗcomᚋagentreput
 }
 
 func (ec *executionContext) marshalNDimensionScore2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐDimensionScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.DimensionScore) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDimensionScore2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐDimensionScore(ctx, sel, v[i])

@@ -1204,7 +1204,7 @@ func (ec *executionContext) _AutonomyModel(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyModelImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1262,7 +1262,7 @@ func (ec *executionContext) _AutonomyTierBand(ctx context.Context, sel ast.Selec
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyTierBandImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1310,7 +1310,7 @@ func (ec *executionContext) _CapabilityRule(ctx context.Context, sel ast.Selecti
 	fields := graphql.CollectFields(ec.OperationContext, sel, capabilityRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1363,7 +1363,7 @@ func (ec *executionContext) _DimensionRule(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, dimensionRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1411,7 +1411,7 @@ func (ec *executionContext) _EloRankBand(ctx context.Context, sel ast.SelectionS
 	fields := graphql.CollectFields(ec.OperationContext, sel, eloRankBandImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1454,7 +1454,7 @@ func (ec *executionContext) _LimitationRule(ctx context.Context, sel ast.Selecti
 	fields := graphql.CollectFields(ec.OperationContext, sel, limitationRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1497,7 +1497,7 @@ func (ec *executionContext) _ReputationModel(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, reputationModelImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1565,7 +1565,7 @@ func (ec *executionContext) _ScoringModels(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, scoringModelsImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1608,7 +1608,7 @@ func (ec *executionContext) _UsageMetricRule(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageMetricRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1661,7 +1661,7 @@ func (ec *executionContext) _UsageModel(ctx context.Context, sel ast.SelectionSe
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageModelImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1726,7 +1726,7 @@ func (ec *executionContext) marshalNAutonomyModel2ᚖgithubᚗcomᚋagentrepute�
 }
 
 func (ec *executionContext) marshalNAutonomyTierBand2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAutonomyTierBandᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.AutonomyTierBand) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAutonomyTierBand2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAutonomyTierBand(ctx, sel, v[i])
@@ -1750,7 +1750,7 @@ func (ec *executionContext) marshalNAutonomyTierBand2ᚖgithubᚗcomᚋagentrepu
 }
 
 func (ec *executionContext) marshalNCapabilityRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*scoring.CapabilityRule) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCapabilityRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule(ctx, sel, v[i])
@@ -1774,7 +1774,7 @@ func (ec *executionContext) marshalNCapabilityRule2ᚖgithubᚗcomᚋagentrepute
 }
 
 func (ec *executionContext) marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.DimensionRule) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRule(ctx, sel, v[i])
@@ -1798,7 +1798,7 @@ func (ec *executionContext) marshalNDimensionRule2ᚖgithubᚗcomᚋagentrepute�
 }
 
 func (ec *executionContext) marshalNEloRankBand2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐEloRankBandᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.EloRankBand) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEloRankBand2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐEloRankBand(ctx, sel, v[i])
@@ -1822,7 +1822,7 @@ func (ec *executionContext) marshalNEloRankBand2ᚖgithubᚗcomᚋagentreputeᚋ
 }
 
 func (ec *executionContext) marshalNLimitationRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐLimitationRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*scoring.LimitationRule) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLimitationRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐLimitationRule(ctx, sel, v[i])
@@ -1862,7 +1862,7 @@ func (ec *executionContext) marshalNScoringModels2ᚖgithubᚗcomᚋagentrepute�
 }
 
 func (ec *executionContext) marshalNUsageMetricRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐUsageMetricRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.UsageMetricRule) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNUsageMetricRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐUsageMetricRule(ctx, sel, v[i])

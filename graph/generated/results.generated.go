@@ -776,7 +776,7 @@ func (ec *executionContext) _LaneScore(ctx context.Context, sel ast.SelectionSet
 	fields := graphql.CollectFields(ec.OperationContext, sel, laneScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -814,7 +814,7 @@ func (ec *executionContext) _MatchResult(ctx context.Context, sel ast.SelectionS
 	fields := graphql.CollectFields(ec.OperationContext, sel, matchResultImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -897,7 +897,7 @@ func (ec *executionContext) _MatchResultConnection(ctx context.Context, sel ast.
 	fields := graphql.CollectFields(ec.OperationContext, sel, matchResultConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -940,7 +940,7 @@ func (ec *executionContext) _MatchResultEdge(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, matchResultEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -978,7 +978,7 @@ func (ec *executionContext) _RecordMatchResultsPayload(ctx context.Context, sel 
 	fields := graphql.CollectFields(ec.OperationContext, sel, recordMatchResultsPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1016,7 +1016,7 @@ func (ec *executionContext) _VoidMatchResultsPayload(ctx context.Context, sel as
 	fields := graphql.CollectFields(ec.OperationContext, sel, voidMatchResultsPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
+	deferred := nothingDeferred(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1072,7 +1072,7 @@ func (ec *executionContext) marshalNLaneScore2githubᚗcomᚋagentreputeᚋreput
 }
 
 func (ec *executionContext) marshalNLaneScore2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐLaneScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []arena.LaneScore) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLaneScore2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐLaneScore(ctx, sel, v[i])
@@ -1093,7 +1093,7 @@ func (ec *executionContext) unmarshalNLaneScoreInput2ᚖgithubᚗcomᚋagentrepu
 }
 
 func (ec *executionContext) marshalNMatchResult2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*arena.Result) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMatchResult2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐResult(ctx, sel, v[i])
@@ -1121,7 +1121,7 @@ func (ec *executionContext) marshalNMatchResultEdge2githubᚗcomᚋagentrepute�
 }
 
 func (ec *executionContext) marshalNMatchResultEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*arena.Result]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMatchResultEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx, sel, v[i])
@@ -1195,7 +1195,7 @@ func (ec *executionContext) marshalOMatchResult2ᚕᚖgithubᚗcomᚋagentrepute
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMatchResult2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐResult(ctx, sel, v[i])
