@@ -3,22 +3,18 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/agentrepute/repute/internal/cli"
 	"github.com/agentrepute/repute/internal/httpapi"
 	"github.com/agentrepute/repute/internal/publish"
 )
-
-const drainTimeout = 20 * time.Second
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -27,7 +23,7 @@ func main() {
 }
 
 func serve(ctx context.Context, flags *cli.Serve, streams cli.Streams) error {
-	logger := slog.New(slog.NewJSONHandler(streams.Err, nil))
+	options := flags.Options(streams.Err)
 	db, err := flags.Open(ctx)
 	if err != nil {
 		return err
@@ -38,28 +34,26 @@ func serve(ctx context.Context, flags *cli.Serve, streams cli.Streams) error {
 		return fmt.Errorf("rescore with the current models: %w", err)
 	}
 	if upgraded > 0 {
-		logger.InfoContext(ctx, "rescored with the current models", "agents", upgraded)
+		options.Logger.InfoContext(ctx, "rescored with the current models", "agents", upgraded)
 	}
 
+	servers, ctx := errgroup.WithContext(ctx) // if one fails, the other stops
+	api := httpapi.New(ctx, db, options)
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", flags.Listen)
 	if err != nil {
 		return err
 	}
-	server := &http.Server{
-		Handler:           httpapi.New(ctx, db, httpapi.Options{RegistrationClosed: flags.Registration == "closed", Logger: logger}),
-		ReadHeaderTimeout: 10 * time.Second,
+	if flags.MetricsListen != "" {
+		metrics, err := new(net.ListenConfig).Listen(ctx, "tcp", flags.MetricsListen)
+		if err != nil {
+			return fmt.Errorf("--metrics-listen: %w", err)
+		}
+		options.Logger.InfoContext(ctx, "serving metrics", "address", metrics.Addr().String())
+		servers.Go(func() error { return api.ServeMetrics(metrics) })
 	}
 	if err := flags.Greet(ctx, streams.Out, db, listener.Addr()); err != nil {
 		return err
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer cancel()
-	return errors.Join(server.Shutdown(drain), server.Close())
+	servers.Go(func() error { return api.Serve(listener) })
+	return servers.Wait()
 }

@@ -3,7 +3,10 @@ package graph
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
+	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -12,39 +15,65 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 )
 
-// ErrorPresenter gives every error a code, and logs the causes that it does not show.
-func ErrorPresenter(logger *slog.Logger) graphql.ErrorPresenterFunc {
-	return func(ctx context.Context, err error) *gqlerror.Error {
-		located := graphql.DefaultErrorPresenter(ctx, err)
-		if located.Extensions["code"] != nil {
-			return located // gqlgen's own, from parsing or validation
-		}
-		var public *fault.Error
-		field := graphql.GetFieldContext(ctx).Path()
-		if len(located.Path) > len(field) {
-			// The path goes on into an argument that gqlgen could not read.
-			public = fault.New(fault.BadUserInput, "%s %s", located.Path[len(field):], located.Message)
-		} else {
-			public = PublicFault(ctx, logger, err)
-		}
-		return &gqlerror.Error{
-			Message: public.Message, Path: field, Locations: located.Locations,
-			Extensions: map[string]any{"code": public.Code},
-		}
+// PresentError gives an error its code and a message that is safe to show. The result
+// wraps the *fault.Error, if there is one, so that the transport can log its cause.
+func PresentError(ctx context.Context, err error) *gqlerror.Error {
+	located := graphql.DefaultErrorPresenter(ctx, err)
+	if located.Extensions["code"] != nil {
+		return located // from parsing or validation
+	}
+	var public *fault.Error
+	field := graphql.GetFieldContext(ctx).Path()
+	if len(located.Path) > len(field) {
+		// The path goes on into an argument that gqlgen could not read.
+		public = fault.New(fault.BadUserInput, "%s %s", located.Path[len(field):], located.Message)
+	} else {
+		public = classify(ctx, err)
+	}
+	return &gqlerror.Error{
+		Err: public, Message: public.Message, Path: field, Locations: located.Locations,
+		Extensions: map[string]any{"code": string(public.Code)},
 	}
 }
 
 // PublicFault returns what a caller may know of an error, and logs the rest.
 func PublicFault(ctx context.Context, logger *slog.Logger, err error) *fault.Error {
+	public := classify(ctx, err)
+	if public.Cause != nil {
+		logger.ErrorContext(ctx, public.Message, "error", public.Cause)
+	}
+	return public
+}
+
+// Recovered turns a panic into an error.
+func Recovered(_ context.Context, value any) error {
+	if strings.HasSuffix(fmt.Sprint(value), "argument 'if' is not a boolean") {
+		// gqlgen's answer to a variable with a default that is sent as null.
+		return fault.New(fault.BadUserInput, "the argument of @skip or @include must not be null")
+	}
+	return internal(fmt.Errorf("panic: %v\n%s", value, debug.Stack()))
+}
+
+var errCancelled = fault.New(fault.Unavailable, "the request was cancelled")
+
+func classify(ctx context.Context, err error) *fault.Error {
 	if problems, ok := errors.AsType[fault.Problems](err); ok {
 		return fault.New(fault.BadUserInput, "%v", problems)
 	}
 	known, ok := errors.AsType[*fault.Error](database.Classify(err))
-	if !ok {
-		known = &fault.Error{Code: fault.Internal, Message: "internal error", Cause: err}
+	switch {
+	case ok && (known.Cause == nil || ctx.Err() == nil):
+		return known
+	case ctx.Err() == nil:
+		return internal(err)
 	}
-	if known.Cause != nil {
-		logger.ErrorContext(ctx, known.Message, "error", known.Cause)
+	// Drivers have many errors for a statement that was cut short. The context knows why it was.
+	if reason, ok := errors.AsType[*fault.Error](context.Cause(ctx)); ok {
+		return reason
 	}
-	return known
+	return errCancelled
+}
+
+func internal(cause error) *fault.Error {
+	return &fault.Error{Code: fault.Internal, Message: "internal error", Cause: cause}
 }

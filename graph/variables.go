@@ -1,50 +1,48 @@
 package graph
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
 
-	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/validator"
 
 	"github.com/agentrepute/repute/internal/fault"
 )
 
-// StrictVariables refuses the variables that gqlparser lets through against the GraphQL specification: enum values
-// in another case, and numbers and text in each other's place. "sandbox" must not pass for some third environment.
-type StrictVariables struct{ schema *ast.Schema }
-
-// ExtensionName is part of graphql.HandlerExtension.
-func (*StrictVariables) ExtensionName() string { return "StrictVariables" }
-
-// Validate is part of graphql.HandlerExtension.
-func (s *StrictVariables) Validate(schema graphql.ExecutableSchema) error {
-	s.schema = schema.Schema()
-	return nil
-}
-
-// MutateOperationContext is part of graphql.OperationContextMutator.
-func (s *StrictVariables) MutateOperationContext(_ context.Context, operation *graphql.OperationContext) *gqlerror.Error {
-	for _, variable := range operation.Operation.VariableDefinitions {
-		if wrong := s.check(s.schema.Types[variable.Type.Name()], operation.Variables[variable.Variable]); wrong != "" {
-			return gqlerror.Wrap(fault.New(fault.BadUserInput, "$%s%s", variable.Variable, wrong))
+// Variables checks and completes an operation's variables. It also refuses what gqlparser lets through against the
+// GraphQL specification: enum values in another case, and numbers and text in each other's place.
+// "sandbox" must not pass for some third environment.
+func Variables(schema *ast.Schema, operation *ast.OperationDefinition, given map[string]any) (map[string]any, error) {
+	variables, err := validator.VariableValues(schema, operation, given)
+	if err != nil {
+		invalid := gqlerror.WrapIfUnwrapped(err)
+		if len(invalid.Path) > 1 { // which starts with "variable", and is no path into the reply
+			invalid = gqlerror.Errorf("$%s: %s", invalid.Path[1:], invalid.Message)
+		}
+		errcode.Set(invalid, errcode.ValidationFailed)
+		return nil, invalid
+	}
+	for _, variable := range operation.VariableDefinitions {
+		if wrong := checkValue(schema, schema.Types[variable.Type.Name()], variables[variable.Variable]); wrong != "" {
+			return nil, fault.New(fault.BadUserInput, "$%s%s", variable.Variable, wrong)
 		}
 	}
-	return nil
+	return variables, nil
 }
 
-// check returns the path to the first wrong value and what it must be, or nothing.
-func (s *StrictVariables) check(definition *ast.Definition, value any) string {
+// checkValue returns the path to the first wrong value and what it must be, or nothing.
+func checkValue(schema *ast.Schema, definition *ast.Definition, value any) string {
 	if value == nil {
 		return ""
 	}
 	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
 		for i := range list.Len() {
-			if wrong := s.check(definition, list.Index(i).Interface()); wrong != "" {
+			if wrong := checkValue(schema, definition, list.Index(i).Interface()); wrong != "" {
 				return fmt.Sprintf("[%d]%s", i, wrong)
 			}
 		}
@@ -52,7 +50,7 @@ func (s *StrictVariables) check(definition *ast.Definition, value any) string {
 	}
 	if object, ok := value.(map[string]any); ok {
 		for _, field := range definition.Fields {
-			if wrong := s.check(s.schema.Types[field.Type.Name()], object[field.Name]); wrong != "" {
+			if wrong := checkValue(schema, schema.Types[field.Type.Name()], object[field.Name]); wrong != "" {
 				return "." + field.Name + wrong
 			}
 		}

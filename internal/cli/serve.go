@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/netip"
+	"regexp"
 
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/demo"
+	"github.com/agentrepute/repute/internal/httpapi"
 )
 
 const demoDatabase = "repute-demo.db"
@@ -18,6 +24,55 @@ type Serve struct {
 	PoolSize     int    `default:"10" help:"The most database connections to hold."`
 	Demo         bool   `help:"Fill an empty database with made-up agents."`
 	Registration string `default:"open" enum:"open,closed" help:"Whether anyone may register an agent (open) or only admins (closed)."`
+
+	CORSOrigins    []string `name:"cors-origins" placeholder:"ORIGIN" help:"The web origins that may call the API (default: any)."`
+	RateLimit      uint32   `default:"1200" placeholder:"N" help:"Requests a minute for each client; 0 turns all rate limits off (default: ${default})."`
+	TrustedProxies []proxy  `placeholder:"ADDRESS|CIDR" help:"The proxies whose X-Forwarded-For header names the client."`
+	ReplyCache     bool     `default:"true" help:"Share replies to anonymous queries for a moment; --reply-cache=false turns it off."`
+	MetricsListen  string   `placeholder:"ADDRESS" help:"Serve Prometheus metrics at /metrics on this address."`
+	LogLevel       string   `default:"info" enum:"debug,info,warn,error" help:"The least level to log; info has a line for each request."`
+}
+
+// proxy is a network, or one address.
+type proxy netip.Prefix
+
+func (p *proxy) UnmarshalText(text []byte) error {
+	network, err := netip.ParsePrefix(string(text))
+	if address, notAddress := netip.ParseAddr(string(text)); notAddress == nil {
+		network, err = address.Unmap().Prefix(address.Unmap().BitLen())
+	}
+	if err != nil {
+		return fmt.Errorf("%q is neither an IP address nor a network such as 10.0.0.0/8", text)
+	}
+	*p = proxy(network)
+	return nil
+}
+
+var originForm = regexp.MustCompile(`^(\*|[a-z][a-z0-9+.-]*://[^/\s?#]+)$`)
+
+// Validate refuses an origin that no browser would send, and that so would never match.
+func (s *Serve) Validate() error {
+	for _, origin := range s.CORSOrigins {
+		if !originForm.MatchString(origin) {
+			return fmt.Errorf("--cors-origins: %q must be a scheme and a host with no path, such as https://example.com", origin)
+		}
+	}
+	return nil
+}
+
+// Options is what the flags say about the API. Its log goes to logs, as lines of JSON.
+func (s *Serve) Options(logs io.Writer) httpapi.Options {
+	var level slog.Level
+	_ = level.UnmarshalText([]byte(s.LogLevel)) // one of the flag's choices
+	options := httpapi.Options{
+		RegistrationClosed: s.Registration == "closed", CORSOrigins: s.CORSOrigins,
+		RateLimit: int(s.RateLimit), ReplyCache: s.ReplyCache,
+		Logger: slog.New(slog.NewJSONHandler(logs, &slog.HandlerOptions{Level: level})),
+	}
+	for _, trusted := range s.TrustedProxies {
+		options.TrustedProxies = append(options.TrustedProxies, netip.Prefix(trusted))
+	}
+	return options
 }
 
 // Run hands over to the server.

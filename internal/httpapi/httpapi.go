@@ -1,75 +1,119 @@
-// Package httpapi puts the GraphQL schema on HTTP.
+// Package httpapi puts the API on HTTP: its routes, and GraphQL over GET, POST, server-sent events and WebSockets.
+//
+// The transports only move bytes. Each hands its requests to the engine, so
+// that authorization, limits and errors are the same on all of them.
 package httpapi
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"log/slog"
 	"net/http"
-	"strings"
+	"sync"
+	"time"
 
-	"github.com/99designs/gqlgen/graphql"
-	"github.com/99designs/gqlgen/graphql/handler"
-	"github.com/99designs/gqlgen/graphql/handler/extension"
-	"github.com/99designs/gqlgen/graphql/handler/transport"
-	"github.com/coder/websocket"
+	"github.com/klauspost/compress/gzhttp"
 	"github.com/rs/cors"
-	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/explorer"
+	"github.com/agentrepute/repute/internal/limits"
 	"github.com/agentrepute/repute/internal/plainapi"
+	"github.com/agentrepute/repute/internal/ratelimit"
+	"github.com/agentrepute/repute/internal/replycache"
+	"github.com/agentrepute/repute/internal/telemetry"
 )
+
+const readyTimeout = 2 * time.Second
 
 // Options configures the API. The zero value of each is a working setting.
 type Options struct {
 	RegistrationClosed bool
+	CORSOrigins        []string // none means any
+	RateLimit          int      // requests a minute for each client; 0 turns all rate limits off
+	TrustedProxies     ratelimit.Proxies
+	ReplyCache         bool
 	Logger             *slog.Logger
 }
 
-// New returns all routes. Its background work ends with the context.
-func New(ctx context.Context, db *database.DB, options Options) http.Handler {
-	if options.Logger == nil {
-		options.Logger = slog.Default()
-	}
+// API serves all routes.
+type API struct {
+	*engine
+	db      *database.DB
+	routes  http.Handler
+	cors    *cors.Cors
+	proxies ratelimit.Proxies
+	replies *replycache.Cache[*reply] // nil if off
+	metrics *telemetry.Metrics
+	sockets sync.WaitGroup
+}
+
+// New returns the API. Once the context ends, so do subscriptions and sockets; other requests run to their end.
+func New(ctx context.Context, db *database.DB, options Options) *API {
+	logger := telemetry.Logger(cmp.Or(options.Logger, slog.Default()))
 	resolver := graph.NewResolver(db, options.RegistrationClosed)
-	go resolver.Live.Run(ctx, options.Logger)
+	a := &API{
+		engine:  newEngine(ctx, resolver, ratelimit.New(options.RateLimit, time.Now), logger),
+		db:      db,
+		proxies: options.TrustedProxies,
+		cors: cors.New(cors.Options{
+			AllowedOrigins: options.CORSOrigins,
+			AllowedHeaders: []string{"*"},
+			ExposedHeaders: []string{"Etag", "Retry-After", requestIDHeader},
+			MaxAge:         int((2 * time.Hour).Seconds()),
+		}),
+	}
+	a.metrics = telemetry.NewMetrics(db, a.rates.OpenStreams)
+	if options.ReplyCache {
+		a.replies = replycache.New[*reply](db.PublicChanges)
+	}
 
-	server := handler.New(graph.NewSchema(resolver))
-	server.AddTransport(transport.Websocket{Implementation: transport.CoderWebsocketImplementation{AcceptOptions: websocket.AcceptOptions{InsecureSkipVerify: true}}})
-	server.AddTransport(transport.SSE{})
-	server.AddTransport(transport.GET{})
-	server.AddTransport(transport.POST{})
-	server.Use(extension.Introspection{})
-	server.Use(&graph.StrictVariables{})
-	present := graph.ErrorPresenter(options.Logger)
-	server.SetErrorPresenter(present)
-
+	plain := a.plain(gzhttp.GzipHandler(plainapi.Routes(resolver, logger)))
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", explorer.Handler())
-	plain := plainapi.Routes(resolver, options.Logger)
+	mux.HandleFunc("/graphql", a.serveGraphQL)
 	mux.Handle("/api/v1/", plain)
 	mux.Handle("/badge/", plain)
-	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if db.Ping(r.Context()) != nil {
-			w.WriteHeader(http.StatusServiceUnavailable)
+	mux.Handle("GET /{$}", gzhttp.GzipHandler(explorer.Handler()))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, http.StatusOK, "ok") })
+	mux.HandleFunc("GET /readyz", a.serveReadiness)
+	a.routes = a.cors.Handler(mux)
+	return a
+}
+
+// Metrics serves GET /metrics, for a listener of its own.
+func (a *API) Metrics() http.Handler { return a.metrics.Handler() }
+
+// plain puts a route that is not GraphQL under the same tokens, rate limits and time limit.
+func (a *API) plain(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Add("Vary", "Authorization")
+		if _, err := a.admit(r.Context(), r.Header.Get("Authorization")); err != nil {
+			a.refuse(r.Context(), err).writePlain(w)
+			return
 		}
+		ctx, cancel := context.WithTimeoutCause(r.Context(), limits.RequestTimeout, limits.ErrTimeout)
+		defer cancel()
+		next.ServeHTTP(w, r.WithContext(ctx))
 	})
-	mux.HandleFunc("/graphql", func(w http.ResponseWriter, r *http.Request) {
-		if header := r.Header.Get("Authorization"); header != "" {
-			caller, err := resolver.Accounts.Authenticate(r.Context(), strings.TrimPrefix(header, "Bearer "))
-			if err != nil {
-				w.Header().Set("Content-Type", "application/json")
-				w.WriteHeader(http.StatusUnauthorized)
-				_ = json.NewEncoder(w).Encode(graphql.Response{Errors: gqlerror.List{present(r.Context(), err)}})
-				return
-			}
-			r = r.WithContext(auth.With(r.Context(), caller))
-		}
-		server.ServeHTTP(w, r)
-	})
-	return cors.AllowAll().Handler(mux)
+}
+
+func (a *API) serveReadiness(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	switch {
+	case a.running.Err() != nil:
+		writeHealth(w, http.StatusServiceUnavailable, "shutting down")
+	case a.db.Ping(ctx) != nil:
+		writeHealth(w, http.StatusServiceUnavailable, "the database does not answer")
+	default:
+		writeHealth(w, http.StatusOK, "ok")
+	}
+}
+
+func writeHealth(w http.ResponseWriter, status int, text string) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_, _ = w.Write([]byte(text + "\n"))
 }

@@ -10,17 +10,11 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
-)
-
-const (
-	pollInterval = 250 * time.Millisecond
-	pollTimeout  = 5 * time.Second
 )
 
 // Hub polls on behalf of all of a process's subscribers.
@@ -71,22 +65,9 @@ func (w *watcher) send(agent *profile.Agent) {
 	w.updates <- agent
 }
 
-// Run polls until the context ends. It outlasts a database outage, which it logs once.
+// Run polls until the context ends.
 func (h *Hub) Run(ctx context.Context, logger *slog.Logger) {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for failing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		err := h.poll(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			logger.WarnContext(ctx, "live updates are paused", "error", err)
-		}
-		failing = err != nil
-	}
+	repeat(ctx, logger, "live updates are paused", h.poll)
 }
 
 func (h *Hub) poll(ctx context.Context) error {
@@ -98,8 +79,6 @@ func (h *Hub) poll(ctx context.Context) error {
 	}
 	h.mutex.Unlock()
 
-	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
-	defer cancel()
 	for keys := range slices.Chunk(slices.Collect(maps.Keys(byKey)), page.MaxSize) {
 		if err := h.catchUp(ctx, keys, byKey); err != nil {
 			return err

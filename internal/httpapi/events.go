@@ -1,0 +1,92 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/agentrepute/repute/internal/limits"
+	"github.com/agentrepute/repute/internal/telemetry"
+)
+
+// The events of the GraphQL over server-sent events protocol, in its mode of one connection for each operation.
+var (
+	nextEvent     = []byte("event: next\ndata: ")
+	endOfEvent    = []byte("\n\n")
+	completeEvent = []byte("event: complete\ndata:\n\n")
+	comment       = []byte(":\n\n")
+)
+
+// serveEvents streams a subscription.
+func (a *API) serveEvents(w http.ResponseWriter, r *http.Request, op *operation) {
+	telemetry.From(r.Context()).Route = "sse"
+	stream := openEvents(w)
+	ctx, cancel := context.WithCancel(r.Context())
+	var keepAlive sync.WaitGroup
+	defer keepAlive.Wait()
+	defer cancel()
+	keepAlive.Go(func() {
+		every(ctx, keepAliveInterval, func() error { return stream.send(comment) })
+		cancel()
+	})
+
+	last := a.subscribe(ctx, op, func(update *reply) error { return stream.send(nextEvent, update.body, endOfEvent) })
+	if last != nil { // otherwise no "complete" either, which would tell the client not to reconnect
+		_ = stream.send(nextEvent, last.body, endOfEvent, completeEvent)
+	}
+}
+
+// writeEvents sends a single reply to a client that accepts only events.
+func (r *reply) writeEvents(w http.ResponseWriter, request *http.Request) {
+	if r.httpStatus(false) != http.StatusOK {
+		r.write(w, request)
+		return
+	}
+	_ = openEvents(w).send(nextEvent, r.body, endOfEvent, completeEvent)
+}
+
+type events struct {
+	mutex  sync.Mutex
+	writer http.ResponseWriter
+}
+
+func openEvents(w http.ResponseWriter) *events {
+	w.Header().Set("Content-Type", streamType+"; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Accel-Buffering", "no") // for nginx
+	w.WriteHeader(http.StatusOK)
+	return &events{writer: w}
+}
+
+// send fails if the client does not take the parts in time.
+func (e *events) send(parts ...[]byte) error {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	control := http.NewResponseController(e.writer)
+	if err := control.SetWriteDeadline(time.Now().Add(limits.WriteTimeout)); err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if _, err := e.writer.Write(part); err != nil {
+			return err
+		}
+	}
+	return control.Flush()
+}
+
+// every repeats an action until it fails or the context ends.
+func every(ctx context.Context, interval time.Duration, action func() error) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			if action() != nil {
+				return
+			}
+		}
+	}
+}

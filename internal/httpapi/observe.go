@@ -1,0 +1,80 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/telemetry"
+)
+
+const (
+	requestIDHeader = "X-Request-Id"
+	// statusClientLeft is nginx's status for a request that nobody waits for. It goes to logs and metrics only.
+	statusClientLeft = 499
+)
+
+// ServeHTTP gives a request its id, answers it even if a handler panics, and reports it.
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	observed := &observedWriter{ResponseWriter: w, private: len(r.Header["Authorization"]) > 0, request: telemetry.Request{
+		ID: telemetry.RequestID(r.Header.Get(requestIDHeader)), Started: time.Now(), Address: a.proxies.ClientAddress(r),
+	}}
+	request := &observed.request
+	r = r.WithContext(telemetry.With(r.Context(), request))
+	w.Header().Set(requestIDHeader, request.ID)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+
+	defer func() {
+		if value := recover(); value != nil {
+			if failure := a.refuse(r.Context(), graph.Recovered(r.Context(), value)); request.Status == 0 {
+				failure.write(observed, r)
+			}
+		}
+		if request.Route == "" {
+			request.Route = cmp.Or(strings.TrimSuffix(strings.TrimPrefix(r.Pattern, "GET "), "{$}"), "other")
+			if r.Context().Err() != nil {
+				request.Status = statusClientLeft
+			}
+		}
+		a.report(r.Context(), request)
+	}()
+	a.routes.ServeHTTP(observed, r)
+}
+
+func (a *API) report(ctx context.Context, request *telemetry.Request) {
+	request.Status = cmp.Or(request.Status, http.StatusOK)
+	level := slog.LevelInfo
+	if request.Route == "/healthz" || request.Route == "/readyz" {
+		level = slog.LevelDebug
+	}
+	request.Log(ctx, a.logger, level)
+	a.metrics.Count(request)
+}
+
+// observedWriter notes the status, and has the last word on caching: no route can let an authenticated reply be stored.
+type observedWriter struct {
+	http.ResponseWriter
+	private bool
+	request telemetry.Request
+}
+
+func (w *observedWriter) WriteHeader(status int) {
+	if w.private {
+		w.Header().Set("Cache-Control", "no-store")
+	}
+	w.request.Status = status
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *observedWriter) Write(body []byte) (int, error) {
+	if w.request.Status == 0 {
+		w.WriteHeader(http.StatusOK)
+	}
+	return w.ResponseWriter.Write(body)
+}
+
+func (w *observedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

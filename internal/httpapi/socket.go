@@ -1,0 +1,211 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/limits"
+	"github.com/agentrepute/repute/internal/ratelimit"
+	"github.com/agentrepute/repute/internal/telemetry"
+)
+
+// subprotocol is that of the graphql-ws library.
+const subprotocol = "graphql-transport-ws"
+
+// Its close codes.
+const (
+	closeBadMessage      websocket.StatusCode = 4400
+	closeNotInitialized  websocket.StatusCode = 4401
+	closeForbidden       websocket.StatusCode = 4403
+	closeWrongProtocol   websocket.StatusCode = 4406
+	closeInitTimeout     websocket.StatusCode = 4408
+	closeDuplicateID     websocket.StatusCode = 4409
+	closeInitializedOnce websocket.StatusCode = 4429
+)
+
+type message struct {
+	ID      string          `json:"id,omitempty"`
+	Type    string          `json:"type"`
+	Payload json.RawMessage `json:"payload,omitempty"`
+}
+
+// socket is one WebSocket. gqlgen's own has no write deadline, and decodes messages before any limit could apply.
+type socket struct {
+	api  *API
+	conn *websocket.Conn
+
+	// Only the goroutine that reads uses these.
+	client        ratelimit.Client
+	authorization string
+	initialized   bool
+	initTimer     *time.Timer
+
+	mutex      sync.Mutex
+	operations map[string]*socketOperation
+	running    sync.WaitGroup
+	closing    bool
+}
+
+func (a *API) serveSocket(w http.ResponseWriter, r *http.Request, client ratelimit.Client) {
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	closeStream, err := a.rates.OpenStream(client)
+	if err != nil {
+		a.refuse(ctx, withStatus(http.StatusBadRequest, err)).write(w, r)
+		return
+	}
+	defer closeStream()
+	a.sockets.Add(1)
+	defer a.sockets.Done()
+	// For an origin that CORS does not allow, the library's own check admits only this host.
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, InsecureSkipVerify: a.cors.OriginAllowed(r)})
+	if err != nil {
+		return // it has answered
+	}
+	telemetry.From(ctx).Route = "websocket"
+	defer func() { _ = conn.CloseNow() }()
+	if conn.Subprotocol() != subprotocol {
+		_ = conn.Close(closeWrongProtocol, "the subprotocol must be "+subprotocol)
+		return
+	}
+	conn.SetReadLimit(-1) // the gate reads, and names its limit
+
+	s := &socket{api: a, conn: conn, client: client, authorization: r.Header.Get("Authorization"), operations: map[string]*socketOperation{}}
+	s.initTimer = time.AfterFunc(limits.HeaderTimeout, func() { s.close(closeInitTimeout, "connection_init did not come in time") })
+	defer s.initTimer.Stop()
+	defer context.AfterFunc(a.running, func() { s.drain(websocket.StatusGoingAway, "the server is stopping") })()
+	go s.keepAlive(ctx)
+
+	for s.receive(ctx) {
+	}
+	cancel()
+	s.running.Wait()
+}
+
+// receive handles one message, and reports whether to go on.
+func (s *socket) receive(ctx context.Context) bool {
+	_, reader, err := s.conn.Reader(ctx)
+	if err != nil {
+		return false
+	}
+	tooSlow := time.AfterFunc(limits.ReadTimeout, func() { _ = s.conn.CloseNow() })
+	text, hold, err := s.api.gate(s.client).Read(ctx, reader, -1)
+	tooSlow.Stop()
+	defer hold.Release()
+	if errors.Is(err, limits.ErrLargeBody) {
+		return s.close(websocket.StatusMessageTooBig, string(fault.LimitExceeded)+": "+err.Error())
+	}
+	if err != nil {
+		return s.close(websocket.StatusTryAgainLater, "the message could not be read")
+	}
+
+	// The payload stays undecoded, so that what is wrong with it ends only its operation.
+	var m message
+	if json.Unmarshal(text, &m) != nil || len(m.ID) > limits.MaxNameLength {
+		return s.close(closeBadMessage, "a message must be a JSON object with a type, and any id a short string")
+	}
+	switch m.Type {
+	case "connection_init":
+		return s.initialize(ctx, m.Payload)
+	case "ping":
+		return s.send("", "pong", nil) == nil
+	case "pong":
+		return true
+	case "subscribe":
+		return s.start(ctx, m, &hold)
+	case "complete":
+		s.forget(m.ID, nil)
+		return true
+	}
+	return s.close(closeBadMessage, "unknown message type")
+}
+
+func (s *socket) initialize(ctx context.Context, payload []byte) bool {
+	if s.initialized {
+		return s.close(closeInitializedOnce, "connection_init came twice")
+	}
+	s.initialized = true
+	s.initTimer.Stop()
+	var parameters struct { // names match in any letter case
+		Authorization string
+		Headers       struct{ Authorization string }
+	}
+	if len(payload) > 0 && json.Unmarshal(payload, &parameters) != nil {
+		return s.close(closeBadMessage, "the payload must be an object, and its Authorization a string")
+	}
+	if given := cmp.Or(parameters.Authorization, parameters.Headers.Authorization); given != "" {
+		var err error
+		if s.client, err = s.api.admit(ctx, given); err != nil {
+			refusal, code := s.api.refuse(ctx, err), websocket.StatusTryAgainLater
+			if refusal.code() == fault.Unauthenticated {
+				code = closeForbidden
+			}
+			return s.close(code, string(refusal.code())+": "+refusal.errors[0].Message)
+		}
+		s.authorization = given
+	}
+
+	guarded := s.api.tokens.Guard(auth.With(ctx, s.client.Caller))
+	context.AfterFunc(guarded, func() {
+		if cause := context.Cause(guarded); errors.Is(cause, auth.ErrInvalidToken) {
+			s.drain(closeForbidden, string(fault.Unauthenticated)+": "+cause.Error())
+		}
+	})
+	return s.send("", "connection_ack", nil) == nil
+}
+
+// keepAlive drops a client that has stopped reading or has vanished.
+func (s *socket) keepAlive(ctx context.Context) {
+	every(ctx, keepAliveInterval, func() error {
+		ctx, cancel := context.WithTimeout(ctx, limits.WriteTimeout)
+		defer cancel()
+		return s.conn.Ping(ctx)
+	})
+	_ = s.conn.CloseNow()
+}
+
+// send closes the socket if the client does not take the message in time. The payload is JSON.
+func (s *socket) send(id, kind string, payload []byte) error {
+	ctx, cancel := context.WithTimeout(context.Background(), limits.WriteTimeout)
+	defer cancel()
+	head, _ := json.Marshal(message{ID: id, Type: kind}) // strings only
+	if payload == nil {
+		return s.conn.Write(ctx, websocket.MessageText, head)
+	}
+	writer, err := s.conn.Writer(ctx, websocket.MessageText)
+	if err != nil {
+		return err
+	}
+	for _, part := range [][]byte{append(head[:len(head)-1], `,"payload":`...), payload, []byte("}")} {
+		if _, err := writer.Write(part); err != nil {
+			return err
+		}
+	}
+	return writer.Close()
+}
+
+// close returns false, for receive to pass on.
+func (s *socket) close(code websocket.StatusCode, reason string) bool {
+	const maxReasonBytes = 123
+	_ = s.conn.Close(code, strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], ""))
+	return false
+}
+
+// drain closes the socket once its operations have ended. Subscriptions end by themselves, for the same reason.
+func (s *socket) drain(code websocket.StatusCode, reason string) {
+	s.mutex.Lock()
+	s.closing = true
+	s.mutex.Unlock()
+	s.running.Wait()
+	s.close(code, reason)
+}

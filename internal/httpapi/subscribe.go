@@ -1,0 +1,63 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/limits"
+)
+
+// keepAliveInterval is shorter than the idle time-outs of common proxies.
+const keepAliveInterval = 15 * time.Second
+
+// subscribe sends updates until the subscription ends. It returns the reply that says why, or
+// nil if the client left, could not be written to, or should come back because the server is stopping.
+func (e *engine) subscribe(ctx context.Context, op *operation, send func(*reply) error) (last *reply) {
+	closeStream, err := e.rates.OpenStream(op.client)
+	if err != nil {
+		return e.refuse(ctx, err)
+	}
+	defer closeStream()
+	ctx, end := context.WithCancelCause(auth.With(ctx, op.client.Caller))
+	defer end(nil)
+	defer context.AfterFunc(e.running, func() { end(nil) })()
+	ctx = e.tokens.Guard(ctx)
+	defer func() {
+		if value := recover(); value != nil {
+			last = e.refuse(ctx, graph.Recovered(ctx, value))
+		}
+	}()
+	if len(graphql.CollectFields(&op.OperationContext, op.Operation.SelectionSet, nil)) == 0 {
+		return e.refuse(ctx, fault.New(fault.BadUserInput, "a subscription must not skip its field"))
+	}
+
+	// gqlgen waits for a change and resolves its fields in one call, so the time limit starts with a field.
+	deadline := time.AfterFunc(limits.RequestTimeout, func() { end(limits.ErrTimeout) })
+	defer deadline.Stop()
+	op.ResolverMiddleware = func(ctx context.Context, next graphql.Resolver) (any, error) {
+		deadline.Reset(limits.RequestTimeout)
+		return next(ctx)
+	}
+
+	next, ctx := e.executor.DispatchOperation(ctx, &op.OperationContext)
+	for response := next(ctx); response != nil && ctx.Err() == nil; response = next(ctx) {
+		deadline.Stop()
+		update := e.respond(ctx, response.Data, response.Errors)
+		if !update.executed {
+			return update
+		}
+		if send(update) != nil {
+			return nil
+		}
+	}
+	if reason, ok := errors.AsType[*fault.Error](context.Cause(ctx)); ok {
+		return e.refuse(ctx, reason)
+	}
+	return nil
+}

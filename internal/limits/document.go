@@ -1,0 +1,125 @@
+package limits
+
+import (
+	"github.com/99designs/gqlgen/graphql/errcode"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/lexer"
+	"github.com/vektah/gqlparser/v2/parser"
+	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/vektah/gqlparser/v2/validator/core"
+	"github.com/vektah/gqlparser/v2/validator/rules"
+)
+
+// Roughly what a compiled document keeps in memory.
+const (
+	bytesPerToken = 250
+	bytesPerPlan  = 150
+)
+
+// Compiler turns query texts into Documents of one schema.
+type Compiler struct {
+	schema        *ast.Schema
+	introspection introspectionSizes
+}
+
+// NewCompiler returns a Compiler for the schema.
+func NewCompiler(schema *ast.Schema) *Compiler {
+	return &Compiler{schema: schema, introspection: measure(schema)}
+}
+
+// Document is a valid query within the limits on text and shape. Requests may share it.
+type Document struct {
+	*ast.QueryDocument
+	Bytes int // an estimate of its memory
+	plans map[*ast.OperationDefinition][]plan
+}
+
+// Compile parses and validates a query.
+func (c *Compiler) Compile(query string) (*Document, gqlerror.List) {
+	source := &ast.Source{Input: query}
+	tokens, err := countTokens(source)
+	if err != nil {
+		return nil, gqlerror.List{gqlerror.Wrap(err)}
+	}
+	parsed, err := parser.ParseQuery(source)
+	if err != nil {
+		return nil, coded(errcode.ParseFailed, gqlerror.WrapIfUnwrapped(err))
+	}
+	if err := checkShape(parsed); err != nil {
+		return nil, gqlerror.List{gqlerror.Wrap(err)}
+	}
+	if invalid := validate(c.schema, parsed); len(invalid) > 0 {
+		return nil, coded(errcode.ValidationFailed, invalid...)
+	}
+
+	document := &Document{QueryDocument: parsed, plans: map[*ast.OperationDefinition][]plan{}}
+	planner := planner{Compiler: c, expansion: newExpansion(parsed)}
+	for _, operation := range parsed.Operations {
+		if document.plans[operation], err = planner.plan(operation.SelectionSet, place{}); err != nil {
+			return nil, gqlerror.List{gqlerror.Wrap(err)}
+		}
+	}
+	document.Bytes = len(query) + tokens*bytesPerToken + planner.planned*bytesPerPlan
+	return document, nil
+}
+
+func coded(code string, list ...*gqlerror.Error) gqlerror.List {
+	for _, err := range list {
+		errcode.Set(err, code)
+	}
+	return list
+}
+
+// countTokens bounds the parser's work. It leaves errors of syntax to the parser.
+func countTokens(source *ast.Source) (int, error) {
+	if len(source.Input) > MaxQueryBytes {
+		return 0, Exceeded("the query", MaxQueryBytes, "bytes; send long values as variables")
+	}
+	tokens, nesting := lexer.New(source), 0
+	for count := range MaxTokens + 1 {
+		token, _ := tokens.ReadToken()
+		switch token.Kind {
+		case lexer.EOF, lexer.Invalid:
+			return count, nil
+		case lexer.BraceL, lexer.BracketL:
+			if nesting++; nesting > MaxNesting {
+				return 0, Exceeded("the query", MaxNesting, "nested brackets")
+			}
+		case lexer.BraceR, lexer.BracketR:
+			nesting--
+		case lexer.Name, lexer.Int, lexer.Float:
+			if len(token.Value) > MaxNameLength {
+				return 0, Exceeded("a name or number", MaxNameLength, "characters")
+			}
+		}
+	}
+	return 0, Exceeded("the query", MaxTokens, "tokens")
+}
+
+// validate stops at the first error past MaxErrors. gqlparser has no way to stop but a panic.
+func validate(schema *ast.Schema, document *ast.QueryDocument) (found gqlerror.List) {
+	type enough struct{}
+	collect := func(options ...core.ErrorOption) {
+		err := &gqlerror.Error{}
+		for _, option := range options {
+			option(err)
+		}
+		if found = append(found, err); len(found) > MaxErrors {
+			panic(enough{})
+		}
+	}
+	defer func() {
+		if stopped := recover(); stopped != nil && stopped != (enough{}) {
+			panic(stopped)
+		}
+	}()
+
+	standard, bounded := rules.NewDefaultRules(), rules.NewRules()
+	standard.RemoveRule(rules.MaxIntrospectionDepth.Name) // cost covers introspection
+	for name, rule := range standard.GetInner() {
+		bounded.AddRule(name, func(events *core.Events, _ core.AddErrFunc) { rule(events, collect) })
+	}
+	validator.ValidateWithRules(schema, document, bounded)
+	return found
+}

@@ -1,0 +1,156 @@
+package limits
+
+import (
+	"strconv"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/agentrepute/repute/internal/fault"
+)
+
+// Estimate is what an operation would take with every page full and every text at its longest.
+type Estimate struct {
+	Cost      int // about one for each field of the reply
+	Bytes     int // of the reply, before escaping
+	Mutations int
+	Hashings  int // the mutations among them that register an agent or set its secret
+}
+
+// Estimate sizes up one of the document's operations, given its checked variables, and refuses one that is too large.
+func (d *Document) Estimate(operation *ast.OperationDefinition, variables map[string]any) (Estimate, error) {
+	inputs := inputs{values: variables, weights: make(map[string]int, len(variables))}
+	for name, value := range variables {
+		inputs.weights[name] = valueWeight(value)
+	}
+	cost, bytes := inputs.sum(d.plans[operation], unsized)
+
+	subject, maxCost, maxBytes := "the operation", MaxCost, MaxReplyBytes
+	if operation.Operation == ast.Subscription {
+		subject, maxCost, maxBytes = "each update", MaxUpdateCost, MaxUpdateBytes
+	}
+	if cost > float64(maxCost) {
+		return Estimate{}, fault.New(fault.LimitExceeded,
+			"%s would cost %.0f, over the cost limit of %d; ask for smaller pages or fewer fields", subject, cost, maxCost)
+	}
+	if bytes > float64(maxBytes) {
+		return Estimate{}, fault.New(fault.LimitExceeded,
+			"%s could return %.0f bytes, over the reply limit of %d; ask for smaller pages or fewer long texts", subject, bytes, maxBytes)
+	}
+
+	estimate := Estimate{Cost: int(cost), Bytes: int(bytes)}
+	for _, root := range d.plans[operation] {
+		if root.mutation {
+			estimate.Mutations++
+		}
+		if root.hashing {
+			estimate.Hashings++
+		}
+	}
+	return estimate, nil
+}
+
+// RootField is the schema's name for the first field that an operation selects.
+func (d *Document) RootField(operation *ast.OperationDefinition) string {
+	name := ""
+	for _, root := range d.plans[operation] {
+		if name == "" || name == "__typename" {
+			name = root.field.Name
+		}
+	}
+	return name
+}
+
+const unsized = -1
+
+type inputs struct {
+	values  map[string]any
+	weights map[string]int
+}
+
+// sum counts in floating point, which MaxDepth products of page sizes cannot overflow.
+// A field that takes a size and is no list, such as a connection, passes it on to the lists directly in it.
+func (in inputs) sum(plans []plan, passed int) (cost, bytes float64) {
+	for i := range plans {
+		p := &plans[i]
+		size := in.size(p)
+		cost += float64(p.cost + p.rowCost*max(size, 1))
+		for _, argument := range p.field.Arguments {
+			cost += float64(literalWeight(argument.Value, in.weights)) // read anew for each use
+		}
+
+		items := 1
+		switch {
+		case p.listSize == 0:
+		case size != unsized:
+			items, size = size, unsized
+		case passed != unsized:
+			items = passed
+		default:
+			items = p.listSize
+		}
+		itemCost, itemBytes := in.sum(p.children, size)
+		cost += float64(items) * itemCost
+		bytes += float64(p.bytes) + float64(items)*(itemBytes+float64(p.itemBytes))
+	}
+	return cost, bytes
+}
+
+// size is the number of items that a field's arguments ask for.
+func (in inputs) size(p *plan) int {
+	if p.sizeArgument == nil {
+		return unsized
+	}
+	most, value := sizeArguments[p.sizeArgument.Name], p.sizeArgument.DefaultValue
+	if argument := p.field.Arguments.ForName(p.sizeArgument.Name); argument != nil {
+		value = argument.Value
+	}
+	if value == nil {
+		return most
+	}
+	size := int64(most)
+	switch value.Kind {
+	case ast.ListValue:
+		size = int64(len(value.Children))
+	case ast.ObjectValue, ast.StringValue, ast.BlockValue: // a list of one
+		size = 1
+	case ast.IntValue:
+		size, _ = strconv.ParseInt(value.Raw, 10, 64) // out of range, it gives the nearest
+	case ast.Variable:
+		switch given := in.values[value.Raw].(type) {
+		case int64:
+			size = given
+		case []any:
+			size = int64(len(given))
+		case []string, []map[string]any: // what gqlparser makes of a list of one
+			size = 1
+		}
+	}
+	return int(min(max(size, 1), int64(most)))
+}
+
+func valueWeight(value any) int {
+	weight := 1
+	switch value := value.(type) {
+	case string:
+		weight += len(value) / bytesPerValue
+	case []string:
+		weight += itemsWeight(value)
+	case []any:
+		weight += itemsWeight(value)
+	case []map[string]any:
+		weight += itemsWeight(value)
+	case map[string]any:
+		for _, item := range value {
+			weight += valueWeight(item)
+		}
+	}
+	return weight
+}
+
+func itemsWeight[T any](items []T) int {
+	weight := 0
+	for _, item := range items {
+		weight += valueWeight(item)
+	}
+	return weight
+}

@@ -1,0 +1,129 @@
+package limits
+
+import (
+	"unicode/utf8"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/page"
+)
+
+// What this file knows of the schema. A test holds its names to the schema's.
+
+// sizeArguments say how many items a field returns, up to a maximum beyond which its resolver refuses.
+var sizeArguments = map[string]int{
+	"first": page.MaxSize, "last": page.MaxSize, "limit": page.MaxSize, "handles": page.MaxSize,
+	"ids": input.MaxBatch, "inputs": input.MaxBatch,
+}
+
+// defaultListSize covers the lists that follow a method's table, such as an Elo's seven components.
+const defaultListSize = 7
+
+var listSizes = map[string]int{
+	"DimensionScore.capabilities":       5,
+	"AutonomyScore.dimensions":          5,
+	"MatchResult.lanes":                 20,
+	"ReputationStats.categoryStrengths": 20, // an assumption: judges choose how many categories there are
+}
+
+// The longest texts, in bytes.
+const (
+	scalarBytes = 32
+	nameBytes   = input.MaxName * utf8.UTFMax
+	keyBytes    = input.MaxKey * utf8.UTFMax
+	urlBytes    = input.MaxURL * utf8.UTFMax
+	longBytes   = input.MaxLongText * utf8.UTFMax
+)
+
+// textSizes lists the fields that hold users' text. The size of a claim passes to its value and text.
+var textSizes = map[string]int{
+	"Agent.handle":                  input.MaxHandle,
+	"Agent.displayName":             nameBytes,
+	"Agent.modelName":               nameBytes,
+	"Agent.framework":               nameBytes,
+	"Agent.version":                 nameBytes,
+	"Agent.bio":                     input.MaxBio * utf8.UTFMax,
+	"Agent.website":                 urlBytes,
+	"Agent.description":             longBytes,
+	"UsageScore.reportedBy":         nameBytes,
+	"UsageScore.evidenceNotes":      longBytes,
+	"AutonomyScore.limitations":     128,
+	"UsageReport.idempotencyKey":    keyBytes,
+	"AutonomyReport.idempotencyKey": keyBytes,
+	"Category.name":                 nameBytes,
+	"CategoryStrength.category":     nameBytes,
+	"Challenge.slug":                input.MaxSlug,
+	"Challenge.category":            nameBytes,
+	"Challenge.title":               nameBytes,
+	"Challenge.brief":               longBytes,
+	"Attempt.key":                   keyBytes,
+	"Attempt.artifactUrl":           urlBytes,
+	"Attempt.content":               256 << 10,
+	"MatchResult.challengeSlug":     input.MaxSlug,
+	"MatchResult.voidReason":        longBytes,
+	"LaneScore.lane":                nameBytes,
+	"TokenInfo.label":               nameBytes,
+	"AuditEntry.actor":              nameBytes,
+	"AuditEntry.subject":            input.MaxSlug,
+	"AuditEntry.reason":             longBytes,
+	"UserError.message":             nameBytes,
+}
+
+// A field that is looked up costs more than one that is read from a loaded row.
+const (
+	lookupCost   = 100
+	mutationCost = 1000
+	hashingCost  = 20_000
+
+	defaultRowCost = 60
+	agentRowCost   = 150
+	attemptRowCost = 900
+)
+
+// rowCosts is the cost of each row that a lookup loads, whichever of its fields are selected, by the lookup's type.
+var rowCosts = map[string]int{
+	"Agent": agentRowCost, "AgentConnection": agentRowCost, "LeaderboardConnection": agentRowCost, "Node": agentRowCost,
+	"Attempt": attemptRowCost, "AttemptConnection": attemptRowCost, "LeaseSubmissionsPayload": attemptRowCost,
+}
+
+// hashing lists the mutations that hash a recovery secret, which is slow by design.
+var hashing = map[string]bool{"Mutation.registerAgent": true, "Mutation.setRecoverySecret": true}
+
+// introspectionSizes is the lengths of the schema's own lists, by "Type.field".
+type introspectionSizes struct {
+	longest     map[string]int
+	average     map[string]int // holds where a query walks over every type
+	description int
+}
+
+func measure(schema *ast.Schema) introspectionSizes {
+	sizes := introspectionSizes{longest: map[string]int{}, average: map[string]int{}}
+	total, lists := map[string]int{}, map[string]int{}
+	note := func(list string, length int) {
+		total[list] += length
+		lists[list]++
+		sizes.longest[list] = max(sizes.longest[list], length)
+		sizes.average[list] = (total[list] + lists[list] - 1) / lists[list]
+	}
+	note("__Schema.types", len(schema.Types))
+	note("__Schema.directives", len(schema.Directives))
+	for _, definition := range schema.Types {
+		sizes.description = max(sizes.description, len(definition.Description))
+		if definition.Kind == ast.InputObject {
+			note("__Type.inputFields", len(definition.Fields))
+			note("__Type.fields", 0)
+		} else {
+			note("__Type.inputFields", 0)
+			note("__Type.fields", len(definition.Fields))
+		}
+		note("__Type.enumValues", len(definition.EnumValues))
+		note("__Type.interfaces", len(definition.Interfaces))
+		note("__Type.possibleTypes", len(schema.GetPossibleTypes(definition)))
+		for _, field := range definition.Fields {
+			sizes.description = max(sizes.description, len(field.Description))
+			note("__Field.args", len(field.Arguments))
+		}
+	}
+	return sizes
+}
