@@ -26,7 +26,8 @@ function calendar(form: RecentFormFragment[]) {
 
 export function RecentForm({ form }: { form: RecentFormFragment[] }) {
   const months = calendar(form);
-  const lowest = Math.min(100, ...form.map(({ averageScore }) => averageScore?.value ?? 100));
+  // A withheld average could be anywhere, so it gets the whole scale.
+  const lowest = form.length > 0 ? Math.min(...form.map(({ averageScore }) => averageScore?.value ?? 0)) : 0;
   const bottom = Math.max(0, 10 * Math.floor(lowest / 10) - 10);
   const points = months.map(
     ({ cell }, i) =>
