@@ -119,7 +119,7 @@ func copyRows(ctx context.Context, from, to *sql.Tx, table *schema.Table) (int64
 		return 0, err
 	}
 	defer rows.Close()
-	stream, err := to.PrepareContext(ctx, "COPY "+name+" ("+columns+") FROM STDIN") //nolint:gosec // names from the schema
+	stream, err := to.PrepareContext(ctx, "COPY "+name+" ("+columns+") FROM STDIN")
 	if err != nil {
 		return 0, err
 	}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/lib/pq"
+
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/internal/input"
 )
@@ -51,7 +53,11 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 		options.Clock = time.Now
 	}
 	db := &DB{source: source, clock: options.Clock}
-	if err := migrate(ctx, source, migrationsOf(source)); err != nil {
+	err = migrate(ctx, source, migrationsOf(source))
+	if errors.Is(err, pq.ErrSSLNotSupported) {
+		return nil, fmt.Errorf("open %s: the server does not offer TLS; on a network that you trust, add sslmode=disable to the URL", source)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", source, Classify(err))
 	}
 	if db.reader, db.writer, err = source.pools(options.PoolSize); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"strings"
 
 	"github.com/lib/pq"
@@ -14,10 +15,17 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 )
 
+// errSilent is for a socket that timed out. It has no cause, so that it stands even when the request
+// is out of time as well: a server that was merely slow would have answered the request to cancel.
+var errSilent = fault.New(fault.Unavailable, "the database does not answer; try again")
+
 // Classify turns an outage of the database into an UNAVAILABLE fault. Other errors pass unchanged.
 func Classify(err error) error {
 	if _, done := errors.AsType[*fault.Error](err); done || err == nil {
 		return err
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return errSilent
 	}
 	if reason := outage(err); reason != "" {
 		return &fault.Error{Code: fault.Unavailable, Message: reason, Cause: err}

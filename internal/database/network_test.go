@@ -43,10 +43,11 @@ func TestDeadNetworkHoldsNobodyForEver(t *testing.T) {
 
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			require.Error(t, use(ctx, db, func() {
+			err := use(ctx, db, func() {
 				link.Kill()
-				time.AfterFunc(50*time.Millisecond, cancel)
-			}))
+				time.AfterFunc(500*time.Millisecond, cancel)
+			})
+			require.ErrorContains(t, Classify(err), "try again")
 			link.Mend()
 			require.NoError(t, count(t.Context(), db))
 		})

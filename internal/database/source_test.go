@@ -54,14 +54,16 @@ func TestBadAddresses(t *testing.T) {
 	assert.Empty(t, fileNames(t, "."))
 }
 
-// hangingUp returns the address of a server that closes every connection.
-func hangingUp(t *testing.T) string {
+// refusing returns the address of a server that says no to TLS and hangs up.
+func refusing(t *testing.T) string {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			_, _ = conn.Read(make([]byte, 1024))
+			_, _ = conn.Write([]byte("N"))
 			_ = conn.Close()
 		}
 	}()
@@ -69,7 +71,7 @@ func hangingUp(t *testing.T) string {
 }
 
 func TestErrorsHoldNoPassword(t *testing.T) {
-	db, server := open(t, databasetest.SQLite(t)), hangingUp(t)
+	db, server := open(t, databasetest.SQLite(t)), refusing(t)
 	t.Chdir(t.TempDir())
 	for _, address := range []string{
 		"postgres://me:sesame@HOST/site",
@@ -96,6 +98,11 @@ func TestErrorsHoldNoPassword(t *testing.T) {
 		}
 	}
 	assert.Empty(t, fileNames(t, "."))
+}
+
+func TestServerWithoutTLSGetsAHint(t *testing.T) {
+	_, err := Open(t.Context(), Options{Address: "postgres://me@" + refusing(t) + "/site?sslmode=require"})
+	require.ErrorContains(t, err, "add sslmode=disable")
 }
 
 func TestNameHoldsNoPassword(t *testing.T) {
