@@ -20,6 +20,7 @@ import (
 // Match is a checked match with its retry key. The API and the importer both store these.
 type Match struct {
 	Agent       *ent.Agent // one pointer per agent
+	NewAgent    bool       // the agent is new in this transaction, so nothing is stored under any key
 	Challenge   *ent.Challenge
 	Environment Environment
 	Key         string
@@ -144,7 +145,8 @@ func insertAttempts(ctx context.Context, tx *database.Tx, results []*ent.MatchRe
 // firstResults returns the first result stored under each of the matches' keys, with its attempt.
 func firstResults(ctx context.Context, client *ent.Client, matches []Match) (map[matchKey]*ent.MatchResult, error) {
 	first := make(map[matchKey]*ent.MatchResult, len(matches))
-	for chunk := range database.Batches(matches) {
+	mayExist := slices.DeleteFunc(slices.Clone(matches), func(m Match) bool { return m.NewAgent })
+	for chunk := range database.Batches(mayExist) {
 		stored, err := client.Attempt.Query().Where(keyedAs(chunk)).
 			WithResults(func(q *ent.MatchResultQuery) { q.Where(matchresult.Number(1)) }).All(ctx)
 		if err != nil {

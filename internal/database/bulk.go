@@ -1,8 +1,8 @@
 package database
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"slices"
 
@@ -27,6 +27,16 @@ func Batches[Row any](rows []Row) iter.Seq[[]Row] {
 	}
 }
 
+// PreferIndexes is for transactions that make tables grow faster than PostgreSQL's
+// statistics follow. It would take them for small, and scan them whole for every batch.
+func (tx *Tx) PreferIndexes(ctx context.Context) error {
+	if !tx.db.source.isPostgres() {
+		return nil
+	}
+	_, err := tx.ExecContext(ctx, "SET LOCAL enable_seqscan = off")
+	return err
+}
+
 // Insert adds rows of column values, in order. It is several times as fast as ent's CreateBulk, and has no limit.
 func (tx *Tx) Insert(ctx context.Context, table string, columns []string, rows [][]any, onConflict ...entsql.ConflictOption) error {
 	for batch := range Batches(rows) {
@@ -44,19 +54,47 @@ func (tx *Tx) Insert(ctx context.Context, table string, columns []string, rows [
 
 // InsertForIDs is Insert that returns the rows' new ids.
 func (tx *Tx) InsertForIDs(ctx context.Context, table string, columns []string, rows [][]any) ([]int, error) {
+	run := tx.lastIDs
+	if tx.db.source.isPostgres() {
+		run = tx.returnedIDs
+	}
 	ids := make([]int, 0, len(rows))
 	for batch := range Batches(rows) {
-		query, args := tx.insert(table, columns, batch).Returning("id").Query()
-		returned, err := tx.QueryContext(ctx, query, args...)
+		added, err := run(ctx, tx.insert(table, columns, batch), len(batch))
 		if err != nil {
 			return nil, err
 		}
-		if err := errors.Join(entsql.ScanSlice(returned, &ids), returned.Close()); err != nil {
-			return nil, err
-		}
+		ids = append(ids, added...)
 	}
-	slices.Sort(ids) // ids rise in the order of the rows, but may be returned in any
 	return ids, nil
+}
+
+func (tx *Tx) returnedIDs(ctx context.Context, insert *entsql.InsertBuilder, count int) ([]int, error) {
+	query, args := insert.Returning("id").Query()
+	returned, err := tx.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer returned.Close()
+	ids := make([]int, 0, count)
+	err = entsql.ScanSlice(returned, &ids)
+	slices.Sort(ids) // they rise in the order of the rows, but may be returned in any
+	return ids, cmp.Or(err, returned.Err())
+}
+
+// lastIDs counts back from the last id. SQLite's one writer leaves no gaps, and its RETURNING is slow.
+func (tx *Tx) lastIDs(ctx context.Context, insert *entsql.InsertBuilder, count int) ([]int, error) {
+	query, args := insert.Query()
+	result, err := tx.ExecContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	last, err := result.LastInsertId()
+	ids := make([]int, count)
+	for i := range ids {
+		ids[i] = int(last) - count + 1 + i
+	}
+	return ids, err
 }
 
 func (tx *Tx) insert(table string, columns []string, rows [][]any) *entsql.InsertBuilder {

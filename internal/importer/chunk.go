@@ -87,6 +87,9 @@ func (c *chunk) check(ctx context.Context, db *database.DB, refusal *Refusal) er
 
 // store checks again under lock, since others may have written after the check.
 func (c *chunk) store(ctx context.Context, tx *database.Tx) error {
+	if err := tx.PreferIndexes(ctx); err != nil {
+		return err
+	}
 	agents, err := tx.LockAgents(ctx, agent.HandleKeyIn(c.keys(agentKind)...))
 	if err != nil {
 		return err
@@ -112,9 +115,13 @@ func (c *chunk) store(ctx context.Context, tx *database.Tx) error {
 
 // matches are the results that may be new and whose agent and challenge exist, with their indexes.
 func (c *chunk) matches() (matches []arena.Match, indexes []int) {
+	created := map[string]bool{}
+	for _, e := range c.missing {
+		created[e.key] = created[e.key] || e.kind == agentKind
+	}
 	for i, r := range c.results {
 		match := arena.Match{
-			Agent: c.agents[r.agent], Challenge: c.challenges[r.challenge], Environment: arena.Production,
+			Agent: c.agents[r.agent], NewAgent: created[r.agent], Challenge: c.challenges[r.challenge], Environment: arena.Production,
 			CompletedAt: r.completedAt, Verdict: arena.Verdict{Score: r.score},
 		}
 		if c.fates[i] != isNew || match.Agent == nil || match.Challenge == nil {

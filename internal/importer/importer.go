@@ -16,6 +16,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/importer/table"
 	"github.com/agentrepute/repute/internal/input"
@@ -103,32 +105,42 @@ func (j *job) countOnce(ctx context.Context, missing []entity, changes *Changes)
 }
 
 func (j *job) store(ctx context.Context, changes *Changes) error {
-	for done, size := 0, minChunk; done < j.spool.length; {
+	c, err := j.load(ctx, 0, minChunk)
+	for done, size := 0, minChunk; err == nil && done < j.spool.length; {
 		j.options.Progress(Storing, int64(done), int64(j.spool.length))
-		c, err := j.load(ctx, done, size)
-		if err != nil {
+		done += len(c.results)
+		// The next chunk is read from the spool while the database works on this one.
+		var next *chunk
+		var loading errgroup.Group
+		loading.Go(func() (err error) {
+			next, err = j.load(ctx, done, size)
 			return err
-		}
-		var began time.Time
-		err = j.db.Write(ctx, func(tx *database.Tx) error {
-			began = time.Now()
-			return c.store(ctx, tx)
 		})
-		if err != nil {
-			return err
-		}
-		c.count(changes)
-		for _, e := range c.missing {
-			changes.created(e)
-		}
-		done, size = done+size, nextChunkSize(size, time.Since(began))
-		if done < j.spool.length {
-			if err := j.db.Yield(ctx); err != nil {
-				return err
-			}
+		took, storeErr := j.storeChunk(ctx, c, changes)
+		err = cmp.Or(storeErr, loading.Wait())
+		c, size = next, nextChunkSize(len(c.results), took)
+		if err == nil && done < j.spool.length {
+			err = j.db.Yield(ctx)
 		}
 	}
-	return nil
+	return err
+}
+
+// storeChunk returns how long it held its locks.
+func (j *job) storeChunk(ctx context.Context, c *chunk, changes *Changes) (time.Duration, error) {
+	var began time.Time
+	err := j.db.Write(ctx, func(tx *database.Tx) error {
+		began = time.Now()
+		return c.store(ctx, tx)
+	})
+	if err != nil {
+		return 0, err
+	}
+	c.count(changes)
+	for _, e := range c.missing {
+		changes.created(e)
+	}
+	return time.Since(began), nil
 }
 
 // nextChunkSize aims at transactionLength, since a row's cost depends on the database and on what it creates.

@@ -80,15 +80,7 @@ func writeBoards(ctx context.Context, tx *database.Tx, agents []*ent.Agent, draf
 // addCounts applies a transaction's net changes to the histograms. Every
 // transaction locks the stamp first and then the bars in order, so none deadlocks.
 func addCounts(ctx context.Context, tx *database.Tx, counts map[bar]int) error {
-	var bars []bar
-	for b, count := range counts {
-		if count != 0 {
-			bars = append(bars, b)
-		}
-	}
-	slices.SortFunc(bars, func(a, b bar) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Category, b.Category), cmp.Compare(a.score, b.score))
-	})
+	bars := barsInOrder(counts)
 	if slices.ContainsFunc(bars, func(b bar) bool { return b.Kind == board.Usage }) {
 		if err := restamp(ctx, tx); err != nil {
 			return err
@@ -104,6 +96,20 @@ func addCounts(ctx context.Context, tx *database.Tx, counts map[bar]int) error {
 		entsql.ResolveWith(func(u *entsql.UpdateSet) {
 			u.Set(scorecount.FieldAgents, entsql.Expr("score_counts.agents + excluded.agents"))
 		}))
+}
+
+// barsInOrder leaves out those that net to nothing.
+func barsInOrder(counts map[bar]int) []bar {
+	var bars []bar
+	for b, count := range counts {
+		if count != 0 {
+			bars = append(bars, b)
+		}
+	}
+	slices.SortFunc(bars, func(a, b bar) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Category, b.Category), cmp.Compare(a.score, b.score))
+	})
+	return bars
 }
 
 // restamp tells every process that its copy of the usage histogram is out of date.

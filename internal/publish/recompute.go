@@ -90,7 +90,7 @@ func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, err
 	for _, owner := range agents {
 		if record := *records[owner.ID]; !sameRecord(owner.Record, record) {
 			owner.Record, miscounted[owner.ID] = record, []string{"running sums"}
-			if err := saveRecord(ctx, tx, owner); err != nil {
+			if err := saveRecords(ctx, tx, owner); err != nil {
 				return nil, err
 			}
 		}

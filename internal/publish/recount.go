@@ -59,10 +59,10 @@ func recountBoards(ctx context.Context, db *database.DB, checkOnly bool, found f
 	if err != nil {
 		return err
 	}
-	for b, count := range off {
+	for _, b := range barsInOrder(off) {
 		found(Difference{
 			Subject: strings.TrimSpace(fmt.Sprintf("board %s %s", b.Kind, b.Category)),
-			Parts:   []string{fmt.Sprintf("count at %v is off by %+d", b.score.Points(), -count)},
+			Parts:   []string{fmt.Sprintf("count at %v is off by %+d", b.score.Points(), -off[b])},
 		})
 	}
 	if checkOnly || len(off) == 0 {

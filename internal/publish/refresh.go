@@ -10,6 +10,7 @@ import (
 	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/profile"
 )
 
 // scope is how much of a snapshot may be out of date.
@@ -31,17 +32,29 @@ func Refresh(ctx context.Context, tx *database.Tx, agents ...*ent.Agent) error {
 
 // Records is Refresh for agents of which only the running sums have changed. It saves those too.
 func Records(ctx context.Context, tx *database.Tx, agents ...*ent.Agent) error {
-	for _, owner := range agents {
-		if err := saveRecord(ctx, tx, owner); err != nil {
-			return err
-		}
+	if err := saveRecords(ctx, tx, agents...); err != nil {
+		return err
 	}
 	_, err := refresh(ctx, tx, reputationOnly, agents)
 	return err
 }
 
-func saveRecord(ctx context.Context, tx *database.Tx, owner *ent.Agent) error {
-	return tx.Agent.Update().Where(agent.ID(owner.ID)).SetRecord(owner.Record).Exec(ctx)
+// saveRecords is an upsert that always finds its rows: the one way to update many at once in both dialects.
+func saveRecords(ctx context.Context, tx *database.Tx, agents ...*ent.Agent) error {
+	rows := make([][]any, len(agents))
+	for i, a := range agents {
+		record, err := profile.Encode(a.Record)
+		if err != nil {
+			return err
+		}
+		rows[i] = []any{a.ID, a.PublicID, a.Handle, a.HandleKey, string(a.Origin), string(a.State), a.CreatedAt, record}
+	}
+	columns := []string{
+		agent.FieldID, agent.FieldPublicID, agent.FieldHandle, agent.FieldHandleKey,
+		agent.FieldOrigin, agent.FieldState, agent.FieldCreatedAt, agent.FieldRecord,
+	}
+	return tx.Insert(ctx, agent.Table, columns, rows, entsql.ConflictColumns(agent.FieldID),
+		entsql.ResolveWith(func(u *entsql.UpdateSet) { u.SetExcluded(agent.FieldRecord) }))
 }
 
 // changes names what had to be written, by agent id.
