@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentrepute/repute/internal/cli"
 	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/limits"
 	"github.com/agentrepute/repute/internal/publish"
 )
 
@@ -23,6 +24,7 @@ func main() {
 }
 
 func serve(ctx context.Context, flags *cli.Serve, streams cli.Streams) error {
+	go limits.SteerMemory(ctx)
 	options := flags.Options(streams.Err)
 	db, err := flags.Open(ctx)
 	if err != nil {

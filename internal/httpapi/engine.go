@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -16,7 +15,6 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/graph/generated"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/fault"
@@ -49,14 +47,11 @@ type engine struct {
 }
 
 func newEngine(ctx context.Context, resolver *graph.Resolver, rates *ratelimit.Limiter, logger *slog.Logger) *engine {
-	// gqlparser gives every schema @defer, but a reply here has one part.
-	schema := *graph.NewSchema(resolver).Schema()
-	schema.Directives = maps.Clone(schema.Directives)
-	delete(schema.Directives, "defer")
-
+	executable := graph.NewSchema(resolver)
+	schema := executable.Schema()
 	e := &engine{
-		running: ctx, schema: &schema, documents: newDocuments(&schema), rates: rates, logger: logger,
-		executor: executor.New(generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: resolver})),
+		running: ctx, schema: schema, documents: newDocuments(schema), rates: rates, logger: logger,
+		executor: executor.New(executable),
 		accounts: resolver.Accounts, tokens: live.NewTokens(resolver.Accounts.ValidTokens),
 		publicGate: limits.NewGate(), vettedGate: limits.NewGate(),
 	}

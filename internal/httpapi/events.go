@@ -47,7 +47,7 @@ func (r *reply) writeEvents(w http.ResponseWriter, request *http.Request) {
 }
 
 type events struct {
-	mutex  sync.Mutex
+	turn   chan struct{} // full while an update or a keep-alive is written
 	writer http.ResponseWriter
 }
 
@@ -56,19 +56,19 @@ func openEvents(w http.ResponseWriter) *events {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Accel-Buffering", "no") // for nginx
 	w.WriteHeader(http.StatusOK)
-	return &events{writer: w}
+	return &events{turn: make(chan struct{}, 1), writer: w}
 }
 
 // send fails if the client does not take the parts in time.
 func (e *events) send(parts ...[]byte) error {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
+	e.turn <- struct{}{}
+	defer func() { <-e.turn }()
 	control := http.NewResponseController(e.writer)
 	if err := control.SetWriteDeadline(time.Now().Add(limits.WriteTimeout)); err != nil {
 		return err
 	}
 	for _, part := range parts {
-		if _, err := e.writer.Write(part); err != nil {
+		if _, err := e.writer.Write(part); err != nil { //nolint:gosec // events, never sniffed as HTML
 			return err
 		}
 	}

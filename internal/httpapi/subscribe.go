@@ -33,8 +33,9 @@ func (e *engine) subscribe(ctx context.Context, op *operation, send func(*reply)
 			last = e.refuse(ctx, graph.Recovered(ctx, value))
 		}
 	}()
-	if len(graphql.CollectFields(&op.OperationContext, op.Operation.SelectionSet, nil)) == 0 {
-		return e.refuse(ctx, fault.New(fault.BadUserInput, "a subscription must not skip its field"))
+	if len(graphql.CollectFields(&op.OperationContext, op.Operation.SelectionSet, nil)) != 1 {
+		// Validation misses @skip, and two aliases of one field.
+		return e.refuse(ctx, fault.New(fault.BadUserInput, "a subscription must select exactly one field"))
 	}
 
 	// gqlgen waits for a change and resolves its fields in one call, so the time limit starts with a field.

@@ -9,10 +9,12 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/limits"
 )
 
 const (
@@ -52,8 +54,9 @@ func (r *reply) write(w http.ResponseWriter, request *http.Request) {
 		header.Set("Content-Encoding", "gzip")
 	}
 	header.Set("Content-Length", strconv.Itoa(len(body)))
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(limits.WriteTimeout)) // however long the request took
 	r.writeStatus(w, modern)
-	_, _ = w.Write(body) // fails only if the client has left
+	_, _ = w.Write(body) //nolint:gosec // JSON, never sniffed as HTML; it fails only if the client has left
 }
 
 // writePlain sends a refusal in the shape of the routes that are not GraphQL.
@@ -104,7 +107,7 @@ func (r *reply) hash() []byte {
 	return fmt.Appendf(nil, `"%x"`, sum[:16])
 }
 
-// compressors has one for each core, made on first use. Each takes most of a megabyte, so a pool would grow with the load.
+// compressors has one for each core. Each takes most of a megabyte, and a sync.Pool would grow with the load.
 var compressors = func() chan *gzip.Writer {
 	idle := make(chan *gzip.Writer, runtime.GOMAXPROCS(0)+1)
 	for range cap(idle) {

@@ -120,6 +120,6 @@ func validate(schema *ast.Schema, document *ast.QueryDocument) (found gqlerror.L
 	for name, rule := range standard.GetInner() {
 		bounded.AddRule(name, func(events *core.Events, _ core.AddErrFunc) { rule(events, collect) })
 	}
-	validator.ValidateWithRules(schema, document, bounded)
+	_ = validator.ValidateWithRules(schema, document, bounded) // collect has its errors
 	return found
 }

@@ -80,12 +80,13 @@ func (e *expansion) check(selections ast.SelectionSet, depth int) error {
 	if len(groups) > MaxWidth {
 		return Exceeded("a selection", MaxWidth, "different fields")
 	}
+	rounds := 1 + inlineDepth(selections) // each inline fragment has its fields compared once more
 	for _, fields := range groups {
 		if len(fields) > MaxRepeats {
 			return Exceeded("a selection", MaxRepeats, "repeats of one field")
 		}
 		for _, field := range fields {
-			e.comparisons += (len(fields) - 1) * (1 + argumentsWeight(field.Arguments))
+			e.comparisons += rounds * (len(fields) - 1) * (1 + argumentsWeight(field.Arguments))
 		}
 		if e.comparisons/2 > MaxComparisons {
 			return Exceeded("the query", MaxComparisons, "pairs of repeated fields")
@@ -95,6 +96,16 @@ func (e *expansion) check(selections ast.SelectionSet, depth int) error {
 		}
 	}
 	return nil
+}
+
+func inlineDepth(selections ast.SelectionSet) int {
+	depth := 0
+	for _, selection := range selections {
+		if fragment, ok := selection.(*ast.InlineFragment); ok {
+			depth = max(depth, 1+inlineDepth(fragment.SelectionSet))
+		}
+	}
+	return depth
 }
 
 // group is fields that merge into one.

@@ -30,7 +30,7 @@ const (
 	bucketBytes = 128
 )
 
-// Refusal is a RATE_LIMITED fault, with the time after which the same request would pass.
+// Refusal is a RATE_LIMITED fault, with the time until the allowance covers what was refused.
 type Refusal struct {
 	Seconds int
 	fault   *fault.Error
