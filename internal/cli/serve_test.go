@@ -1,0 +1,47 @@
+package cli_test
+
+import (
+	"context"
+	"io"
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/agentrepute/repute/internal/cli"
+	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/ratelimit"
+)
+
+func serverOptions(t *testing.T, args ...string) (options httpapi.Options, complaint string) {
+	var errors strings.Builder
+	cli.Run(t.Context(), args, cli.Streams{Out: io.Discard, Err: &errors}, func(_ context.Context, flags *cli.Serve, _ cli.Streams) error {
+		options = flags.Options(io.Discard)
+		options.Logger = nil
+		return nil
+	})
+	return options, errors.String()
+}
+
+func TestServerFlagsReachTheAPI(t *testing.T) {
+	options, _ := serverOptions(t)
+	assert.Equal(t, httpapi.Options{RateLimit: 1200, ReplyCache: true}, options)
+
+	t.Setenv("REPUTE_CORS_ORIGINS", "https://a.example,https://*.b.example")
+	options, _ = serverOptions(t, "--rate-limit", "0", "--reply-cache=false", "--registration=closed", "--trusted-proxies", "10.0.0.0/8,2001:db8::1")
+	assert.Equal(t, httpapi.Options{
+		RegistrationClosed: true,
+		CORSOrigins:        []string{"https://a.example", "https://*.b.example"},
+		TrustedProxies:     ratelimit.Proxies{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("2001:db8::1/128")},
+	}, options)
+}
+
+func TestAServerFlagThatCouldNotWorkIsRefused(t *testing.T) {
+	for flag, value := range map[string]string{
+		"--rate-limit": "-1", "--trusted-proxies": "proxy.example", "--cors-origins": "https://a.example/", "--log-level": "loud",
+	} {
+		_, complaint := serverOptions(t, flag+"="+value)
+		assert.Contains(t, complaint, flag)
+	}
+}

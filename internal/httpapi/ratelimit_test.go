@@ -1,0 +1,89 @@
+package httpapi_test
+
+import (
+	"net/http"
+	"net/netip"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/ratelimit"
+)
+
+const trivial = `{ __typename }`
+
+// A request comes back only after 20 s at this rate, so a test sees none of it.
+const fewRequests = 3
+
+func rateLimit(perMinute int) apitest.Option {
+	return func(o *httpapi.Options) { o.RateLimit = perMinute }
+}
+
+func TestAnAddressSharesOneAllowanceAmongRoutesAndTransports(t *testing.T) {
+	t.Parallel()
+	site := start(t, rateLimit(fewRequests), withReplyCache)
+	socket := connect(t, site.URL, "")
+	assert.Equal(t, http.StatusOK, post(t, site, trivial).Status)
+	assert.Equal(t, http.StatusUnauthorized, post(t, site, trivial, bearer("unknown")).Status)
+
+	refused := post(t, site, trivial, headers{"X-Forwarded-For": "192.0.2.1"})
+	assert.Equal(t, http.StatusTooManyRequests, refused.Status)
+	assert.Equal(t, "RATE_LIMITED", refused.Code())
+	seconds, err := strconv.Atoi(refused.Header.Get("Retry-After"))
+	require.NoError(t, err)
+	assert.InDelta(t, 10.5, seconds, 9.5)
+	assert.EqualValues(t, seconds, refused.Get("errors.0.extensions.retryAfter").Int())
+
+	assert.Equal(t, http.StatusTooManyRequests, post(t, site, trivial, bearer("unknown")).Status)
+	assert.Equal(t, "RATE_LIMITED", send(t, http.MethodGet, site.URL+"/badge/ada/usage.svg", "").Get("error.code").Str)
+	socket.subscribe("1", trivial)
+	assert.Equal(t, "RATE_LIMITED", socket.receive().Get("payload.0.extensions.code").Str)
+
+	site.Judge.Must(trivial)
+	assert.Equal(t, http.StatusOK, send(t, http.MethodGet, site.URL+"/readyz", "").Status)
+}
+
+func TestClientsBehindATrustedProxyAreToldApart(t *testing.T) {
+	t.Parallel()
+	site := start(t, rateLimit(1), func(o *httpapi.Options) { o.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")} })
+	from := func(forwarded string) int {
+		return post(t, site, trivial, headers{"X-Forwarded-For": forwarded}).Status
+	}
+	assert.Equal(t, http.StatusOK, from("192.0.2.1"))
+	assert.Equal(t, http.StatusOK, from("192.0.2.2"))
+	assert.Equal(t, http.StatusTooManyRequests, from("192.0.2.3, 192.0.2.1"))
+}
+
+func TestAnAgentGainsNothingByAliasesOrMoreTokens(t *testing.T) {
+	t.Parallel()
+	site := start(t, rateLimit(fewRequests))
+	ada := site.Register("ada")
+	edits := func(count int) string {
+		return `mutation {` + numbered(count, ` a%d: updateProfile(input: {bio: "%d"}) { userErrors { message } }`) + `}`
+	}
+	ada.Must(edits(fewRequests))
+	assert.Equal(t, "RATE_LIMITED", site.Issue(account.TokenRequest{Role: auth.Agent, Agent: new("ada")}).Do(trivial).Code())
+	assert.Equal(t, "LIMIT_EXCEEDED", site.Register("grace").Do(edits(fewRequests+1)).Code())
+}
+
+func TestRegistrationIsTighter(t *testing.T) {
+	t.Parallel()
+	site := start(t, rateLimit(1200))
+	const each = 5
+	var newest *apitest.Client
+	for round := range ratelimit.RegistrationsPerHour / each {
+		made := site.Anonymous.Must(`mutation {` + numbered(each, ` a%d: registerAgent(input: {handle: "a%d-`+strconv.Itoa(round)+`"}) { token }`) + `}`)
+		newest = site.As(made.Get("a0.token").Str)
+	}
+	const oneMore = `mutation { registerAgent(input: {handle: "ada"}) { token } }`
+	assert.Equal(t, "RATE_LIMITED", site.Anonymous.Do(oneMore).Code())
+	assert.Equal(t, "RATE_LIMITED", newest.Do(oneMore).Code())
+	setBio(newest, "all else still works")
+	site.Admin.Must(oneMore)
+}

@@ -1,0 +1,37 @@
+package limits
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/agentrepute/repute/graph"
+)
+
+func TestTheTablesNameWhatTheSchemaHas(t *testing.T) {
+	schema := graph.NewSchema(nil).Schema()
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(listSizes)), slices.Collect(maps.Keys(textSizes)),
+		slices.Collect(maps.Keys(hashing)), slices.Collect(maps.Keys(rowCosts))) {
+		owner, field, isField := strings.Cut(name, ".")
+		if assert.NotNil(t, schema.Types[owner], name) && isField {
+			assert.NotNil(t, schema.Types[owner].Fields.ForName(field), name)
+		}
+	}
+}
+
+func TestEveryListThatArgumentsShapeHasAKnownSize(t *testing.T) {
+	for _, owner := range graph.NewSchema(nil).Schema().Types {
+		for _, field := range owner.Fields {
+			isList := field.Type.Elem != nil || strings.HasSuffix(field.Type.Name(), "Connection") ||
+				slices.ContainsFunc(field.Arguments, func(a *ast.ArgumentDefinition) bool { return a.Type.Elem != nil })
+			if isList && len(field.Arguments) > 0 && !owner.BuiltIn {
+				sized := slices.ContainsFunc(field.Arguments, func(a *ast.ArgumentDefinition) bool { return sizeArguments[a.Name] > 0 })
+				assert.True(t, sized, "%s.%s", owner.Name, field.Name)
+			}
+		}
+	}
+}
