@@ -49,3 +49,5 @@ CREATE UNIQUE INDEX "tokens_public_id_key" ON "tokens" ("public_id");
 CREATE UNIQUE INDEX "tokens_hash_key" ON "tokens" ("hash");
 CREATE INDEX "token_agent_id" ON "tokens" ("agent_id");
 CREATE INDEX "token_organization_id" ON "tokens" ("organization_id");
+-- Snapshots are read far more often than written, so keep them uncompressed.
+ALTER TABLE "snapshots" SET (toast_tuple_target = 8160);
