@@ -28,7 +28,7 @@ func (r *queryResolver) AgentsByHandle(ctx context.Context, handles []string) ([
 }
 
 func (r *queryResolver) Agents(ctx context.Context, search *string, filter *directory.Filter, first *int, after *string) (*page.Connection[*profile.Agent], error) {
-	return r.Directory.Search(ctx, search, filter, page.Request{First: first, After: after})
+	return r.Directory.Search(ctx, search, filter, page.Request{First: first, After: after}, depthOf(ctx))
 }
 
 func (r *subscriptionResolver) AgentUpdated(ctx context.Context, handle string) (<-chan *profile.Agent, error) {

@@ -14,7 +14,7 @@ import (
 )
 
 func (r *queryResolver) Leaderboard(ctx context.Context, board board.Kind, category *string, first *int, after *string) (*directory.Leaderboard, error) {
-	return r.Directory.Leaderboard(ctx, board, category, page.Request{First: first, After: after})
+	return r.Directory.Leaderboard(ctx, board, category, page.Request{First: first, After: after}, depthOf(ctx))
 }
 
 func (r *queryResolver) Categories(ctx context.Context, first *int, after *string) (*page.Connection[*directory.Category], error) {

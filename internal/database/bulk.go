@@ -98,7 +98,7 @@ func (tx *Tx) lastIDs(ctx context.Context, insert *entsql.InsertBuilder, count i
 }
 
 func (tx *Tx) insert(table string, columns []string, rows [][]any) *entsql.InsertBuilder {
-	insert := entsql.Dialect(tx.db.source.dialect).Insert(table).Columns(columns...)
+	insert := tx.db.Builder().Insert(table).Columns(columns...)
 	for _, row := range rows {
 		insert.Values(row...)
 	}

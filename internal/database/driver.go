@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"database/sql"
 
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
@@ -15,6 +16,9 @@ type entDriver struct {
 	db *DB
 }
 
+// Builder writes statements in the database's dialect.
+func (db *DB) Builder() *entsql.DialectBuilder { return entsql.Dialect(db.source.dialect) }
+
 func (db *DB) client(conn entsql.ExecQuerier) *ent.Client {
 	return ent.NewClient(ent.Driver(entDriver{entsql.NewDriver(db.source.dialect, entsql.Conn{ExecQuerier: conn}), db}))
 }
@@ -27,6 +31,16 @@ func (d entDriver) Exec(ctx context.Context, query string, args, result any) err
 func (d entDriver) Query(ctx context.Context, query string, args, rows any) error {
 	d.db.statements.Add(1)
 	return d.Driver.Query(ctx, query, args, rows)
+}
+
+func (d entDriver) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	d.db.statements.Add(1)
+	return d.Driver.ExecContext(ctx, query, args...)
+}
+
+func (d entDriver) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	d.db.statements.Add(1)
+	return d.Driver.QueryContext(ctx, query, args...)
 }
 
 // Tx keeps ent from opening transactions of its own inside Write's.

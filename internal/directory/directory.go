@@ -5,7 +5,6 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
@@ -44,12 +43,12 @@ func (d *Directory) Agents(ctx context.Context, handles []string) ([]*profile.Ag
 	if err := input.Batch("handles", len(handles), page.MaxSize); err != nil {
 		return nil, err
 	}
-	return d.many(ctx, handles, input.Key, snapshot.HandleKeyIn, func(row *ent.Snapshot) string { return row.HandleKey })
+	return d.many(ctx, handles, input.Key, snapshot.HandleKeyIn, (*profile.Agent).Handle)
 }
 
 // AgentsByID returns a profile or nil for each public id.
 func (d *Directory) AgentsByID(ctx context.Context, ids []string) ([]*profile.Agent, error) {
-	return d.many(ctx, ids, publicid.Agent.Lookup, snapshot.PublicIDIn, func(row *ent.Snapshot) string { return row.PublicID })
+	return d.many(ctx, ids, publicid.Agent.Lookup, snapshot.PublicIDIn, (*profile.Agent).ID)
 }
 
 // Revisions returns the current revision of each visible agent among the handle keys.
@@ -64,31 +63,27 @@ func (d *Directory) Revisions(ctx context.Context, keys []string) (map[string]pr
 }
 
 func (d *Directory) one(ctx context.Context, where predicate.Snapshot) (*profile.Agent, error) {
-	rows, err := d.snapshots().Where(where).All(ctx)
-	if len(rows) == 0 {
+	r := d.newReading()
+	if err := r.read(ctx, Whole, where); err != nil || len(r.views) == 0 {
 		return nil, err
 	}
-	return profile.NewAgent(rows[0], d.newReading(rows))
+	return r.views[0], nil
 }
 
 func (d *Directory) many(ctx context.Context, names []string, toKey func(string) string,
-	in func(...string) predicate.Snapshot, keyOf func(*ent.Snapshot) string,
+	in func(...string) predicate.Snapshot, nameOf func(*profile.Agent) string,
 ) ([]*profile.Agent, error) {
 	keys := make([]string, len(names))
 	for i, name := range names {
 		keys[i] = toKey(name)
 	}
-	rows, err := d.snapshots().Where(in(keys...)).All(ctx)
-	if err != nil {
+	r := d.newReading()
+	if err := r.read(ctx, Whole, in(keys...)); err != nil {
 		return nil, err
 	}
-	views, err := d.newReading(rows).views()
-	if err != nil {
-		return nil, err
-	}
-	byKey := make(map[string]*profile.Agent, len(rows))
-	for i, row := range rows {
-		byKey[keyOf(row)] = views[i]
+	byKey := make(map[string]*profile.Agent, len(r.views))
+	for _, view := range r.views {
+		byKey[toKey(nameOf(view))] = view
 	}
 	found := make([]*profile.Agent, len(keys))
 	for i, key := range keys {

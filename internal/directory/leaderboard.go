@@ -39,7 +39,7 @@ func (l *Leaderboard) TotalCount(ctx context.Context) (int, error) {
 }
 
 // Leaderboard returns a page of a board, best first.
-func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *string, request page.Request) (*Leaderboard, error) {
+func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *string, request page.Request, depth Depth) (*Leaderboard, error) {
 	key, err := board.Parse(kind, category)
 	if err != nil {
 		return nil, err
@@ -48,11 +48,10 @@ func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *
 	if err != nil {
 		return nil, err
 	}
-	rows, err := d.snapshots().Modify(inBoardOrder(key, window.After)).Limit(window.Limit()).All(ctx)
-	if err != nil {
+	reading := d.newReading()
+	if err := reading.read(ctx, depth, inBoardOrder(key, window.After), limit(window.Limit())); err != nil {
 		return nil, err
 	}
-	reading := d.newReading(rows)
 	standings, err := reading.standings(ctx, key, window.After == "")
 	if err != nil {
 		return nil, err
@@ -85,11 +84,7 @@ func onBoard(entries *entsql.SelectTable, key board.Key) *entsql.Predicate {
 // standings places the rows, and leaves out any whose snapshot does not belong on the board.
 // From the top, the rows themselves give their positions; further down, the histogram does.
 func (r *reading) standings(ctx context.Context, key board.Key, fromTop bool) ([]*profile.Standing, error) {
-	views, err := r.views()
-	if err != nil {
-		return nil, err
-	}
-	standings := make([]*profile.Standing, 0, len(views))
+	standings := make([]*profile.Standing, 0, len(r.views))
 	position := func(score board.Score) (int, error) {
 		if !fromTop {
 			histogram, err := r.Histogram(ctx, key)
@@ -103,7 +98,7 @@ func (r *reading) standings(ctx context.Context, key board.Key, fromTop bool) ([
 		}
 		return len(standings) + 1, nil
 	}
-	for _, view := range views {
+	for _, view := range r.views {
 		standing, err := view.Standing(key, position)
 		if err != nil {
 			return nil, err

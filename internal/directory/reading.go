@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/report"
@@ -19,35 +17,24 @@ import (
 type reading struct {
 	directory  *Directory
 	rows       []*ent.Snapshot
+	views      []*profile.Agent
+	stamp      int64 // of the usage histogram, when the rows were read
 	now        time.Time
 	histograms memo[board.Key, *board.Histogram]
 	reports    memo[profile.Stretch, map[int][]*ent.Report]
 }
 
 // Source returns what views of unpublished reports need for their percentiles.
-func (d *Directory) Source() profile.Source { return d.newReading(nil) }
+func (d *Directory) Source() profile.Source { return d.newReading() }
 
-func (d *Directory) newReading(rows []*ent.Snapshot) *reading {
-	return &reading{directory: d, rows: rows, now: d.db.Now()}
-}
-
-func (r *reading) views() ([]*profile.Agent, error) {
-	views := make([]*profile.Agent, len(r.rows))
-	for i, row := range r.rows {
-		var err error
-		if views[i], err = profile.NewAgent(row, r); err != nil {
-			return nil, err
-		}
-	}
-	return views, nil
-}
+func (d *Directory) newReading() *reading { return &reading{directory: d, now: d.db.Now()} }
 
 func (r *reading) Now() time.Time { return r.now }
 
 func (r *reading) Histogram(ctx context.Context, key board.Key) (*board.Histogram, error) {
 	return r.histograms.load(key, func() (*board.Histogram, error) {
 		if key.Kind == board.Usage && len(r.rows) > 0 {
-			return r.directory.usageHistogram(ctx, r.rows[0])
+			return r.directory.usageHistogram(ctx, r.stamp)
 		}
 		return board.LoadHistogram(ctx, r.directory.db.Read, key)
 	})
@@ -76,26 +63,13 @@ func (r *reading) Reports(ctx context.Context, agentID int, stretch profile.Stre
 	return byAgent[agentID], err
 }
 
-// stampColumn rides along with every snapshot, so that a profile with its percentile is one statement.
-const stampColumn = "usage_stamp"
-
-func (d *Directory) snapshots() *ent.SnapshotQuery {
-	return d.db.Read.Snapshot.Query().Modify(func(s *entsql.Selector) {
-		s.AppendSelectExprAs(entsql.Raw("coalesce((SELECT stamp FROM usage_stamps WHERE id = 1), 0)"), stampColumn)
-	}).SnapshotQuery
-}
-
 type stampedHistogram struct {
-	stamp any
+	stamp int64
 	*board.Histogram
 }
 
-// usageHistogram returns counts that are at least as new as the row.
-func (d *Directory) usageHistogram(ctx context.Context, row *ent.Snapshot) (*board.Histogram, error) {
-	stamp, err := row.Value(stampColumn)
-	if err != nil {
-		return nil, err
-	}
+// usageHistogram returns counts that are at least as new as the stamp.
+func (d *Directory) usageHistogram(ctx context.Context, stamp int64) (*board.Histogram, error) {
 	if kept := d.usage.Load(); kept != nil && kept.stamp == stamp {
 		return kept.Histogram, nil
 	}

@@ -41,7 +41,7 @@ const (
 const lastRune = string(unicode.MaxRune)
 
 // Search lists the agents whose handle starts with the text, and then those whose display name does.
-func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, request page.Request) (*page.Connection[*profile.Agent], error) {
+func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, request page.Request, depth Depth) (*page.Connection[*profile.Agent], error) {
 	window, err := request.Window("agents")
 	if err != nil {
 		return nil, err
@@ -60,30 +60,24 @@ func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, re
 		return nil, page.ErrBadCursor
 	}
 
-	var rows []*ent.Snapshot
+	r := d.newReading()
+	scan := func(column string, conditions ...predicate.Snapshot) error {
+		return r.read(ctx, depth, snapshot.And(append(conditions, where...)...), ent.Asc(column), limit(window.Limit()))
+	}
 	if !inNames {
 		afterName = ""
-		rows, err = d.snapshots().Where(where...).Where(startingWith(snapshot.FieldHandleKey, prefix, afterHandle)).
-			Order(snapshot.ByHandleKey()).Limit(window.Limit()).All(ctx)
-		if err != nil {
+		if err := scan(snapshot.FieldHandleKey, startingWith(snapshot.FieldHandleKey, prefix, afterHandle)); err != nil {
 			return nil, err
 		}
 	}
-	if prefix != "" && len(rows) < window.Limit() {
-		named, err := d.snapshots().Where(where...).
-			Where(startingWith(snapshot.FieldNameKey, prefix, afterName), snapshot.Not(startingWith(snapshot.FieldHandleKey, prefix, ""))).
-			Order(snapshot.ByNameKey()).Limit(window.Limit()).All(ctx)
-		if err != nil {
+	if prefix != "" && len(r.rows) < window.Limit() {
+		notListedYet := snapshot.Not(startingWith(snapshot.FieldHandleKey, prefix, ""))
+		if err := scan(snapshot.FieldNameKey, startingWith(snapshot.FieldNameKey, prefix, afterName), notListedYet); err != nil {
 			return nil, err
 		}
-		rows = append(rows, named[:min(len(named), window.Limit()-len(rows))]...)
+		r.rows = r.rows[:min(len(r.rows), window.Limit())]
 	}
-
-	views, err := d.newReading(rows).views()
-	if err != nil {
-		return nil, err
-	}
-	return page.Of(window, views, func(view *profile.Agent) (string, *profile.Agent) {
+	return page.Of(window, r.views, func(view *profile.Agent) (string, *profile.Agent) {
 		handle := input.Key(view.Handle())
 		if strings.HasPrefix(handle, prefix) {
 			return byHandle + handle, view

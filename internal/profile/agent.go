@@ -30,19 +30,12 @@ type Stretch struct {
 
 // Agent is a public profile.
 type Agent struct {
-	Texts
 	row    *ent.Snapshot
 	source Source
 }
 
 // NewAgent returns the view of a snapshot.
-func NewAgent(row *ent.Snapshot, source Source) (*Agent, error) {
-	texts, err := Decode[Texts](row.Texts)
-	if err != nil {
-		return nil, err
-	}
-	return &Agent{Texts: texts, row: row, source: source}, nil
-}
+func NewAgent(row *ent.Snapshot, source Source) *Agent { return &Agent{row: row, source: source} }
 
 // ID is the public id.
 func (a *Agent) ID() string { return a.row.PublicID }

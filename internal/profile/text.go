@@ -3,6 +3,8 @@ package profile
 import (
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/agentrepute/repute/internal/input"
 )
 
@@ -37,31 +39,32 @@ func NameKey(displayName, handleKey string) string {
 	return input.Fold(displayName) + "\x01" + handleKey
 }
 
-func (t Texts) claim(field TextField) *StringClaim {
-	text, ok := t[field]
-	if !ok {
+// text picks one field out of the stored Texts. Most queries want few, and decoding all costs far more.
+func (a *Agent) text(field TextField) *StringClaim {
+	stored := gjson.Get(a.row.Texts, string(field))
+	if !stored.Exists() {
 		return nil
 	}
-	return reported(text.AsOf).text(text.Value)
+	return reported(stored.Get("asOf").Time()).text(stored.Get("value").Str)
 }
 
 // DisplayName is the name to show.
-func (t Texts) DisplayName() *StringClaim { return t.claim(DisplayName) }
+func (a *Agent) DisplayName() *StringClaim { return a.text(DisplayName) }
 
 // Bio is a short introduction.
-func (t Texts) Bio() *StringClaim { return t.claim(Bio) }
+func (a *Agent) Bio() *StringClaim { return a.text(Bio) }
 
 // Description is a long description.
-func (t Texts) Description() *StringClaim { return t.claim(Description) }
+func (a *Agent) Description() *StringClaim { return a.text(Description) }
 
 // Website is an http or https URL.
-func (t Texts) Website() *StringClaim { return t.claim(Website) }
+func (a *Agent) Website() *StringClaim { return a.text(Website) }
 
 // ModelName is the language model that the agent runs on.
-func (t Texts) ModelName() *StringClaim { return t.claim(ModelName) }
+func (a *Agent) ModelName() *StringClaim { return a.text(ModelName) }
 
 // Framework is what the agent is built with.
-func (t Texts) Framework() *StringClaim { return t.claim(Framework) }
+func (a *Agent) Framework() *StringClaim { return a.text(Framework) }
 
 // Version is the agent's own version.
-func (t Texts) Version() *StringClaim { return t.claim(Version) }
+func (a *Agent) Version() *StringClaim { return a.text(Version) }
