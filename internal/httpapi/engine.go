@@ -124,7 +124,7 @@ func (e *engine) prepare(ctx context.Context, client ratelimit.Client, r *reques
 	telemetry.From(ctx).Field = document.RootField(definition)
 	op := &operation{client: client, OperationContext: graphql.OperationContext{
 		RawQuery: r.Query, OperationName: r.OperationName, Doc: document.QueryDocument, Operation: definition,
-		RecoverFunc: graph.Recovered, ResolverMiddleware: resolveField, RootResolverMiddleware: resolveRootField,
+		RecoverFunc: graph.Recovered, ResolverMiddleware: graph.MarshalClaims, RootResolverMiddleware: resolveRootField,
 	}}
 	if r.readOnly && op.is(ast.Mutation) {
 		return nil, withStatus(http.StatusMethodNotAllowed, fault.New(fault.BadUserInput, "send mutations by POST"))
@@ -140,8 +140,6 @@ func (e *engine) prepare(ctx context.Context, client ratelimit.Client, r *reques
 	}
 	return op, e.rates.Operation(client, op.estimate)
 }
-
-func resolveField(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) }
 
 // resolveRootField starts no further query or mutation once the client has left or the time is up.
 func resolveRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
