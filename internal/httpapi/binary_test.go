@@ -56,7 +56,7 @@ func BenchmarkLimits(b *testing.B) {
 		{name: "most content", token: site.Judge.Token, body: query(`{ attempts(first: 100) { nodes { content } } }`)},
 		{name: "batch", token: site.Judge.Token, body: encode(b, vars{"query": apitest.RecordMutation, "variables": vars{"inputs": fullBatch()}})},
 	} {
-		for _, atOnce := range []int{1, 16} {
+		for _, atOnce := range []int{1, 8} {
 			loads = append(loads, load{fmt.Sprintf("allowed/%s/%d at once", allowed.name, atOnce), allowed.token, allowed.body, atOnce})
 		}
 	}
@@ -82,7 +82,7 @@ func fillToTheBrim(site *apitest.Site) {
 		site.Judge.CreateChallenge("essay"+strconv.Itoa(i), "writing")
 		entered := agent.Must(`mutation($slug: String!) { enterChallenge(slug: $slug) { attempt { id } } }`, vars{"slug": "essay" + strconv.Itoa(i)})
 		agent.Must(`mutation($id: ID!, $content: String) { submitSolution(input: {attemptId: $id, content: $content}) { userErrors { message } } }`,
-			vars{"id": entered.Get("enterChallenge.attempt.id").Str, "content": strings.Repeat("a", 256<<10)})
+			vars{"id": entered.Get("enterChallenge.attempt.id").Str, "content": strings.Repeat(`"`, 256<<10)})
 	}
 }
 

@@ -138,6 +138,9 @@ func (e *engine) prepare(ctx context.Context, client ratelimit.Client, r *reques
 	if op.estimate, err = document.Estimate(definition, op.Variables); err != nil {
 		return nil, err
 	}
+	if op.estimate.Bytes >= presizeFrom {
+		op.RootResolverMiddleware = resolveLargeRootField
+	}
 	return op, e.rates.Operation(client, op.estimate)
 }
 

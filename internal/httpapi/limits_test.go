@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -124,4 +125,14 @@ func TestRealWorkPasses(t *testing.T) {
 		update := over(t, site.URL, "", vars{"query": `subscription { agentUpdated(handle: "agent1") { ...FullProfile } }` + withTypenames(apitest.FullProfile)})
 		assert.Equal(t, "agent1", update.next(t).Get("data.agentUpdated.handle").Str, name)
 	}
+}
+
+func TestAReplyThatIsMeasuredFirstArrivesWhole(t *testing.T) {
+	t.Parallel()
+	site := start(t)
+	text := strings.Repeat(`"é`, 2500)
+	site.Register("ada").Must(`mutation($text: String) { updateProfile(input: {description: $text}) { userErrors { message } } }`, vars{"text": text})
+	data := site.Anonymous.Must(`{ nobody: agent(handle: "nobody") { id } agents(first: 100) { nodes { description {` + numbered(16, " a%d: text") + `} } } }`)
+	assert.Equal(t, "null", data.Get("nobody").Raw)
+	assert.Equal(t, slices.Repeat([]string{text}, 16), apitest.Strings(data.Get("agents.nodes.0.description.@values")))
 }
