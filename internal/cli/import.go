@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -48,9 +49,18 @@ func (c *importCommand) Run(ctx context.Context, streams Streams) error {
 		return explainImport(ctx, err, 0)
 	}
 	defer release()
-	isNew := database.MustExist(c.Database) != nil
-	return c.with(ctx, func(ctx context.Context, db *database.DB) error {
-		if isNew {
+	target, isNew := c.databaseFlag, errors.Is(database.MustExist(c.Database), os.ErrNotExist)
+	if isNew && c.DryRun { // an empty stand-in gives the same report
+		folder, err := os.MkdirTemp("", "repute-import-")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(folder) }()
+		target.Database = filepath.Join(folder, defaultDatabase)
+		fmt.Fprintf(streams.Err, "Would create the database %s.\n", c.Database)
+	}
+	return target.with(ctx, func(ctx context.Context, db *database.DB) error {
+		if isNew && !c.DryRun {
 			fmt.Fprintf(streams.Err, "Created the database %s.\n", db)
 		}
 		progress, erase := progressOn(streams.Err)

@@ -161,7 +161,7 @@ func TestImportSaysWhatItAssumedAndWhyItStopped(t *testing.T) {
 
 	assert.Equal(t, `Read 2 rows: 1 new, 0 already present, 1 skipped.
 1 new row had no time, so it is dated now.
-Skipped 1 row of totals.
+Skipped 1 row of totals: line 4.
 Passed over 1 line above the header.
 Would create 1 agent: jose.
 Would create 1 challenge: t.
@@ -191,4 +191,15 @@ This was a dry run: nothing was stored.
 	assert.Equal(t, 1, status)
 	assert.Equal(t, "repute: interrupted; nothing was stored; run the same command again to finish\n", output)
 	assert.Equal(t, before, site.Anonymous.PublicView())
+}
+
+func TestImportDryRunCreatesNoDatabase(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	output := mustImport(t, &apitest.Site{Address: filepath.Join(folder, "new.db")}, "agent,challenge,category,score\nada,t,c,5", "-", "--dry-run")
+	assert.Contains(t, output, "Would create the database")
+	assert.Contains(t, output, "1 new")
+	files, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	assert.Empty(t, files)
 }

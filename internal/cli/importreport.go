@@ -17,14 +17,16 @@ func printImport(out io.Writer, report importer.Report, dryRun bool) {
 		}
 	}
 	fmt.Fprintf(out, "Read %s: %d new, %d already present, %d skipped.\n", counted(report.Rows, "row", "rows"),
-		report.New, report.Present, report.SkippedDeleted+report.SkippedUnknown+report.SkippedTotals)
+		report.New, report.Present, report.SkippedDeleted+report.SkippedUnknown+report.SkippedTotals.Count)
 	line(report.Errored, "%s errored, with no score", "new row is", "new rows are")
 	line(report.NotPublic, "%s private or in the sandbox, and on no profile", "new row is", "new rows are")
 	line(report.Undated, "%s dated now", "new row had no time, so it is", "new rows had no time, so they are")
 	line(report.SkippedDeleted, "Skipped %s of deleted agents", "row", "rows")
 	line(report.SkippedUnknown, "Skipped %s of unknown agents that have only private or sandbox rows; "+
 		"register those agents, then import again with --attach", "row", "rows")
-	line(report.SkippedTotals, "Skipped %s of totals", "row", "rows")
+	skipped, kept := report.SkippedTotals, report.KeptTotals
+	line(skipped.Count, "Skipped %s of totals: "+firstOf(skipped.First, skipped.Count), "row", "rows")
+	line(kept.Count, "Kept %s labelled like totals, but with no blank cell: "+firstOf(kept.First, kept.Count), "row", "rows")
 	line(report.TitleLines, "Passed over %s above the header", "line", "lines")
 
 	verb := "Created"
@@ -54,11 +56,15 @@ func printCreated(out io.Writer, verb, noun string, created importer.Created) {
 	if created.Count == 0 {
 		return
 	}
-	names := strings.Join(created.First, ", ")
-	if more := created.Count - len(created.First); more > 0 {
+	fmt.Fprintf(out, "%s %s: %s.\n", verb, counted(created.Count, noun, noun+"s"), firstOf(created.First, created.Count))
+}
+
+func firstOf(first []string, count int) string {
+	names := strings.Join(first, ", ")
+	if more := count - len(first); more > 0 {
 		names += fmt.Sprintf(" and %d more", more)
 	}
-	fmt.Fprintf(out, "%s %s: %s.\n", verb, counted(created.Count, noun, noun+"s"), names)
+	return names
 }
 
 func counted(count int, one, many string) string {

@@ -2,19 +2,12 @@ package importer
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agentrepute/repute/internal/importer/cell"
 	"github.com/agentrepute/repute/internal/importer/table"
-)
-
-var (
-	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	// privacyWords mark a column that may say that its rows are not for the public.
-	privacyWords = regexp.MustCompile(`(^|[^a-z])(is)?(priva(te|cy)|public|publish|visib[a-z]*|confidential[a-z]*|internal|secret|hidden|` +
-		`sandbox[a-z]*|envs?|envir[a-z]*|prod|production|staging|orgs?|organi[sz]a[a-z]*|tenant)($|[^a-z])|^is.?test$`)
 )
 
 // columns connects a table's columns to fields. JSON rows can bring new columns at any time.
@@ -25,9 +18,9 @@ type columns struct {
 
 	// read holds, for each field and each name in its source, the columns of that name.
 	read     [fieldCount][][]int
-	bound    int   // how many of the table's columns have been seen
-	unread   []int // the columns that no field reads
-	suspects []int // those of them that look like privacy
+	bound    int       // how many of the table's columns have been seen
+	unread   []int     // the columns that no field reads
+	suspects []suspect // those of them that were not passed over, and have raised no doubt yet
 }
 
 func newColumns(sources [fieldCount]source, ignore []string, t *table.Table) *columns {
@@ -73,40 +66,11 @@ func (c *columns) bind() {
 		}
 		if !used && name != "" {
 			c.unread = append(c.unread, c.bound)
-			if c.suspect(name) {
-				c.suspects = append(c.suspects, c.bound)
+			if !c.passedOver(name) {
+				c.suspects = append(c.suspects, suspect{c.bound, hintOf(name)})
 			}
 		}
 	}
-}
-
-// suspect reports whether leaving a column unread could publish what it marks as private.
-func (c *columns) suspect(name string) bool {
-	for _, f := range []field{environmentField, organizationField} {
-		if sameColumn(name, f.String()) && c.sources[f].flag != "" {
-			return false // the flag replaces it
-		}
-	}
-	return !named(c.ignore, name) && privacyWords.MatchString(strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2")))
-}
-
-func privacyProblem(place table.Place, name string) *table.Problem {
-	return &table.Problem{Place: place, Column: name, Cause: fmt.Sprintf(
-		"this may say that results are private or from a sandbox, and it would not be read; "+
-			"use it with --map environment=COLUMN or --map organization=COLUMN, or pass over it with --ignore %s", table.Quote(name))}
-}
-
-// raised returns a problem for each suspect column in which the row is the first to have a value.
-func (c *columns) raised(row table.Row) (problems []*table.Problem) {
-	c.suspects = slices.DeleteFunc(c.suspects, func(column int) bool {
-		value := row.Cell(column)
-		if cell.Blank(value.Text) && !value.Nested {
-			return false
-		}
-		problems = append(problems, privacyProblem(row.Place, c.table.Columns[column]))
-		return true
-	})
-	return problems
 }
 
 // text is a field's text in a row. It is empty if any cell that goes into it is blank.
@@ -138,6 +102,12 @@ func (c *columns) value(f field, row table.Row, namesakes []int) (value string, 
 		case next.Nested:
 			cause = "this is a list or an object; name one value in it, as in --map " + table.Quote(f.String()+"="+name+".NAME")
 		case cell.Blank(text):
+		case f == organizationField && cell.NoMeasure(text) && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }):
+			cause = fmt.Sprintf("%s may be a blank, which would publish the row, or an organization's name; "+
+				"empty the cell, and if it is a name, write the challenge as %s", table.Quote(text), table.Quote("@"+text+"/NAME"))
+		case f >= scoreField && cell.NoMeasure(text):
+		case text == "NA" || text == "<NA>" || text == "NaN":
+			cause = table.Quote(text) + " may be a blank; fill it in, or if it is a name, write it in lower case"
 		case value != "" && value != text:
 			cause = fmt.Sprintf("two columns have this name, and they hold %s and %s; rename one", table.Quote(value), table.Quote(text))
 		default:
@@ -159,21 +129,6 @@ func (c *columns) label(f field) string {
 		return c.sources[f].names[0]
 	}
 	return c.table.Columns[c.read[f][0][0]]
-}
-
-// totalLabel finds a word such as "Total" where a row's agent or challenge would be, or at its start.
-func (c *columns) totalLabel(row table.Row) (column int, found bool) {
-	for _, f := range []field{agentField, challengeField} {
-		for _, candidates := range c.read[f] {
-			for _, column := range candidates {
-				if cell.Total(row.Cell(column).Text) {
-					return column, true
-				}
-			}
-		}
-	}
-	startsUnread := c.table.Columns[0] == "" || len(c.unread) > 0 && c.unread[0] == 0
-	return 0, startsUnread && cell.Total(row.Cell(0).Text)
 }
 
 func (c *columns) names(columns []int) []string {

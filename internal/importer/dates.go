@@ -3,34 +3,52 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/agentrepute/repute/internal/importer/cell"
 	"github.com/agentrepute/repute/internal/input"
 )
 
-// dates reads all of a file's dates in one order of day and month.
+// easternmost is how far a local time can be ahead of UTC.
+const easternmost = 14 * time.Hour
+
+// dates reads a file's dates, so that the same text is the same time in every row.
 type dates struct {
-	order cell.DateOrder
+	stated, settled cell.DateOrder
 	// survey searches the file for a date that settles the order. It is nil once it has run.
 	survey func() cell.DateOrder
 }
 
-func (d *dates) parse(text string, now time.Time) (moment *time.Time, err error) {
-	if cell.NoMeasure(text) {
-		return moment, nil
-	}
-	moment = new(time.Time)
-	*moment, err = cell.Time(text, d.order)
-	if errors.Is(err, cell.ErrOrderUnknown) && d.survey != nil {
-		d.order, d.survey = d.survey(), nil
-		*moment, err = cell.Time(text, d.order)
-	}
-	if errors.Is(err, cell.ErrOrderUnknown) {
+func (d *dates) parse(text string, now time.Time) (*time.Time, error) {
+	moment, err := d.read(text)
+	switch {
+	case errors.Is(err, cell.ErrOrderUnknown):
 		return nil, fmt.Errorf("%w, and no row settles it; give --date-order dmy or --date-order mdy", err)
-	}
-	if err != nil {
+	case errors.Is(err, cell.ErrYearUnknown):
+		return nil, fmt.Errorf("%w; give --date-order dmy if it is the day, or write the year in full", err)
+	case err != nil:
 		return nil, err
 	}
-	return moment, input.CompletedAt(moment, now)
+	// A date cannot be moved back to fit: it is part of the key, which a later run must find again.
+	if err = input.CompletedAt(&moment, now); err != nil && moment.After(now) && moment.Sub(now) <= easternmost {
+		err = fmt.Errorf(`%w; a date or time with no zone is read as UTC, so write yours, as in "%s+13:00", `+
+			`or add it to a column of dates with --set "completed_at={COLUMN} 00:00+13:00"`, err, moment.Format("2006-01-02 15:04"))
+	}
+	return &moment, err
+}
+
+// read uses the order that other rows settle only for a date that has none of its own, as a dotted one has.
+func (d *dates) read(text string) (time.Time, error) {
+	if d.settled != cell.UnknownOrder && strings.Contains(text, "/") {
+		return cell.Time(text, d.settled)
+	}
+	moment, err := cell.Time(text, d.stated)
+	if !errors.Is(err, cell.ErrOrderUnknown) && !errors.Is(err, cell.ErrYearUnknown) {
+		return moment, err
+	}
+	if d.survey != nil {
+		d.settled, d.survey = d.survey(), nil
+	}
+	return cell.Time(text, d.settled)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"time"
 
 	"github.com/agentrepute/repute/internal/importer/cell"
@@ -21,13 +22,14 @@ type reading struct {
 	spool   *spool
 	report  *Report
 	refusal Refusal
+	totals  *totalsSurvey // nil until a row needs it
 }
 
 // read fills the spool, and returns the file's columns for later messages to name.
 func read(ctx context.Context, file *io.SectionReader, options Options, now time.Time, spool *spool, report *Report) (*columns, error) {
 	r := &reading{file: file, spool: spool, report: report}
 	r.options, r.now, r.scores = options, now, cell.NewScores(options.Scale)
-	r.dates = &dates{order: options.DateOrder, survey: func() cell.DateOrder { return r.surveyDates(ctx) }}
+	r.dates = &dates{stated: options.DateOrder, survey: func() cell.DateOrder { return r.surveyDates(ctx) }}
 	var err error
 	if r.columns, err = r.open(); err != nil {
 		return nil, err
@@ -110,13 +112,7 @@ func (r *reading) readRows(ctx context.Context) error {
 }
 
 func (r *reading) readRow(ctx context.Context, row table.Row) error {
-	if column, found := r.columns.totalLabel(row); found && r.options.Totals != KeepTotals {
-		if r.options.Totals == SkipTotals {
-			r.report.SkippedTotals++
-			return nil
-		}
-		r.refusal.add(&table.Problem{Place: row.Place, Column: r.columns.table.Columns[column], Cause: fmt.Sprintf(
-			"%s looks like a row of totals; give --totals skip if it is, or --totals keep if it is a result", table.Quote(row.Cell(column).Text))})
+	if r.options.Totals != KeepTotals && r.setAsideTotal(ctx, row) {
 		return nil
 	}
 	result, problems := r.parse(row)
@@ -158,12 +154,7 @@ func (r *reading) checkWholeFile(ctx context.Context) error {
 	if r.refusal.full() {
 		return &r.refusal
 	}
-	for _, name := range r.columns.table.Beside {
-		if r.columns.suspect(name) {
-			r.refusal.add(fileProblem("%s, beside the rows, may say that they are private or from a sandbox; "+
-				"say so with --set environment=sandbox or --set organization=NAME, or pass over it with --ignore %[1]s", table.Quote(name)))
-		}
-	}
+	r.refusal.add(r.columns.raisedBeside(r.options.Scale)...)
 	if r.scores.ScaleInDoubt() {
 		r.refusal.add(&table.Problem{Column: r.columns.label(scoreField),
 			Cause: "every number lies within 0 to 1; give --scale 1 if 1 is a perfect score, or --scale 100 if 100 is"})
@@ -186,17 +177,27 @@ func (r *reading) checkWholeFile(ctx context.Context) error {
 	return r.refusal.orNil()
 }
 
-// surveyDates reads the file afresh, as far as the first date that has only one reading.
-// Whatever goes wrong here also stops the main pass, which reports it.
-func (r *reading) surveyDates(ctx context.Context) cell.DateOrder {
-	columns, err := r.open()
-	if err != nil {
-		return cell.UnknownOrder
+// reread yields the file's rows afresh, to look ahead of the main pass.
+// Whatever goes wrong here also stops that pass, which reports it.
+func (r *reading) reread(ctx context.Context) iter.Seq2[*columns, table.Row] {
+	return func(yield func(*columns, table.Row) bool) {
+		columns, err := r.open()
+		if err != nil {
+			return
+		}
+		for row, err := range columns.table.Rows() {
+			if columns.bind(); ctx.Err() != nil || err == nil && !yield(columns, row) {
+				return
+			}
+		}
 	}
-	for row, err := range columns.table.Rows() {
-		columns.bind()
+}
+
+// surveyDates looks for the first date that has only one reading.
+func (r *reading) surveyDates(ctx context.Context) cell.DateOrder {
+	for columns, row := range r.reread(ctx) {
 		text, _ := columns.text(completedAtField, row)
-		if order := cell.SettledOrder(text); err == nil && order != cell.UnknownOrder || ctx.Err() != nil {
+		if order := cell.SettledOrder(text); order != cell.UnknownOrder {
 			return order
 		}
 	}

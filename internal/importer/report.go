@@ -1,6 +1,8 @@
 package importer
 
-// maxNamed is how many of the things created a report names.
+import "github.com/agentrepute/repute/internal/importer/table"
+
+// maxNamed is how many things of one kind a report names.
 const maxNamed = 10
 
 // Report says what an import did, or in a dry run what it would do.
@@ -8,7 +10,8 @@ type Report struct {
 	Changes
 
 	Rows          int // each is new, already present or skipped
-	SkippedTotals int
+	SkippedTotals Lines
+	KeptTotals    Lines // labelled like totals, but read as results while others were skipped
 
 	IgnoredColumns []string
 	DateColumn     string // an ignored column that may hold the rows' times
@@ -27,6 +30,18 @@ type Changes struct {
 	SkippedUnknown int // rows of agents that do not exist and have no public row
 
 	Agents, Challenges, Organizations Created
+}
+
+// Lines counts some rows, and says where the first few are.
+type Lines struct {
+	Count int
+	First []string
+}
+
+func (l *Lines) add(place table.Place) {
+	if l.Count++; l.Count <= maxNamed {
+		l.First = append(l.First, place.String())
+	}
 }
 
 // Created counts the new things of one kind, and names the first few.

@@ -38,7 +38,7 @@ type rowParser struct {
 
 // parse returns a row's result, or everything that is wrong with the row.
 func (p *rowParser) parse(row table.Row) (result, []*table.Problem) {
-	p.row, p.problems = row, p.columns.raised(row)
+	p.row, p.problems = row, p.columns.raised(row, p.options.Scale)
 	r := result{place: row.Place}
 	if p.columns.table.Keyed {
 		r.task = row.Cell(0).Text

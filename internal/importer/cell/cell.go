@@ -10,17 +10,18 @@ func Blank(text string) bool {
 	return text == "" || oneOf(text, "n/a", "#n/a", "null", `\N`)
 }
 
-// NoMeasure is Blank for scores and times, where the marks of R, pandas and
-// people cannot be mistaken for a name.
+// NoMeasure is Blank where the marks of R, pandas and people are not mistaken for a name.
 func NoMeasure(text string) bool {
-	return Blank(text) || oneOf(text, "na", "<na>", "nan", "nat", "none", "-", "–", "—")
+	return Blank(text) || text == "NaT" || oneOf(text, "na", "<na>", "nan", "none", "-", "–", "—")
 }
 
-// Total reports whether text is the label of a row that sums up other rows.
-func Total(text string) bool {
-	return oneOf(strings.TrimRight(text, ":. "), "total", "totals", "subtotal", "grand total", "sum", "summary",
-		"overall", "average", "avg", "mean", "median", "gesamt", "summe", "totale", "totaal", "合计", "合計")
+// Denies reports whether text is a blank or a way to say no.
+func Denies(text string) bool {
+	return NoMeasure(text) || oneOf(text, "false", "no", "n", "f", "0", "0.0")
 }
+
+// Unpublished reports whether text is a word that keeps a result off profiles.
+func Unpublished(text string) bool { return oneOf(text, "sandbox", "private") }
 
 func oneOf(text string, words ...string) bool {
 	for _, word := range words {

@@ -24,6 +24,9 @@ const (
 // ErrOrderUnknown is returned for a date that needs an order and has none.
 var ErrOrderUnknown = errors.New("could have the day or the month first")
 
+// ErrYearUnknown is ErrOrderUnknown for a date such as 25.03.04.
+var ErrYearUnknown = errors.New("could have the day or the year first")
+
 var errNotTime = errors.New("is not a date; write it as 2026-03-04, or as 2026-03-04T15:30:00Z")
 
 var (
@@ -113,6 +116,10 @@ func parseDate(date string, order DateOrder) (time.Time, error) {
 }
 
 func parseYearLast(first, separator, second, year string, order DateOrder) (time.Time, error) {
+	// Nobody means 2004 by 04.03.26, but 25.03.04 and 25.03.26 may well be in 2025.
+	if order == UnknownOrder && len(year) == 2 && first != year && atoi(first) >= 20 {
+		return time.Time{}, ErrYearUnknown
+	}
 	if separator == "." {
 		order = cmp.Or(order, DayFirst) // as wherever dates are written with dots
 	}

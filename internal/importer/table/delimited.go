@@ -137,5 +137,6 @@ func (d *delimited) explain(err error) error {
 }
 
 func strayQuote(line int) *Problem {
-	return problemAt(line, `a quote is stray or never closed; put the whole value in quotes and double those inside it, as in "a ""b"" c"`)
+	return problemAt(line, `a quote is stray, never closed, or followed by a space; `+
+		`put the whole value in quotes, with no space after them, and double those inside it, as in "a ""b"" c"`)
 }

@@ -116,21 +116,24 @@ func (t *Table) openJSON(source source, options Options) error {
 		reader.path = strings.Split(options.Rows, ".")
 		return nil
 	}
-	return t.probe(newTokens(source.open()))
+	return t.probe(newTokens(source.open()), options.Wanted)
 }
 
-// probe tells an object keyed by task, which stands alone and holds only
-// objects, from the first row of JSON Lines.
-func (t *Table) probe(stream *tokens) error {
+// probe tells an object keyed by task from the first row of JSON Lines. It stands alone, and holds
+// only objects, or else plain values whose columns the caller wants and it has no keys for.
+func (t *Table) probe(stream *tokens, wanted []string) error {
 	first, err := stream.next()
 	if err != nil || first.Kind() != '{' {
 		return err
 	}
 	var lists []string
 	keyed := true
+	plain := slices.ContainsFunc(wanted, func(name string) bool { return Fold(name) == valueColumn })
+	plain = plain && slices.ContainsFunc(wanted, func(name string) bool { return Fold(name) == keyColumn })
 	err = stream.members(func(name string, value jsontext.Token) error {
 		kind := value.Kind()
 		keyed = keyed && (kind == '{' || kind == 'n')
+		plain = plain && kind != '{' && kind != '[' && Fold(name) != keyColumn && Fold(name) != valueColumn
 		if kind == '{' && stream.PeekKind() == '"' {
 			if _, err := stream.next(); err != nil {
 				return err
@@ -145,7 +148,7 @@ func (t *Table) probe(stream *tokens) error {
 		return err
 	}
 	if _, err := stream.next(); errors.Is(err, io.EOF) {
-		t.Keyed, t.Lists = keyed, lists
+		t.Keyed, t.Lists = keyed || plain, lists
 	}
 	return nil
 }

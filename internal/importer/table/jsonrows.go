@@ -66,7 +66,9 @@ func (r *jsonReader) descend(first jsontext.Token, path []string) error {
 				}
 			}
 			if len(r.table.Beside) < MaxColumns && len(name) < MaxColumns && !slices.Contains(r.table.Beside, name) {
-				r.table.Beside = append(r.table.Beside, name)
+				cell := cellOf(value)
+				cell.Text = strings.Clone(cell.Text[:min(len(cell.Text), MaxColumns)])
+				r.table.Beside, r.table.BesideValues = append(r.table.Beside, name), append(r.table.BesideValues, cell)
 			}
 			return nil
 		})

@@ -105,6 +105,8 @@ type Table struct {
 	Lists []string
 	// Beside are the keys that were passed over on the way to Options.Rows.
 	Beside []string
+	// BesideValues are the values of those keys, cut short if they are long.
+	BesideValues []Cell
 
 	text *textReader
 	rows iter.Seq2[Row, error]
