@@ -27,6 +27,15 @@ func Batches[Row any](rows []Row) iter.Seq[[]Row] {
 	}
 }
 
+// BulkWriters is how many transactions long work should run at once. A second
+// keeps PostgreSQL busy while the first is in this process; SQLite takes only one.
+func (db *DB) BulkWriters() int {
+	if db.source.isPostgres() {
+		return 2
+	}
+	return 1
+}
+
 // PreferIndexes is for transactions that make tables grow faster than PostgreSQL's
 // statistics follow. It would take them for small, and scan them whole for every batch.
 func (tx *Tx) PreferIndexes(ctx context.Context) error {

@@ -39,10 +39,16 @@ const (
 	ofUnknownAgent
 )
 
+// load returns up to limit results. If that costs less than half of them, it stops where an agent's results end.
 func (j *job) load(ctx context.Context, offset, limit int) (*chunk, error) {
 	results, err := j.spool.chunk(ctx, offset, limit)
 	if err != nil {
 		return nil, err
+	}
+	if len(results) == limit {
+		if last := slices.IndexFunc(results, func(r spooled) bool { return r.agent == results[limit-1].agent }); last > limit/2 {
+			results = results[:last]
+		}
 	}
 	c := &chunk{job: j, results: results, entities: map[field]map[string]entity{agentKind: {}, challengeKind: {}, organizationKind: {}}}
 	for _, r := range results {

@@ -14,20 +14,9 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/importer/table"
-	"github.com/agentrepute/repute/internal/input"
-)
-
-const (
-	// transactionLength is how long the import aims to hold its locks, and so how long other writers wait.
-	transactionLength = 80 * time.Millisecond
-	minChunk          = 50
-	maxChunk          = input.MaxBatch
 )
 
 // job is an import whose file has been spooled.
@@ -67,12 +56,13 @@ func Import(ctx context.Context, db *database.DB, file *io.SectionReader, option
 // check sets every result against the database, and writes nothing there.
 func (j *job) check(ctx context.Context) (changes Changes, err error) {
 	var refusal Refusal
-	for done := 0; done < j.spool.length && !refusal.full(); done += maxChunk {
+	for done := 0; done < j.spool.length && !refusal.full(); {
 		j.options.Progress(Checking, int64(done), int64(j.spool.length))
 		c, err := j.load(ctx, done, maxChunk)
 		if err != nil {
 			return changes, err
 		}
+		done += len(c.results)
 		if err := c.check(ctx, j.db, &refusal); err != nil {
 			return changes, err
 		}
@@ -102,49 +92,4 @@ func (j *job) countOnce(ctx context.Context, missing []entity, changes *Changes)
 		}
 	}
 	return nil
-}
-
-func (j *job) store(ctx context.Context, changes *Changes) error {
-	c, err := j.load(ctx, 0, minChunk)
-	for done, size := 0, minChunk; err == nil && done < j.spool.length; {
-		j.options.Progress(Storing, int64(done), int64(j.spool.length))
-		done += len(c.results)
-		// The next chunk is read from the spool while the database works on this one.
-		var next *chunk
-		var loading errgroup.Group
-		loading.Go(func() (err error) {
-			next, err = j.load(ctx, done, size)
-			return err
-		})
-		took, storeErr := j.storeChunk(ctx, c, changes)
-		err = cmp.Or(storeErr, loading.Wait())
-		c, size = next, nextChunkSize(len(c.results), took)
-		if err == nil && done < j.spool.length {
-			err = j.db.Yield(ctx)
-		}
-	}
-	return err
-}
-
-// storeChunk returns how long it held its locks.
-func (j *job) storeChunk(ctx context.Context, c *chunk, changes *Changes) (time.Duration, error) {
-	var began time.Time
-	err := j.db.Write(ctx, func(tx *database.Tx) error {
-		began = time.Now()
-		return c.store(ctx, tx)
-	})
-	if err != nil {
-		return 0, err
-	}
-	c.count(changes)
-	for _, e := range c.missing {
-		changes.created(e)
-	}
-	return time.Since(began), nil
-}
-
-// nextChunkSize aims at transactionLength, since a row's cost depends on the database and on what it creates.
-func nextChunkSize(size int, took time.Duration) int {
-	fitting := int(time.Duration(size) * transactionLength / max(took, time.Millisecond))
-	return min(max(fitting, minChunk, size/2), 2*size, maxChunk)
 }

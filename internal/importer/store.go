@@ -1,0 +1,105 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agentrepute/repute/internal/database"
+)
+
+const (
+	// transactionLength is how long the import aims to hold its locks, and so how long other writers wait.
+	transactionLength = 100 * time.Millisecond
+	minChunk          = 50
+	maxChunk          = 2000
+)
+
+// storing is what the transactions of one import share.
+type storing struct {
+	sync.Mutex
+	changes *Changes
+	size    int // of the next chunk
+	failed  bool
+	// creating says that the last chunk made challenges. Others would race to make the same ones.
+	creating bool
+}
+
+// store loads each chunk while the database works on those before it.
+func (j *job) store(ctx context.Context, changes *Changes) error {
+	var writers errgroup.Group
+	writers.SetLimit(j.db.BulkWriters())
+	state := &storing{changes: changes, size: minChunk, creating: true}
+	lastAgent := ""
+	for done := 0; done < j.spool.length; {
+		j.options.Progress(Storing, int64(done), int64(j.spool.length))
+		size, alone := state.plan()
+		c, err := j.load(ctx, done, size)
+		if err != nil {
+			return cmp.Or(writers.Wait(), err)
+		}
+		// One agent's results are stored in the file's order.
+		if alone || c.results[0].agent == lastAgent {
+			if err := writers.Wait(); err != nil {
+				return err
+			}
+		}
+		done, lastAgent = done+len(c.results), c.results[len(c.results)-1].agent
+		writers.Go(func() error { return state.write(ctx, c) })
+	}
+	return writers.Wait()
+}
+
+func (s *storing) write(ctx context.Context, c *chunk) error {
+	if s.hasFailed() {
+		return nil
+	}
+	var began time.Time
+	err := c.db.Write(ctx, func(tx *database.Tx) error {
+		began = time.Now()
+		return c.store(ctx, tx)
+	})
+	if s.note(c, time.Since(began), err); err != nil {
+		return err
+	}
+	_ = c.db.Yield(ctx) // an interruption stops the next chunk, if there is one
+	return nil
+}
+
+func (s *storing) note(c *chunk, took time.Duration, err error) {
+	s.Lock()
+	defer s.Unlock()
+	if err != nil {
+		s.failed = true
+		return
+	}
+	s.size = nextChunkSize(len(c.results), took)
+	s.creating = slices.ContainsFunc(c.missing, func(e entity) bool { return e.kind != agentKind })
+	c.count(s.changes)
+	for _, e := range c.missing {
+		s.changes.created(e)
+	}
+}
+
+// plan returns the next chunk's size, and whether it must wait for those before it.
+func (s *storing) plan() (size int, alone bool) {
+	s.Lock()
+	defer s.Unlock()
+	return s.size, s.creating || s.failed
+}
+
+func (s *storing) hasFailed() bool {
+	s.Lock()
+	defer s.Unlock()
+	return s.failed
+}
+
+// nextChunkSize aims at transactionLength, since a row's cost depends on the database and on what it creates.
+func nextChunkSize(size int, took time.Duration) int {
+	fitting := int(time.Duration(size) * transactionLength / max(took, time.Millisecond))
+	return max(min(max(fitting, size/2), 2*size, maxChunk), minChunk)
+}
