@@ -23,6 +23,7 @@ const (
 type storing struct {
 	sync.Mutex
 	changes *Changes
+	stored  int
 	size    int // of the next chunk
 	failed  bool
 	// creating says that the last chunk made challenges. Others would race to make the same ones.
@@ -36,8 +37,8 @@ func (j *job) store(ctx context.Context, changes *Changes) error {
 	state := &storing{changes: changes, size: minChunk, creating: true}
 	lastAgent := ""
 	for done := 0; done < j.spool.length; {
-		j.options.Progress(Storing, int64(done), int64(j.spool.length))
-		size, alone := state.plan()
+		stored, size, alone := state.plan()
+		j.options.Progress(Storing, int64(stored), int64(j.spool.length))
 		c, err := j.load(ctx, done, size)
 		if err != nil {
 			return cmp.Or(writers.Wait(), err)
@@ -77,6 +78,7 @@ func (s *storing) note(c *chunk, took time.Duration, err error) {
 		s.failed = true
 		return
 	}
+	s.stored += len(c.results)
 	s.size = nextChunkSize(len(c.results), took)
 	s.creating = slices.ContainsFunc(c.missing, func(e entity) bool { return e.kind != agentKind })
 	c.count(s.changes)
@@ -85,11 +87,11 @@ func (s *storing) note(c *chunk, took time.Duration, err error) {
 	}
 }
 
-// plan returns the next chunk's size, and whether it must wait for those before it.
-func (s *storing) plan() (size int, alone bool) {
+// plan returns the rows done so far, the next chunk's size, and whether it must wait for those before it.
+func (s *storing) plan() (stored, size int, alone bool) {
 	s.Lock()
 	defer s.Unlock()
-	return s.size, s.creating || s.failed
+	return s.stored, s.size, s.creating || s.failed
 }
 
 func (s *storing) hasFailed() bool {
