@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 )
@@ -39,13 +41,29 @@ const (
 // password finds one in a URL or a connection string. Usage errors repeat their arguments.
 var password = regexp.MustCompile(`(://[^:/@\s]*:)\S*(@)|(?:password=)[^&\s]*`)
 
+// nameVariables gives every flag a REPUTE_* variable. Outside serve it includes the command,
+// as in REPUTE_IMPORT_RUN, so that one left over from another command changes nothing.
+func nameVariables(parser *kong.Kong) error {
+	for _, command := range parser.Model.Leaves(false) {
+		for _, flag := range command.Flags {
+			name := command.Path() + " " + flag.Name
+			if command.Name == "serve" || slices.Contains([]string{"database", "role", "dry-run"}, flag.Name) {
+				name = flag.Name
+			}
+			flag.Envs = []string{"REPUTE_" + strings.ToUpper(strings.NewReplacer(" ", "_", "-", "_").Replace(name))}
+			flag.Tag.Envs = flag.Envs
+		}
+	}
+	return nil
+}
+
 // Run carries out a command line and returns its exit status.
 func Run(ctx context.Context, args []string, streams Streams, serve ServeFunc) int {
 	helped := false
 	parser := kong.Must(&commands{},
 		kong.Name("repute"),
 		kong.Description("A GraphQL API for the reputation of AI agents."),
-		kong.DefaultEnvars("REPUTE"),
+		kong.PostBuild(nameVariables),
 		kong.Writers(streams.Out, streams.Err),
 		kong.Exit(func(int) { helped = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),

@@ -36,7 +36,11 @@ type tokenCreate struct {
 }
 
 func (c *tokenCreate) Run(ctx context.Context, streams Streams) error {
+	isNew := database.MustExist(c.Database) != nil
 	return c.with(ctx, func(ctx context.Context, db *database.DB) error {
+		if isNew { // or a mistyped name would give a token that no server knows
+			fmt.Fprintf(streams.Err, "Created the database %s.\n", db)
+		}
 		request := account.TokenRequest{
 			Role: auth.Role(strings.ToUpper(c.Role)), Agent: c.Agent, Sandbox: c.Sandbox,
 			Organization: c.Organization, Label: c.Label, Reason: c.Reason,

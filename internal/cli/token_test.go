@@ -40,7 +40,8 @@ func (o operator) must(args ...string) string {
 func TestTheFirstTokenComesBeforeAnyServer(t *testing.T) {
 	t.Parallel()
 	databasetest.Each(t, func(t *testing.T, address string) {
-		printed := operator{t, address}.must("token", "create", "--role", "admin")
+		status, printed, _ := operator{t, address}.run("token", "create", "--role", "admin")
+		require.Zero(t, status)
 		require.Regexp(t, `^repute_\w+\n$`, printed)
 		viewer := apitest.Start(t, address).As(strings.TrimSpace(printed)).Must(`{ viewer { tokenInfo { role } } }`)
 		assert.Equal(t, "ADMIN", viewer.Get("viewer.tokenInfo.role").String())

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/internal/cli"
+	"github.com/agentrepute/repute/internal/database/databasetest"
 )
 
 func TestUsageErrorsHidePasswords(t *testing.T) {
@@ -28,4 +30,21 @@ func TestSchemaCommandPrintsTheWholeSchema(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, schema.Mutation.Fields.ForName("registerAgent").Description, "Bearer")
 	assert.NotNil(t, schema.Subscription.Fields.ForName("agentUpdated"))
+}
+
+func TestOneCommandsVariableLeavesOthersAlone(t *testing.T) {
+	t.Setenv("REPUTE_DATABASE", databasetest.SQLite(t))
+	t.Setenv("REPUTE_ROLE", "reader")
+	t.Setenv("REPUTE_TOKEN_CREATE_EXPIRES_IN", "720h")
+	run := func(args ...string) (string, string) {
+		var out, notes strings.Builder
+		require.Zero(t, cli.Run(t.Context(), args, cli.Streams{Out: &out, Err: &notes}, nil), notes.String())
+		return out.String(), notes.String()
+	}
+	_, notes := run("token", "create")
+	assert.Contains(t, notes, "Created the database")
+	list, _ := run("token", "list")
+	assert.Contains(t, list, "valid until")
+	state, _ := run("token", "expire", regexp.MustCompile(`token:\w+`).FindString(list))
+	assert.Contains(t, state, "is expired")
 }
