@@ -20,11 +20,11 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	go limits.SteerMemory(ctx)
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, serve))
 }
 
 func serve(ctx context.Context, flags *cli.Serve, streams cli.Streams) error {
-	go limits.SteerMemory(ctx)
 	options := flags.Options(streams.Err)
 	db, err := flags.Open(ctx)
 	if err != nil {
