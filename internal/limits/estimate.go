@@ -1,6 +1,7 @@
 package limits
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -74,6 +75,9 @@ func (in inputs) sum(plans []plan, passed int) (cost, bytes float64) {
 		p := &plans[i]
 		size := in.size(p)
 		cost += float64(p.cost + p.rowCost*max(size, 1))
+		if p.hashing && in.hasSecret(p.field) {
+			cost += hashingCost - mutationCost
+		}
 		for _, argument := range p.field.Arguments {
 			cost += float64(literalWeight(argument.Value, in.weights)) // read anew for each use
 		}
@@ -93,6 +97,17 @@ func (in inputs) sum(plans []plan, passed int) (cost, bytes float64) {
 		bytes += float64(p.bytes) + float64(items)*(itemBytes+float64(p.itemBytes))
 	}
 	return cost, bytes
+}
+
+// hasSecret looks for a recovery secret among a field's arguments, and in its input object.
+func (in inputs) hasSecret(field *ast.Field) bool {
+	return slices.ContainsFunc(field.Arguments, func(argument *ast.Argument) bool {
+		value, _ := argument.Value.Value(in.values) // an unreadable value never runs
+		if object, ok := value.(map[string]any); ok {
+			value = object["recoverySecret"]
+		}
+		return value != nil
+	})
 }
 
 // size is the number of items that a field's arguments ask for.

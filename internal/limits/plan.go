@@ -66,9 +66,6 @@ func (p *planner) planField(field *ast.Field, at place) (plan, place) {
 	case strings.HasPrefix(field.Name, "__"):
 	case owner == p.schema.Mutation:
 		result.mutation, result.cost, result.rowCost = true, mutationCost, rowCosts[definition.Type.Name()]
-		if result.hashing {
-			result.cost = hashingCost
-		}
 	case owner == p.schema.Query, owner == p.schema.Subscription, strings.HasSuffix(definition.Type.Name(), "Connection"):
 		result.cost, result.rowCost = lookupCost, cmp.Or(rowCosts[definition.Type.Name()], defaultRowCost)
 	}
