@@ -134,6 +134,16 @@ func TestATokensEndEndsItsSubscriptionsAndSockets(t *testing.T) {
 	})
 }
 
+func TestAnUpdatesErrorHasItsWholePath(t *testing.T) {
+	t.Parallel()
+	site := start(t)
+	site.Register("ada")
+	for name, over := range streaming {
+		replies := over(t, site.URL, "", vars{"query": `subscription { her: agentUpdated(handle: "ada") { eloHistory(last: 101) { value } } }`})
+		assert.JSONEq(t, `["her","eloHistory"]`, replies.next(t).Get("errors.0.path").Raw, name)
+	}
+}
+
 func TestSubscriptionsThatCannotRunSayWhy(t *testing.T) {
 	t.Parallel()
 	site := start(t)

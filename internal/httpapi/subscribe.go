@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/auth"
@@ -33,7 +34,8 @@ func (e *engine) subscribe(ctx context.Context, op *operation, send func(*reply)
 			last = e.refuse(ctx, graph.Recovered(ctx, value))
 		}
 	}()
-	if len(graphql.CollectFields(&op.OperationContext, op.Operation.SelectionSet, nil)) != 1 {
+	roots := graphql.CollectFields(&op.OperationContext, op.Operation.SelectionSet, nil)
+	if len(roots) != 1 {
 		// Validation misses @skip, and two aliases of one field.
 		return e.refuse(ctx, fault.New(fault.BadUserInput, "a subscription must select exactly one field"))
 	}
@@ -49,6 +51,11 @@ func (e *engine) subscribe(ctx context.Context, op *operation, send func(*reply)
 	next, ctx := e.executor.DispatchOperation(ctx, &op.OperationContext)
 	for response := next(ctx); response != nil && ctx.Err() == nil; response = next(ctx) {
 		deadline.Stop()
+		if response.Data != nil { // gqlgen starts an update's paths below the root field
+			for _, err := range response.Errors {
+				err.Path = append(ast.Path{ast.PathName(roots[0].Alias)}, err.Path...)
+			}
+		}
 		update := e.respond(ctx, response.Data, response.Errors)
 		if !update.executed {
 			return update
