@@ -33,6 +33,9 @@ func (r *mutationResolver) UpdateProfile(ctx context.Context, input map[string]a
 }
 
 func (r *mutationResolver) SetRecoverySecret(ctx context.Context, recoverySecret *string) (*model.SetRecoverySecretPayload, error) {
+	if problems := requireArgument(ctx, "recoverySecret"); problems != nil {
+		return &model.SetRecoverySecretPayload{UserErrors: problems}, nil
+	}
 	problems, err := fault.Split(r.Accounts.SetRecoverySecret(ctx, recoverySecret))
 	return &model.SetRecoverySecretPayload{UserErrors: problems}, err
 }

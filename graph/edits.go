@@ -1,11 +1,14 @@
 package graph
 
 import (
+	"context"
+
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/agentrepute/repute/graph/model"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -35,6 +38,16 @@ func termsEdit(input model.UpdateChallengeInput) func(*arena.Terms) {
 			}
 		}
 	}
+}
+
+// requireArgument is for an argument whose null removes a safeguard, which leaving it out must not do by accident.
+func requireArgument(ctx context.Context, name string) fault.Problems {
+	var problems fault.Problems
+	arguments := graphql.GetFieldContext(ctx).Field.ArgumentMap(graphql.GetOperationContext(ctx).Variables)
+	if _, given := arguments[name]; !given {
+		problems.Add(fault.Invalid, "must be given, if only as null", name)
+	}
+	return problems
 }
 
 func apply[T any](field *T, change graphql.Omittable[T]) {

@@ -34,13 +34,13 @@ func TestGraphNeverImportsStorage(t *testing.T) {
 	}
 }
 
-// fieldsUnder returns every field that can be reached from a type, as "Type.field", without entering claims.
-func fieldsUnder(name string, fields map[string]*ast.FieldDefinition) map[string]*ast.FieldDefinition {
+// reachableFields returns every field that can be reached from a type, as "Type.field", without entering claims.
+func reachableFields(name string, fields map[string]*ast.FieldDefinition) map[string]*ast.FieldDefinition {
 	for _, field := range schema.Types[name].Fields {
 		if key := name + "." + field.Name; fields[key] == nil {
 			fields[key] = field
 			if !slices.Contains(schema.Types[field.Type.Name()].Interfaces, "Claim") {
-				fieldsUnder(field.Type.Name(), fields)
+				reachableFields(field.Type.Name(), fields)
 			}
 		}
 	}
@@ -49,7 +49,7 @@ func fieldsUnder(name string, fields map[string]*ast.FieldDefinition) map[string
 
 func TestEveryLeafUnderAgentIsAClaimOrListed(t *testing.T) {
 	var bare []string
-	for name, field := range fieldsUnder("Agent", map[string]*ast.FieldDefinition{}) {
+	for name, field := range reachableFields("Agent", map[string]*ast.FieldDefinition{}) {
 		if schema.Types[field.Type.Name()].IsLeafType() {
 			bare = append(bare, name)
 		}
@@ -70,7 +70,7 @@ func TestEveryLeafUnderAgentIsAClaimOrListed(t *testing.T) {
 func TestFullProfileSelectsEveryField(t *testing.T) {
 	query, errs := gqlparser.LoadQueryWithRules(schema, `{ agent(handle: "a") { ...FullProfile } }`+apitest.FullProfile, nil)
 	require.Empty(t, errs)
-	missing := fieldsUnder("Agent", map[string]*ast.FieldDefinition{})
+	missing := reachableFields("Agent", map[string]*ast.FieldDefinition{})
 	var visit func(ast.SelectionSet)
 	visit = func(selections ast.SelectionSet) {
 		for _, selection := range selections {

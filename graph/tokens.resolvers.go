@@ -26,6 +26,9 @@ func (r *mutationResolver) CreateToken(ctx context.Context, input account.TokenR
 }
 
 func (r *mutationResolver) SetTokenExpiry(ctx context.Context, id string, expiresAt *time.Time, reason *string) (*model.SetTokenExpiryPayload, error) {
+	if problems := requireArgument(ctx, "expiresAt"); problems != nil {
+		return &model.SetTokenExpiryPayload{UserErrors: problems}, nil
+	}
 	tokenInfo, err := r.Accounts.SetTokenExpiry(ctx, id, expiresAt, reason)
 	problems, err := fault.Split(err)
 	return &model.SetTokenExpiryPayload{TokenInfo: tokenInfo, UserErrors: problems}, err

@@ -175,7 +175,7 @@ var sources = []*ast.Source{
   "Change your profile text. Needs an agent token."
   updateProfile("The fields to change." input: ProfileInput!): UpdateProfilePayload
   "Replace or remove your recovery secret. Needs an agent token."
-  setRecoverySecret("From 24 to 1,000 characters; null removes it." recoverySecret: String): SetRecoverySecretPayload
+  setRecoverySecret("From 24 to 1,000 characters; null removes it. It cannot be left out." recoverySecret: String): SetRecoverySecretPayload
 }
 
 "A new agent."
@@ -739,7 +739,7 @@ type Challenge implements Node {
 
 "A new challenge."
 input ChallengeInput {
-  "1 to 200 ASCII letters, digits, ` + "`" + `.` + "`" + `, ` + "`" + `_` + "`" + `, ` + "`" + `-` + "`" + `, ` + "`" + `/` + "`" + `, ` + "`" + `:` + "`" + ` or ` + "`" + `@` + "`" + `, unique without regard to case. Starting with ` + "`" + `@acme/` + "`" + ` makes it private to ` + "`" + `acme` + "`" + `."
+  "1 to 200 ASCII letters, digits, ` + "`" + `.` + "`" + `, ` + "`" + `_` + "`" + `, ` + "`" + `-` + "`" + `, ` + "`" + `/` + "`" + `, ` + "`" + `:` + "`" + ` or ` + "`" + `@` + "`" + `, unique without regard to case. It starts with a letter or digit; ` + "`" + `@acme/` + "`" + ` before that makes it private to ` + "`" + `acme` + "`" + `."
   slug: String!
   "Up to 100 characters; trimmed and lower-cased. Permanent."
   category: String!
@@ -1681,7 +1681,7 @@ extend type Mutation {
   setTokenExpiry(
     "The token's id."
     id: ID!
-    "A time that has passed ends it at once; null or omitted means never. An expired token can be renewed, a revoked one cannot."
+    "A time that has passed ends it at once; null means never; it cannot be left out. An expired token can be renewed, a revoked one cannot."
     expiresAt: DateTime
     "Why, for the audit log."
     reason: String

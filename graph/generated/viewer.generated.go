@@ -1237,7 +1237,7 @@ func (ec *executionContext) marshalNAutonomyReport2ᚕᚖgithubᚗcomᚋagentrep
 	return ret
 }
 
-func (ec *executionContext) marshalNAutonomyReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(ctx context.Context, sel ast.SelectionSet, v *account.AutonomyReport) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomyReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(ctx context.Context, sel ast.SelectionSet, v *account.Report[*profile.AutonomyScore]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AutonomyReport!")
 		return graphql.Null

@@ -11,7 +11,7 @@ import (
 )
 
 // Node is an agent or a challenge.
-type Node interface{}
+type Node any
 
 // GraphQL has no generics, so each list has a connection and an edge type of its own.
 type (

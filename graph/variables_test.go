@@ -1,0 +1,86 @@
+package graph_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/database/databasetest"
+)
+
+func TestNullVariablesNeverBecomeZeroValues(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	site.Judge.CreateChallenge("c1", "debugging")
+	site.Register("ada")
+	site.Register("hidden")
+	site.Admin.SetHidden("hidden", true)
+	before := site.Anonymous.PublicView()
+
+	const recordIn = `mutation($x: Environment) {
+		recordMatchResults(inputs: [{agent: "ada", challenge: "c1", key: "1", score: 9, environment: $x}]) { results { environment } }
+	}`
+	for _, operation := range []string{
+		recordIn,
+		`mutation($x: Boolean = true) { setAgentHidden(handle: "hidden", hidden: $x, reason: "r") { userErrors { code } } }`,
+		`mutation($x: Boolean) { createToken(input: {role: AGENT, agent: "ada", sandbox: $x}) { token } }`,
+		`mutation($x: Float = 1) { recordMatchResults(inputs: {agent: "ada", challenge: "c1", key: "2", score: 9, lanes: {lane: "a", score: $x}}) { results { id } } }`,
+		`query($x: Int) { agent(handle: "ada") { ...F } } fragment F on Agent { ... on Agent { eloHistory(last: $x) { value } } }`,
+	} {
+		reply := site.Admin.Do(operation, vars{"x": nil})
+		assert.Equal(t, "BAD_USER_INPUT", reply.Code(), operation)
+		assert.Contains(t, reply.Raw, "$x")
+	}
+	assert.Equal(t, before, site.Anonymous.PublicView())
+	assert.Zero(t, site.DB.Read.Attempt.Query().CountX(t.Context()))
+	assert.Equal(t, "PRODUCTION", site.Admin.Must(recordIn).Get("*.results.0.environment").String(), "left out, it is the default")
+}
+
+func TestAVariableLeftOutChangesNothing(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	ada := site.Register("ada")
+	const setBio = `mutation($bio: String) { updateProfile(input: {bio: $bio}) { agent { bio { value } } } }`
+	ada.Must(setBio, vars{"bio": "hello"})
+	assert.Equal(t, "hello", ada.Must(setBio).Get("*.agent.bio.value").String())
+	assert.Equal(t, "null", ada.Must(setBio, vars{"bio": nil}).Get("*.agent.bio").Raw)
+
+	id := vars{"id": ada.Must(`{ viewer { tokenInfo { id } } }`).Get("viewer.tokenInfo.id").String()}
+	for _, removal := range []string{
+		`mutation($x: String) { setRecoverySecret(recoverySecret: $x) { userErrors { code } } }`,
+		`mutation($id: ID!, $x: DateTime) { setTokenExpiry(id: $id, expiresAt: $x) { userErrors { code } } }`,
+	} {
+		assert.Equal(t, "INVALID", ada.Do(removal, id).Code(), removal)
+		ada.Must(removal, id, vars{"x": nil})
+	}
+}
+
+func TestWholeNumbersMayBeWrittenAsFloats(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	const preview = `query($input: UsageReportInput!, $first: Int) {
+		previewUsageScore(input: $input) { components { amount { value } } } agents(first: $first) { nodes { id } }
+	}`
+	streak := func(days string) vars {
+		return vars{"input": vars{"reportedBy": "me", "streakDays": json.Number(days)}, "first": json.Number("2.0")}
+	}
+	for _, days := range []string{"30", "30.0", "3e1"} {
+		assert.Equal(t, "30", site.Anonymous.Must(preview, streak(days)).Get("previewUsageScore.components.5.amount.value").Raw)
+	}
+	assert.Contains(t, site.Anonymous.Do(preview, streak("30.5")).Get("errors.0.message").String(), "streakDays")
+}
+
+func TestAnAdminRegistersManyAgentsInOneRequest(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	register := func(secret string) apitest.Reply {
+		var fields strings.Builder
+		for i := range 50 {
+			fmt.Fprintf(&fields, `a%d: registerAgent(input: {handle: "agent-%[1]d", recoverySecret: %s}) { token } `, i, secret)
+		}
+		return site.Admin.Do("mutation { " + fields.String() + "}")
+	}
+	assert.Equal(t, "LIMIT_EXCEEDED", register(`"correct horse battery staple"`).Code(), "each secret is hashed slowly")
+	assert.Empty(t, register("null").Code())
+	assert.Equal(t, 50, site.DB.Read.Agent.Query().CountX(t.Context()))
+}
