@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -75,13 +74,10 @@ func (s store) size() [4]int {
 	}
 }
 
-// results lists what is stored, by agent in order of arrival. It leaves out what is usual: production, and a time of now.
+// results lists what is stored, in order of arrival. It leaves out what is usual: production, and a time of now.
 func (s store) results() []string {
 	rows := s.db.Read.MatchResult.Query().Order(matchresult.ByID()).
 		WithAttempt(func(q *ent.AttemptQuery) { q.WithAgent().WithChallenge() }).AllX(s.t.Context())
-	slices.SortStableFunc(rows, func(a, b *ent.MatchResult) int {
-		return strings.Compare(a.Edges.Attempt.Edges.Agent.HandleKey, b.Edges.Attempt.Edges.Agent.HandleKey)
-	})
 	var lines []string
 	for _, row := range rows {
 		attempt, verdict := row.Edges.Attempt, "errored"

@@ -44,7 +44,7 @@ func (j *job) store(ctx context.Context, changes *Changes) error {
 			return cmp.Or(writers.Wait(), err)
 		}
 		// One agent's results are stored in the file's order.
-		if alone || c.results[0].agent == lastAgent {
+		if alone || ctx.Err() != nil || c.results[0].agent == lastAgent {
 			if err := writers.Wait(); err != nil {
 				return err
 			}
@@ -56,13 +56,15 @@ func (j *job) store(ctx context.Context, changes *Changes) error {
 }
 
 func (s *storing) write(ctx context.Context, c *chunk) error {
-	if s.hasFailed() {
-		return nil
+	if s.hasFailed() || ctx.Err() != nil {
+		return ctx.Err()
 	}
+	// A chunk is short, and finishing it keeps the count of stored rows exact.
+	toTheEnd := context.WithoutCancel(ctx)
 	var began time.Time
-	err := c.db.Write(ctx, func(tx *database.Tx) error {
+	err := c.db.Write(toTheEnd, func(tx *database.Tx) error {
 		began = time.Now()
-		return c.store(ctx, tx)
+		return c.store(toTheEnd, tx)
 	})
 	if s.note(c, time.Since(began), err); err != nil {
 		return err

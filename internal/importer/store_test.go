@@ -2,6 +2,8 @@ package importer_test
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -132,7 +134,12 @@ func TestAnInterruptedImportIsConsistentAndCanBeFinished(t *testing.T) {
 
 		uninterrupted := open(t, databasetest.SQLite(t))
 		uninterrupted.load(file, options{})
-		assert.Equal(t, uninterrupted.results(), s.results())
+		// Each agent's results keep the file's order. Agents may overtake each other.
+		byAgent := func(lines []string) []string {
+			slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(strings.Fields(a)[0], strings.Fields(b)[0]) })
+			return lines
+		}
+		assert.Equal(t, byAgent(uninterrupted.results()), byAgent(s.results()))
 		s.requireConsistent()
 	})
 }
