@@ -1,0 +1,117 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/agentrepute/repute/ent/snapshot"
+	"github.com/agentrepute/repute/internal/board"
+	"github.com/agentrepute/repute/internal/database"
+)
+
+const growthFactor = 10
+
+var growthReads = []struct {
+	name, query, marker string
+	times               int
+	variables           func(handle string) vars
+}{
+	{"profile", queryOf("profile", "repute"), `"elo":`, 1, func(handle string) vars { return vars{"handle": handle} }},
+	{
+		"percentile", `query($handle: String!) { agent(handle: $handle) { usage { percentile { value } } } }`, `"value":`, 1,
+		func(handle string) vars { return vars{"handle": handle} },
+	},
+	{
+		"search", `query($text: String) { agents(search: $text, first: 20) { nodes { handle displayName { value } } } }`, `"handle":`, 20,
+		func(string) vars { return vars{"text": fmt.Sprintf("bot %03d", rand.IntN(1000))} },
+	},
+	{
+		"deep page", `query($after: String) { leaderboard(board: USAGE, first: 20, after: $after) { edges { position { value } node { handle } } } }`, `"handle":`, 20,
+		func(handle string) vars {
+			// In the lower half of the board, in the middle of a tie.
+			key := board.SortKey(board.ScoreOf(float64(1000+rand.IntN(400))), handle)
+			return vars{"after": base64.RawURLEncoding.EncodeToString([]byte("USAGE \n" + key))}
+		},
+	},
+}
+
+// measureGrowth times reads one at a time, before and after the agents are multiplied.
+func (b *bench) measureGrowth(ctx context.Context) error {
+	before, err := b.readLatencies(ctx, 1)
+	if err != nil {
+		return err
+	}
+	if err := withDatabase(ctx, b.Postgres, multiplyAgents); err != nil {
+		return err
+	}
+	after, err := b.readLatencies(ctx, growthFactor)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\n%-11s %14s %14s %8s\n", "median ms", "100,000 agents", "1,000,000", "growth")
+	for i, read := range growthReads {
+		fmt.Printf("%-11s %14.3f %14.3f %8.2f\n", read.name, before[i], after[i], after[i]/before[i])
+	}
+	return nil
+}
+
+func (b *bench) readLatencies(ctx context.Context, copies int) ([]float64, error) {
+	repute, err := b.startRepute(ctx, b.Postgres, false)
+	if err != nil {
+		return nil, err
+	}
+	defer repute.stop()
+	var medians []float64
+	for _, read := range growthReads {
+		work, err := b.newWorkload(read.query, agentCount, func(n int) vars {
+			handle := handleOf(n)
+			if nth := rand.IntN(copies); nth > 0 {
+				handle = fmt.Sprint(handle, "-", nth)
+			}
+			return read.variables(handle)
+		}, read.marker, read.times)
+		if err != nil {
+			return nil, err
+		}
+		rounds := make([]sample, 3)
+		for i := range rounds {
+			if rounds[i], err = repute.drive(ctx, work, 1, 3*time.Second); err != nil {
+				return nil, fmt.Errorf("%s: %w", read.name, err)
+			}
+		}
+		medians = append(medians, medianOf(rounds).median)
+	}
+	return medians, nil
+}
+
+// multiplyAgents copies each agent's snapshot and board entries under new handles. Public reads use no other rows.
+func multiplyAgents(ctx context.Context, db *database.DB) error {
+	const newID, suffix = " + nth * 10000000", " || '-' || nth"
+	copies := fmt.Sprintf(", generate_series(1, %d) AS nth", growthFactor-1)
+	values := make([]string, len(snapshot.Columns))
+	for i, column := range snapshot.Columns {
+		switch values[i] = column; column {
+		case snapshot.FieldID:
+			values[i] += newID
+		case snapshot.FieldPublicID, snapshot.FieldHandle, snapshot.FieldHandleKey, snapshot.FieldNameKey:
+			values[i] += suffix
+		}
+	}
+	for _, statement := range []string{
+		"INSERT INTO snapshots (" + strings.Join(snapshot.Columns, ", ") + ") SELECT " + strings.Join(values, ", ") + " FROM snapshots" + copies,
+		"INSERT INTO board_entries (board, category, score, sort_key, agent_id) SELECT board, category, score, sort_key" + suffix +
+			", agent_id" + newID + " FROM board_entries" + copies,
+		fmt.Sprint("UPDATE score_counts SET agents = agents * ", growthFactor),
+	} {
+		if _, err := db.Read.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return settle(ctx, db)
+}

@@ -1,0 +1,180 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/report"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/scoring"
+)
+
+const challengeCount = 200
+
+var categories = []string{"debugging", "refactoring", "architecture", "research"}
+
+func handleOf(n int) string    { return fmt.Sprintf("agent-%06d", n) }
+func challengeOf(n int) string { return fmt.Sprint("task-", n) }
+
+// load fills PostgreSQL: the results through repute import, then each agent's text and reports.
+func (b *bench) load(ctx context.Context) error {
+	if err := b.writeResults(); err != nil {
+		return err
+	}
+	if err := b.measureImport(ctx, "PostgreSQL", b.Postgres); err != nil {
+		return err
+	}
+	return withDatabase(ctx, b.Postgres, func(ctx context.Context, db *database.DB) error {
+		random := rand.New(rand.NewPCG(3, 4))
+		const step = 500
+		for from := 0; from < agentCount; from += step {
+			err := db.Write(ctx, func(tx *database.Tx) error { return describeAgents(ctx, tx, random, from, from+step) })
+			if err != nil {
+				return err
+			}
+		}
+		return settle(ctx, db)
+	})
+}
+
+// settle does now what PostgreSQL would otherwise do in the middle of a measurement.
+func settle(ctx context.Context, db *database.DB) error {
+	for _, statement := range []string{"VACUUM ANALYZE", "CHECKPOINT"} {
+		if _, err := db.Read.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) resultsFile() string { return filepath.Join(b.Scratch, "results.csv") }
+
+func (b *bench) writeResults() error {
+	file, err := os.Create(b.resultsFile())
+	if err != nil {
+		return err
+	}
+	out, random, now := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2)), time.Now().UTC()
+	fmt.Fprintln(out, "agent,challenge,category,score,completed_at")
+	for n := range agentCount {
+		skill := 30 + 60*random.Float64()
+		for range resultsPerAgent {
+			task := random.IntN(challengeCount)
+			at := now.Add(-time.Duration(random.Int64N(int64(150 * 24 * time.Hour))))
+			fmt.Fprintf(out, "%s,%s,%s,%.2f,%s\n", handleOf(n), challengeOf(task), categories[task%len(categories)],
+				min(100, max(0, skill+10*random.NormFloat64())), at.Format(time.RFC3339))
+		}
+	}
+	return errors.Join(out.Flush(), file.Close())
+}
+
+// measureImport imports the results while a server on the same database takes other writes.
+func (b *bench) measureImport(ctx context.Context, name, address string) error {
+	repute, err := b.startRepute(ctx, address, true)
+	if err != nil {
+		return err
+	}
+	defer repute.stop()
+	_, err = repute.post(ctx, `mutation {
+		registerAgent(input: {handle: "bystander"}) { userErrors { message } }
+		createChallenges(inputs: {slug: "aside", category: "debugging"}) { userErrors { message } }
+	}`, nil)
+	if err != nil {
+		return err
+	}
+
+	stopWriting := repute.writeSteadily(ctx, func() (string, string) { return "bystander", "aside" })
+	start := time.Now()
+	output, err := exec.CommandContext(ctx, b.Repute, "import", b.resultsFile(), "--database", address).CombinedOutput()
+	elapsed := time.Since(start)
+	latencies, writeErr := stopWriting()
+	if err := errors.Join(err, writeErr); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	fmt.Printf("import into %s: %.0f rows/s; p99 of %d other writes meanwhile: %.0f ms\n",
+		name, float64(agentCount*resultsPerAgent)/elapsed.Seconds(), len(latencies), quantile(latencies, 0.99))
+	return nil
+}
+
+func (b *bench) measureSQLiteImport(ctx context.Context) error {
+	return b.measureImport(ctx, "SQLite", filepath.Join(b.Scratch, "repute.db"))
+}
+
+// describeAgents gives a range of agents all seven texts and both reports.
+func describeAgents(ctx context.Context, tx *database.Tx, random *rand.Rand, from, to int) error {
+	if err := tx.PreferIndexes(ctx); err != nil {
+		return err
+	}
+	agents, err := tx.LockAgents(ctx, agent.HandleKeyGTE(handleOf(from)), agent.HandleKeyLT(handleOf(to)))
+	if err != nil {
+		return err
+	}
+	var claims, reports [][]any
+	now := tx.Now()
+	for _, owner := range agents {
+		for field, text := range map[profile.TextField]string{
+			profile.DisplayName: fmt.Sprintf("Bot %05d", random.IntN(agentCount)),
+			profile.Bio:         "Fixes failing builds and explains what it changed.",
+			profile.Description: "A made-up agent for the benchmark, with a description of ordinary length for a profile page.",
+			profile.Website:     "https://example.com/" + owner.Handle,
+			profile.ModelName:   fmt.Sprint("model-", random.IntN(20)),
+			profile.Framework:   fmt.Sprint("framework-", random.IntN(10)),
+			profile.Version:     "1.4.2",
+		} {
+			claims = append(claims, []any{owner.ID, string(field), text, now})
+		}
+		usage, usageErr := profile.Encode(randomUsage(random))
+		autonomy, autonomyErr := profile.Encode(randomAutonomy(random))
+		if err := errors.Join(usageErr, autonomyErr); err != nil {
+			return err
+		}
+		reports = append(reports,
+			[]any{owner.ID, report.KindUsage, 1, usage, "benchmark", "Counted from logs.", now},
+			[]any{owner.ID, report.KindAutonomy, 1, autonomy, "", "", now})
+	}
+	err = tx.Insert(ctx, claim.Table, []string{claim.FieldAgentID, claim.FieldName, claim.FieldText, claim.FieldAssertedAt}, claims)
+	if err != nil {
+		return err
+	}
+	err = tx.Insert(ctx, report.Table, []string{
+		report.FieldAgentID, report.FieldKind, report.FieldNumber, report.FieldContent,
+		report.FieldReportedBy, report.FieldEvidenceNotes, report.FieldReceivedAt,
+	}, reports)
+	if err != nil {
+		return err
+	}
+	return publish.Refresh(ctx, tx, agents...)
+}
+
+func randomUsage(random *rand.Rand) scoring.UsageReport {
+	level := random.Float64()
+	amount := func(most float64) *float64 { return new(float64(int(most * level * random.Float64()))) }
+	return scoring.UsageReport{
+		AgentHoursPerWeek: amount(80), AutonomyRatio: new(*amount(100) / 100), PlatformCount: new(int(*amount(8))),
+		TasksPerWeek: amount(150), ParallelAgents: amount(10), StreakDays: new(int(*amount(100))),
+	}
+}
+
+func randomAutonomy(random *rand.Rand) scoring.AutonomyReport {
+	has := func() bool { return random.IntN(2) == 0 }
+	return scoring.AutonomyReport{
+		Financial:     scoring.FinancialReport{WalletCredentials: has(), TransactionCount: random.IntN(10)},
+		Temporal:      scoring.TemporalReport{ScheduledTaskCount: random.IntN(5), CronJobCount: random.IntN(3)},
+		Informational: scoring.InformationalReport{SkillCount: random.IntN(12), APIKeyCount: random.IntN(7), LongTermMemory: has()},
+		Social:        scoring.SocialReport{ChannelCount: random.IntN(5), Email: has()},
+		Operational:   scoring.OperationalReport{CodeEnvironmentCount: random.IntN(4), BrowserAutomation: has(), FileSystemAccess: has()},
+	}
+}

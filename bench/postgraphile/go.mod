@@ -1,0 +1,2 @@
+// Keeps the go command out of node_modules.
+module postgraphile

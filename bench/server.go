@@ -1,0 +1,136 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// server is a process that the benchmark started on a loopback port.
+type server struct {
+	url, token string
+	process    *exec.Cmd
+}
+
+var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}, Timeout: time.Minute}
+
+// startRepute runs it with every limit on but the rate limit.
+func (b *bench) startRepute(ctx context.Context, address string, replyCache bool) (*server, error) {
+	token, err := adminToken(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	return b.start(ctx, token, func(port string) []string {
+		return []string{b.Repute, "--listen", "127.0.0.1:" + port, "--database", address, "--rate-limit", "0", fmt.Sprint("--reply-cache=", replyCache)}
+	})
+}
+
+func (b *bench) startPostGraphile(ctx context.Context) (*server, error) {
+	return b.start(ctx, "", func(port string) []string {
+		return []string{
+			"node", "--max-semi-space-size=64", "bench/postgraphile/node_modules/postgraphile/cli.js",
+			"--connection", b.Postgres, "--host", "127.0.0.1", "--port", port, "--cluster-workers", "2",
+			"--dynamic-json", "--disable-query-log", "--disable-graphiql", "--disable-default-mutations",
+		}
+	})
+}
+
+func (b *bench) start(ctx context.Context, token string, command func(port string) []string) (*server, error) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	_, port, _ := net.SplitHostPort(free.Addr().String())
+	log, err := os.CreateTemp(b.Scratch, "log")
+	if err = errors.Join(err, free.Close()); err != nil {
+		return nil, err
+	}
+	defer log.Close()
+
+	args := command(port)
+	s := &server{url: "http://127.0.0.1:" + port + "/graphql", token: token, process: exec.Command(args[0], args[1:]...)}
+	s.process.Env = append(os.Environ(), "NODE_ENV=production", "GRAPHILE_TURBO=1")
+	s.process.Stdout, s.process.Stderr = log, log
+	s.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that stop reaches its workers
+	if err := s.process.Start(); err != nil {
+		return nil, err
+	}
+	for range 300 {
+		if _, err = s.post(ctx, "{ __typename }", nil); err == nil {
+			return s, nil
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	s.stop()
+	output, _ := os.ReadFile(log.Name())
+	return nil, fmt.Errorf("%s did not start: %w\n%s", args[0], err, output)
+}
+
+func (s *server) stop() {
+	_ = syscall.Kill(-s.process.Process.Pid, syscall.SIGKILL)
+	_ = s.process.Wait()
+}
+
+var peakMemoryLine = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
+
+// peakMemory adds up the peak resident megabytes of the process and its workers.
+func (s *server) peakMemory() int {
+	pid := s.process.Process.Pid
+	workers, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
+	total := 0
+	for _, id := range append(strings.Fields(string(workers)), strconv.Itoa(pid)) {
+		status, _ := os.ReadFile("/proc/" + id + "/status")
+		if match := peakMemoryLine.FindSubmatch(status); match != nil {
+			kilobytes, _ := strconv.Atoi(string(match[1]))
+			total += kilobytes
+		}
+	}
+	return total / 1000
+}
+
+type vars = map[string]any
+
+func requestBody(query string, variables vars) []byte {
+	body, _ := json.Marshal(vars{"query": query, "variables": variables}) // of plain values only
+	return body
+}
+
+// post returns the data of a request that must succeed. Only mutations carry the token.
+func (s *server) post(ctx context.Context, query string, variables vars) (gjson.Result, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(requestBody(query, variables)))
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept-Encoding", "identity")
+	if strings.HasPrefix(query, "mutation") {
+		request.Header.Set("Authorization", "Bearer "+s.token)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	reply := gjson.ParseBytes(body)
+	if err == nil && (!reply.Get("data").IsObject() || reply.Get("errors").Exists() || reply.Get("data.*.userErrors.0").Exists()) {
+		err = fmt.Errorf("bad reply: %.500s", body)
+	}
+	return reply.Get("data"), err
+}
