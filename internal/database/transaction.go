@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -62,13 +63,34 @@ func (db *DB) writeOnce(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	defer func() { _ = sqlTx.Rollback() }()
-	tx := &Tx{Client: db.client(sqlTx), db: db}
+	tx := &Tx{Client: db.client(watchedTx{sqlTx}), db: db}
 	if err := work(tx); err != nil {
 		return err
 	}
 	err = sqlTx.Commit()
 	if tx.public { // even on an error, which does not prove that the commit failed
 		db.publicChanges.Add(1)
+	}
+	return err
+}
+
+// watchedTx spares each statement a goroutine that watches its context. The transaction watches that already.
+type watchedTx struct{ *sql.Tx }
+
+func (tx watchedTx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	result, err := tx.Tx.ExecContext(context.WithoutCancel(ctx), query, args...)
+	return result, orEnded(ctx, err)
+}
+
+func (tx watchedTx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	rows, err := tx.Tx.QueryContext(context.WithoutCancel(ctx), query, args...)
+	return rows, orEnded(ctx, err)
+}
+
+// orEnded names the cause when a statement fails because its transaction's context has ended.
+func orEnded(ctx context.Context, err error) error {
+	if errors.Is(err, sql.ErrTxDone) && ctx.Err() != nil {
+		return ctx.Err()
 	}
 	return err
 }

@@ -24,6 +24,12 @@ type entry struct {
 	bar
 }
 
+// seat is an agent's place on a board, whatever its score.
+type seat struct {
+	agentID int
+	board.Key
+}
+
 // bar is one score on one board.
 type bar struct {
 	board.Key
@@ -32,10 +38,11 @@ type bar struct {
 
 // writeBoards replaces the agents' stored entries that differ from their drafts'.
 func writeBoards(ctx context.Context, tx *database.Tx, agents []*ent.Agent, drafts map[int]draft, changed changes) error {
-	missing := map[entry]bool{}
+	missing, wanted := map[entry]bool{}, map[seat]bool{}
 	for id, next := range drafts {
 		for key, score := range board.Scores(next.Snapshot, next.cells) {
 			missing[entry{id, board.SortKey(score, next.HandleKey), bar{key, score}}] = true
+			wanted[seat{id, key}] = true
 		}
 	}
 	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(idsOf(agents)...)).All(ctx)
@@ -57,8 +64,10 @@ func writeBoards(ctx context.Context, tx *database.Tx, agents []*ent.Agent, draf
 			delete(missing, e)
 			continue
 		}
-		stale = append(stale, row.ID)
 		note(e, -1)
+		if !wanted[seat{e.agentID, e.Key}] { // or else it is overwritten below
+			stale = append(stale, row.ID)
+		}
 	}
 	for ids := range slices.Chunk(stale, input.MaxBatch) {
 		if _, err := tx.BoardEntry.Delete().Where(boardentry.IDIn(ids...)).Exec(ctx); err != nil {
@@ -71,7 +80,9 @@ func writeBoards(ctx context.Context, tx *database.Tx, agents []*ent.Agent, draf
 		note(e, +1)
 	}
 	columns := []string{boardentry.FieldBoard, boardentry.FieldCategory, boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldAgentID}
-	if err := tx.Insert(ctx, boardentry.Table, columns, rows); err != nil {
+	err = tx.Insert(ctx, boardentry.Table, columns, rows,
+		entsql.ConflictColumns(boardentry.FieldAgentID, boardentry.FieldBoard, boardentry.FieldCategory), entsql.ResolveWithNewValues())
+	if err != nil {
 		return err
 	}
 	return addCounts(ctx, tx, counts)
