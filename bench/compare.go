@@ -124,7 +124,7 @@ func (b *bench) hold(ctx context.Context, c contest, postGraphile *server) (_ fl
 			if err != nil {
 				return 0, fmt.Errorf("%s: %w", side.label, err)
 			}
-			sides[i].rounds = append(side.rounds, round)
+			sides[i].rounds = append(sides[i].rounds, round)
 		}
 	}
 	var rates []float64

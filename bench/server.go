@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -95,7 +96,7 @@ func (s *server) peakMemory() int {
 	workers, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
 	total := 0
 	for _, id := range append(strings.Fields(string(workers)), strconv.Itoa(pid)) {
-		status, _ := os.ReadFile("/proc/" + id + "/status")
+		status, _ := fs.ReadFile(os.DirFS("/proc"), id+"/status")
 		if match := peakMemoryLine.FindSubmatch(status); match != nil {
 			kilobytes, _ := strconv.Atoi(string(match[1]))
 			total += kilobytes

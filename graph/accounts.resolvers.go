@@ -33,7 +33,7 @@ func (r *mutationResolver) UpdateProfile(ctx context.Context, input map[string]a
 }
 
 func (r *mutationResolver) SetRecoverySecret(ctx context.Context, recoverySecret *string) (*model.SetRecoverySecretPayload, error) {
-	if problems := requireArgument(ctx, "recoverySecret"); problems != nil {
+	if problems := requireArgument(ctx, "recoverySecret"); len(problems) > 0 {
 		return &model.SetRecoverySecretPayload{UserErrors: problems}, nil
 	}
 	problems, err := fault.Split(r.Accounts.SetRecoverySecret(ctx, recoverySecret))

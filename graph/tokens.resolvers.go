@@ -26,7 +26,7 @@ func (r *mutationResolver) CreateToken(ctx context.Context, input account.TokenR
 }
 
 func (r *mutationResolver) SetTokenExpiry(ctx context.Context, id string, expiresAt *time.Time, reason *string) (*model.SetTokenExpiryPayload, error) {
-	if problems := requireArgument(ctx, "expiresAt"); problems != nil {
+	if problems := requireArgument(ctx, "expiresAt"); len(problems) > 0 {
 		return &model.SetTokenExpiryPayload{UserErrors: problems}, nil
 	}
 	tokenInfo, err := r.Accounts.SetTokenExpiry(ctx, id, expiresAt, reason)

@@ -1,7 +1,6 @@
+// Package generated is gqlgen's output, but for this file. After gqlgen has run, go generate points that
+// output at the functions here (see graph/resolver.go), because gqlgen has no option for what they do.
 package generated
-
-// This is the folder's one hand-written file. After gqlgen has run, go generate points its output at these
-// functions (see graph/resolver.go), because gqlgen has no option for what they do.
 
 import (
 	"context"

@@ -13,7 +13,7 @@ import (
 // Node is an agent or a challenge.
 type Node any
 
-// GraphQL has no generics, so each list has a connection and an edge type of its own.
+// AgentConnection and the rest give each list types of its own, as GraphQL has no generics.
 type (
 	AgentConnection          = page.Connection[*profile.Agent]
 	AgentEdge                = page.Edge[*profile.Agent]

@@ -46,7 +46,7 @@ type AnyClaim interface {
 	AsOf() time.Time
 }
 
-// GraphQL has no generics, so each kind of value has a type of its own.
+// StringClaim and the rest give each kind of value a type of its own, as GraphQL has no generics.
 type (
 	StringClaim       = Claim[string]
 	StringListClaim   = Claim[[]string]

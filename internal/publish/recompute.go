@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/snapshot"
@@ -98,7 +99,7 @@ func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, err
 	changed, err := refresh(ctx, tx, everything, agents)
 	var differing []Difference
 	for _, owner := range agents {
-		if parts := append(miscounted[owner.ID], changed[owner.ID]...); len(parts) > 0 {
+		if parts := slices.Concat(miscounted[owner.ID], changed[owner.ID]); len(parts) > 0 {
 			differing = append(differing, Difference{owner.Handle, parts})
 		}
 	}
