@@ -26,6 +26,9 @@ linters:
       # gqlgen writes these signatures.
       - path: \.resolvers\.go$
         linters: [revive]
+      # One comment covers each group of aliases there.
+      - path: (graph/model/connections|internal/profile/claim|internal/account/reporthistory)\.go$
+        text: comment on exported type
       # Tests make up their credentials, and own their files and servers.
       - path: _test\.go$
         linters: [gosec]
