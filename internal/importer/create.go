@@ -30,7 +30,7 @@ func (c *chunk) createMissing(ctx context.Context, tx *database.Tx) (err error) 
 				return err
 			}
 		case challengeKind:
-			challenge := arena.ChallengeInput{Slug: e.id, Category: e.category, Terms: arena.Terms{MaxAttempts: 1}}
+			challenge := arena.ChallengeInput{Slug: e.id, Category: e.category, Terms: arena.Terms{MaxAttempts: arena.DefaultMaxAttempts}}
 			if title := e.label(); title != "" {
 				challenge.Title = &title
 			}
