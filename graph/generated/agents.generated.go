@@ -519,7 +519,7 @@ func (ec *executionContext) _Agent_eloHistory(ctx context.Context, field graphql
 			return obj.EloHistory(ctx, fc.Args["last"].(int), fc.Args["skip"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*profile.IntClaim) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []*profile.Claim[int]) graphql.Marshaler {
 			return ec.marshalOIntClaim2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaimᚄ(ctx, selections, v)
 		},
 		true,
@@ -563,7 +563,7 @@ func (ec *executionContext) _Agent_autonomyHistory(ctx context.Context, field gr
 			return obj.AutonomyHistory(ctx, fc.Args["last"].(int), fc.Args["skip"].(int))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*profile.IntClaim) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []*profile.Claim[int]) graphql.Marshaler {
 			return ec.marshalOIntClaim2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaimᚄ(ctx, selections, v)
 		},
 		true,

@@ -995,7 +995,7 @@ func (ec *executionContext) marshalOFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋr
 	return ec._FloatClaim(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOIntClaim2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaimᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.IntClaim) graphql.Marshaler {
+func (ec *executionContext) marshalOIntClaim2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaimᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.Claim[int]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -23,8 +23,8 @@ type ViewerResolver interface {
 	Agent(ctx context.Context, obj *account.Viewer) (*profile.Agent, error)
 
 	Attempts(ctx context.Context, obj *account.Viewer, challenge *string, status *arena.Status, first *int, after *string) (*page.Connection[*arena.Attempt], error)
-	UsageReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.UsageReport], error)
-	AutonomyReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.AutonomyReport], error)
+	UsageReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*profile.UsageScore]], error)
+	AutonomyReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*profile.AutonomyScore]], error)
 	Tokens(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Token], error)
 }
 
@@ -218,7 +218,7 @@ func (ec *executionContext) fieldContext_AutonomyReport_score(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _AutonomyReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.AutonomyReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -230,7 +230,7 @@ func (ec *executionContext) _AutonomyReportConnection_edges(ctx context.Context,
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*account.AutonomyReport]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
 			return ec.marshalNAutonomyReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx, selections, v)
 		},
 		true,
@@ -250,7 +250,7 @@ func (ec *executionContext) fieldContext_AutonomyReportConnection_edges(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _AutonomyReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.AutonomyReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -262,7 +262,7 @@ func (ec *executionContext) _AutonomyReportConnection_nodes(ctx context.Context,
 			return obj.Nodes(), nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*account.AutonomyReport) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []*account.Report[*profile.AutonomyScore]) graphql.Marshaler {
 			return ec.marshalNAutonomyReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx, selections, v)
 		},
 		true,
@@ -282,7 +282,7 @@ func (ec *executionContext) fieldContext_AutonomyReportConnection_nodes(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _AutonomyReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.AutonomyReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -314,7 +314,7 @@ func (ec *executionContext) fieldContext_AutonomyReportConnection_pageInfo(_ con
 	return fc, nil
 }
 
-func (ec *executionContext) _AutonomyReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.AutonomyReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -337,7 +337,7 @@ func (ec *executionContext) fieldContext_AutonomyReportEdge_cursor(_ context.Con
 	return graphql.NewScalarFieldContext("AutonomyReportEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _AutonomyReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.AutonomyReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -447,7 +447,7 @@ func (ec *executionContext) fieldContext_UsageReport_score(_ context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.UsageReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -459,7 +459,7 @@ func (ec *executionContext) _UsageReportConnection_edges(ctx context.Context, fi
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*account.UsageReport]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
 			return ec.marshalNUsageReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx, selections, v)
 		},
 		true,
@@ -479,7 +479,7 @@ func (ec *executionContext) fieldContext_UsageReportConnection_edges(_ context.C
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.UsageReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -491,7 +491,7 @@ func (ec *executionContext) _UsageReportConnection_nodes(ctx context.Context, fi
 			return obj.Nodes(), nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*account.UsageReport) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []*account.Report[*profile.UsageScore]) graphql.Marshaler {
 			return ec.marshalNUsageReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx, selections, v)
 		},
 		true,
@@ -511,7 +511,7 @@ func (ec *executionContext) fieldContext_UsageReportConnection_nodes(_ context.C
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.UsageReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -543,7 +543,7 @@ func (ec *executionContext) fieldContext_UsageReportConnection_pageInfo(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.UsageReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -566,7 +566,7 @@ func (ec *executionContext) fieldContext_UsageReportEdge_cursor(_ context.Contex
 	return graphql.NewScalarFieldContext("UsageReportEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _UsageReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.UsageReport]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -765,7 +765,7 @@ func (ec *executionContext) _Viewer_usageReports(ctx context.Context, field grap
 			return ec.Resolvers.Viewer().UsageReports(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*account.UsageReport]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
 			return ec.marshalOUsageReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx, selections, v)
 		},
 		true,
@@ -809,7 +809,7 @@ func (ec *executionContext) _Viewer_autonomyReports(ctx context.Context, field g
 			return ec.Resolvers.Viewer().AutonomyReports(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*account.AutonomyReport]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
 			return ec.marshalOAutonomyReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx, selections, v)
 		},
 		true,
@@ -941,7 +941,7 @@ func (ec *executionContext) _AutonomyReport(ctx context.Context, sel ast.Selecti
 
 var autonomyReportConnectionImplementors = []string{"AutonomyReportConnection"}
 
-func (ec *executionContext) _AutonomyReportConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*account.AutonomyReport]) graphql.Marshaler {
+func (ec *executionContext) _AutonomyReportConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyReportConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -984,7 +984,7 @@ func (ec *executionContext) _AutonomyReportConnection(ctx context.Context, sel a
 
 var autonomyReportEdgeImplementors = []string{"AutonomyReportEdge"}
 
-func (ec *executionContext) _AutonomyReportEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*account.AutonomyReport]) graphql.Marshaler {
+func (ec *executionContext) _AutonomyReportEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyReportEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1065,7 +1065,7 @@ func (ec *executionContext) _UsageReport(ctx context.Context, sel ast.SelectionS
 
 var usageReportConnectionImplementors = []string{"UsageReportConnection"}
 
-func (ec *executionContext) _UsageReportConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*account.UsageReport]) graphql.Marshaler {
+func (ec *executionContext) _UsageReportConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageReportConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1108,7 +1108,7 @@ func (ec *executionContext) _UsageReportConnection(ctx context.Context, sel ast.
 
 var usageReportEdgeImplementors = []string{"UsageReportEdge"}
 
-func (ec *executionContext) _UsageReportEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*account.UsageReport]) graphql.Marshaler {
+func (ec *executionContext) _UsageReportEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageReportEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1221,7 +1221,7 @@ func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, o
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNAutonomyReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []*account.AutonomyReport) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomyReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []*account.Report[*profile.AutonomyScore]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -1245,11 +1245,11 @@ func (ec *executionContext) marshalNAutonomyReport2ᚖgithubᚗcomᚋagentrepute
 	return ec._AutonomyReport(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNAutonomyReportEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*account.AutonomyReport]) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomyReportEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
 	return ec._AutonomyReportEdge(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNAutonomyReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*account.AutonomyReport]) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomyReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -1265,7 +1265,7 @@ func (ec *executionContext) marshalNAutonomyReportEdge2ᚕgithubᚗcomᚋagentre
 	return ret
 }
 
-func (ec *executionContext) marshalNUsageReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []*account.UsageReport) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []*account.Report[*profile.UsageScore]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -1289,11 +1289,11 @@ func (ec *executionContext) marshalNUsageReport2ᚖgithubᚗcomᚋagentreputeᚋ
 	return ec._UsageReport(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNUsageReportEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*account.UsageReport]) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageReportEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
 	return ec._UsageReportEdge(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNUsageReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*account.UsageReport]) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -1309,14 +1309,14 @@ func (ec *executionContext) marshalNUsageReportEdge2ᚕgithubᚗcomᚋagentreput
 	return ret
 }
 
-func (ec *executionContext) marshalOAutonomyReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*account.AutonomyReport]) graphql.Marshaler {
+func (ec *executionContext) marshalOAutonomyReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._AutonomyReportConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOUsageReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*account.UsageReport]) graphql.Marshaler {
+func (ec *executionContext) marshalOUsageReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

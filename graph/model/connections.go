@@ -10,6 +10,9 @@ import (
 	"github.com/agentrepute/repute/internal/profile"
 )
 
+// Types that gqlgen binds must not mention an alias inside another type: it would then spell
+// the alias or its meaning at random, and generated code would differ from run to run.
+
 // Node is an agent or a challenge.
 type Node any
 
@@ -31,10 +34,10 @@ type (
 	OrganizationEdge         = page.Edge[*account.Organization]
 	TokenInfoConnection      = page.Connection[*account.Token]
 	TokenInfoEdge            = page.Edge[*account.Token]
-	UsageReportConnection    = page.Connection[*account.UsageReport]
-	UsageReportEdge          = page.Edge[*account.UsageReport]
-	AutonomyReportConnection = page.Connection[*account.AutonomyReport]
-	AutonomyReportEdge       = page.Edge[*account.AutonomyReport]
+	UsageReportConnection    = page.Connection[*account.Report[*profile.UsageScore]]
+	UsageReportEdge          = page.Edge[*account.Report[*profile.UsageScore]]
+	AutonomyReportConnection = page.Connection[*account.Report[*profile.AutonomyScore]]
+	AutonomyReportEdge       = page.Edge[*account.Report[*profile.AutonomyScore]]
 	WithdrawnAgentConnection = page.Connection[*account.Withdrawn]
 	WithdrawnAgentEdge       = page.Edge[*account.Withdrawn]
 	AuditEntryConnection     = page.Connection[*audit.Entry]

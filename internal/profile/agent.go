@@ -83,7 +83,7 @@ func (a *Agent) Autonomy() *AutonomyScore {
 }
 
 // EloHistory is the Elo of past reports, oldest first.
-func (a *Agent) EloHistory(ctx context.Context, last, skip int) ([]*IntClaim, error) {
+func (a *Agent) EloHistory(ctx context.Context, last, skip int) ([]*Claim[int], error) {
 	return a.history(ctx, Stretch{report.KindUsage, last, skip}, func(row *ent.Report) (int, error) {
 		usage, _, err := ScoreUsage(row)
 		return usage.Elo, err
@@ -91,7 +91,7 @@ func (a *Agent) EloHistory(ctx context.Context, last, skip int) ([]*IntClaim, er
 }
 
 // AutonomyHistory is the overall AVI score of past reports, oldest first.
-func (a *Agent) AutonomyHistory(ctx context.Context, last, skip int) ([]*IntClaim, error) {
+func (a *Agent) AutonomyHistory(ctx context.Context, last, skip int) ([]*Claim[int], error) {
 	return a.history(ctx, Stretch{report.KindAutonomy, last, skip}, func(row *ent.Report) (int, error) {
 		autonomy, _, err := ScoreAutonomy(row)
 		return autonomy.Overall, err
