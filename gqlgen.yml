@@ -13,7 +13,7 @@ resolver:
   package: graph
   omit_template_comment: true
 
-omit_complexity: true # internal/limits counts cost itself
+omit_complexity: true # internal/engine/limits counts cost itself
 omit_gqlgen_version_in_file_notice: true
 omit_interface_checks: true
 omit_root_models: true
@@ -69,13 +69,13 @@ models:
   OperationalInput: {model: github.com/agentrepute/repute/scoring.OperationalReport}
   CapabilityRule: {model: github.com/agentrepute/repute/scoring.CapabilityRule}
   LimitationRule: {model: github.com/agentrepute/repute/scoring.LimitationRule}
-  Board: {model: github.com/agentrepute/repute/internal/board.Kind}
+  Board: {model: github.com/agentrepute/repute/internal/snapshot/board.Kind}
   LeaderboardConnection: {model: github.com/agentrepute/repute/internal/directory.Leaderboard}
   Category: {model: github.com/agentrepute/repute/internal/directory.Category}
   AgentFilter: {model: github.com/agentrepute/repute/internal/directory.Filter}
   Role: {model: github.com/agentrepute/repute/internal/auth.Role}
-  AuditAction: {model: github.com/agentrepute/repute/internal/audit.Action}
-  AuditEntry: {model: github.com/agentrepute/repute/internal/audit.Entry}
+  AuditAction: {model: github.com/agentrepute/repute/internal/account/audit.Action}
+  AuditEntry: {model: github.com/agentrepute/repute/internal/account/audit.Entry}
   UsageReportInput: {model: github.com/agentrepute/repute/internal/account.UsageInput}
   AutonomyReportInput: {model: github.com/agentrepute/repute/internal/account.AutonomyInput}
   UsageReport: {model: github.com/agentrepute/repute/internal/account.UsageReport}

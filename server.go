@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentrepute/repute/internal/cli"
+	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/httpapi"
-	"github.com/agentrepute/repute/internal/limits"
 	"github.com/agentrepute/repute/internal/publish"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/agentrepute/repute/ent/snapshot"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 const growthFactor = 10

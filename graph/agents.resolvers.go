@@ -9,10 +9,10 @@ import (
 	"context"
 
 	"github.com/agentrepute/repute/graph/generated"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 func (r *agentResolver) Position(ctx context.Context, obj *profile.Agent, board board.Kind, category *string) (*profile.Claim[int], error) {

@@ -11,9 +11,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/internal/apitest"
-	"github.com/agentrepute/repute/internal/database/databasetest"
-	"github.com/agentrepute/repute/internal/demo"
+	"github.com/agentrepute/repute/internal/app/demo"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 // BenchmarkReads runs the queries of bench/run on the demo, without HTTP, for profiling.

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/apitest"
-	"github.com/agentrepute/repute/internal/demo"
+	"github.com/agentrepute/repute/internal/app/demo"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 // walk collects a value from each edge of a connection, page by page. The query takes $first and $after.

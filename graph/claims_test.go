@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/internal/apitest"
-	"github.com/agentrepute/repute/internal/database/databasetest"
-	"github.com/agentrepute/repute/internal/demo"
+	"github.com/agentrepute/repute/internal/app/demo"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestMarshalClaimsWritesWhatGqlgenWould(t *testing.T) {

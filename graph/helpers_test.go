@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 type vars = apitest.Vars

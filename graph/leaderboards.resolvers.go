@@ -8,9 +8,9 @@ package graph
 import (
 	"context"
 
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 func (r *queryResolver) Leaderboard(ctx context.Context, board board.Kind, category *string, first *int, after *string) (*directory.Leaderboard, error) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/agentrepute/repute/graph/model"
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/page"
 )

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/apitest"
-	"github.com/agentrepute/repute/internal/database/databasetest"
 	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestEveryRankBorder(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func cells(list gjson.Result, name string) string {

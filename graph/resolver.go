@@ -14,14 +14,14 @@ import (
 
 	"github.com/agentrepute/repute/graph/generated"
 	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/arena"
-	"github.com/agentrepute/repute/internal/audit"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/live"
 	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/profile/live"
 )
 
 // Resolver holds the use cases.

@@ -14,9 +14,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/internal/apitest"
-	"github.com/agentrepute/repute/internal/database/databasetest"
-	"github.com/agentrepute/repute/internal/demo"
+	"github.com/agentrepute/repute/internal/app/demo"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 var schema = graph.NewSchema(nil).Schema()

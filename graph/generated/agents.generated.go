@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
@@ -75,7 +75,7 @@ func (ec *executionContext) field_Agent_position_args(ctx context.Context, rawAr
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "board",
 		func(ctx context.Context, v any) (board.Kind, error) {
-			return ec.unmarshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋboardᚐKind(ctx, v)
+			return ec.unmarshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋsnapshotᚋboardᚐKind(ctx, v)
 		})
 	if err != nil {
 		return nil, err

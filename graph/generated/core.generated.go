@@ -15,14 +15,14 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/agentrepute/repute/graph/model"
 	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/arena"
-	"github.com/agentrepute/repute/internal/audit"
 	"github.com/agentrepute/repute/internal/auth"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
@@ -703,7 +703,7 @@ func (ec *executionContext) field_Query_auditLog_args(ctx context.Context, rawAr
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "action",
 		func(ctx context.Context, v any) (*audit.Action, error) {
-			return ec.unmarshalOAuditAction2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐAction(ctx, v)
+			return ec.unmarshalOAuditAction2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐAction(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -823,7 +823,7 @@ func (ec *executionContext) field_Query_leaderboard_args(ctx context.Context, ra
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "board",
 		func(ctx context.Context, v any) (board.Kind, error) {
-			return ec.unmarshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋboardᚐKind(ctx, v)
+			return ec.unmarshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋsnapshotᚋboardᚐKind(ctx, v)
 		})
 	if err != nil {
 		return nil, err

@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
@@ -656,13 +656,13 @@ func (ec *executionContext) _LeaderboardEdge(ctx context.Context, sel ast.Select
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋboardᚐKind(ctx context.Context, v any) (board.Kind, error) {
+func (ec *executionContext) unmarshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋsnapshotᚋboardᚐKind(ctx context.Context, v any) (board.Kind, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := board.Kind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋboardᚐKind(ctx context.Context, sel ast.SelectionSet, v board.Kind) graphql.Marshaler {
+func (ec *executionContext) marshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋsnapshotᚋboardᚐKind(ctx context.Context, sel ast.SelectionSet, v board.Kind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {

@@ -12,7 +12,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/agentrepute/repute/graph/model"
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -64,7 +64,7 @@ func (ec *executionContext) _AuditEntry_action(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v audit.Action) graphql.Marshaler {
-			return ec.marshalNAuditAction2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐAction(ctx, selections, v)
+			return ec.marshalNAuditAction2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐAction(ctx, selections, v)
 		},
 		true,
 		true,
@@ -234,7 +234,7 @@ func (ec *executionContext) _AuditEntryConnection_nodes(ctx context.Context, fie
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*audit.Entry) graphql.Marshaler {
-			return ec.marshalNAuditEntry2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNAuditEntry2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -321,7 +321,7 @@ func (ec *executionContext) _AuditEntryEdge_node(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *audit.Entry) graphql.Marshaler {
-			return ec.marshalNAuditEntry2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐEntry(ctx, selections, v)
+			return ec.marshalNAuditEntry2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1011,13 +1011,13 @@ func (ec *executionContext) _WithdrawnAgentEdge(ctx context.Context, sel ast.Sel
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) unmarshalNAuditAction2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐAction(ctx context.Context, v any) (audit.Action, error) {
+func (ec *executionContext) unmarshalNAuditAction2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐAction(ctx context.Context, v any) (audit.Action, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := audit.Action(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNAuditAction2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐAction(ctx context.Context, sel ast.SelectionSet, v audit.Action) graphql.Marshaler {
+func (ec *executionContext) marshalNAuditAction2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐAction(ctx context.Context, sel ast.SelectionSet, v audit.Action) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1026,11 +1026,11 @@ func (ec *executionContext) marshalNAuditAction2githubᚗcomᚋagentreputeᚋrep
 	return res
 }
 
-func (ec *executionContext) marshalNAuditEntry2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*audit.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNAuditEntry2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*audit.Entry) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAuditEntry2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐEntry(ctx, sel, v[i])
+		return ec.marshalNAuditEntry2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐEntry(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1042,7 +1042,7 @@ func (ec *executionContext) marshalNAuditEntry2ᚕᚖgithubᚗcomᚋagentrepute�
 	return ret
 }
 
-func (ec *executionContext) marshalNAuditEntry2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐEntry(ctx context.Context, sel ast.SelectionSet, v *audit.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNAuditEntry2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐEntry(ctx context.Context, sel ast.SelectionSet, v *audit.Entry) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AuditEntry!")
 		return graphql.Null
@@ -1114,7 +1114,7 @@ func (ec *executionContext) marshalNWithdrawnAgentEdge2ᚕgithubᚗcomᚋagentre
 	return ret
 }
 
-func (ec *executionContext) unmarshalOAuditAction2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐAction(ctx context.Context, v any) (*audit.Action, error) {
+func (ec *executionContext) unmarshalOAuditAction2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐAction(ctx context.Context, v any) (*audit.Action, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1123,7 +1123,7 @@ func (ec *executionContext) unmarshalOAuditAction2ᚖgithubᚗcomᚋagentrepute�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOAuditAction2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauditᚐAction(ctx context.Context, sel ast.SelectionSet, v *audit.Action) graphql.Marshaler {
+func (ec *executionContext) marshalOAuditAction2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐAction(ctx context.Context, sel ast.SelectionSet, v *audit.Action) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -3,8 +3,8 @@ package model
 
 import (
 	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/arena"
-	"github.com/agentrepute/repute/internal/audit"
 	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"

@@ -11,8 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 // Groups of callers. The sandbox token is the member's; the insider judges acme, and the outsider another organization.

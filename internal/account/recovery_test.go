@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func TestRecoveryReplacesTheTokensAndNothingElse(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/organization"
 	"github.com/agentrepute/repute/ent/token"
-	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"

@@ -8,7 +8,7 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/challenge"
-	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func TestEnteringTwiceReturnsTheOpenAttempt(t *testing.T) {

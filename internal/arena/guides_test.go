@@ -3,7 +3,7 @@ package arena_test
 import (
 	"testing"
 
-	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func TestTheGuideForAgents(t *testing.T) {

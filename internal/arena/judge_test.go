@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 // oneShort gives ada two scores of 60, and returns a submission that will take her to the floor.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func TestListsArePagedAndFiltered(t *testing.T) {

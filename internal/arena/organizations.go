@@ -13,7 +13,7 @@ import (
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/token"
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/audit"
+	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/agentrepute/repute/internal/apitest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func TestMembershipGivesAndTakesSight(t *testing.T) {

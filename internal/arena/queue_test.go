@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func TestJudgesOnTwoReplicasNeverShareASubmission(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/cli"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/database/databasetest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 	"github.com/agentrepute/repute/scoring"
 )
 

@@ -10,8 +10,8 @@ import (
 	"net/netip"
 	"regexp"
 
+	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/demo"
 	"github.com/agentrepute/repute/internal/httpapi"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/agentrepute/repute/internal/cli"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/httpapi"
-	"github.com/agentrepute/repute/internal/ratelimit"
 )
 
 func serverOptions(t *testing.T, args ...string) (options httpapi.Options, complaint string) {

@@ -11,7 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/internal/cli"
-	"github.com/agentrepute/repute/internal/database/databasetest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestUsageErrorsHidePasswords(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/database/databasetest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestBackupHoldsTheWholeSite(t *testing.T) {

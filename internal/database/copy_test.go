@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	entmigrate "github.com/agentrepute/repute/ent/migrate"
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/database/databasetest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func allIDs(t *testing.T, db *database.DB) (ids []string) {

@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	entmigrate "github.com/agentrepute/repute/ent/migrate"
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/database/databasetest"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 var writeFixtures = flag.Bool("write-fixtures", false, "write the fixtures of the current schema version")

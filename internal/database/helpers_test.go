@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func readFile(t *testing.T, name string) []byte {

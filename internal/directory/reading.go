@@ -8,8 +8,8 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/report"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 // reading is the profile.Source that the views of one read share. It loads

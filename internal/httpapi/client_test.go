@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 // patience is how long a test waits for something that must happen.

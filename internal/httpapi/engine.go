@@ -17,11 +17,11 @@ import (
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/limits"
-	"github.com/agentrepute/repute/internal/live"
-	"github.com/agentrepute/repute/internal/ratelimit"
-	"github.com/agentrepute/repute/internal/telemetry"
+	"github.com/agentrepute/repute/internal/profile/live"
 )
 
 const authenticationTimeout = 5 * time.Second

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/agentrepute/repute/internal/limits"
-	"github.com/agentrepute/repute/internal/telemetry"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
 
 // The events of the GraphQL over server-sent events protocol, in its mode of one connection for each operation.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/limits"
-	"github.com/agentrepute/repute/internal/ratelimit"
-	"github.com/agentrepute/repute/internal/telemetry"
 )
 
 // The largest request and reply that the reply cache takes.

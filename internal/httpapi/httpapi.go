@@ -17,12 +17,12 @@ import (
 
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/explorer"
-	"github.com/agentrepute/repute/internal/limits"
-	"github.com/agentrepute/repute/internal/plainapi"
-	"github.com/agentrepute/repute/internal/ratelimit"
-	"github.com/agentrepute/repute/internal/replycache"
-	"github.com/agentrepute/repute/internal/telemetry"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/engine/replycache"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
+	"github.com/agentrepute/repute/internal/httpapi/explorer"
+	"github.com/agentrepute/repute/internal/httpapi/plainapi"
 )
 
 const readyTimeout = 2 * time.Second

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/apitest"
-	"github.com/agentrepute/repute/internal/limits"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func TestOversizedRequestsAreRefusedAlikeOnEveryTransport(t *testing.T) {

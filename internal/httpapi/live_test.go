@@ -13,9 +13,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/auth"
-	"github.com/agentrepute/repute/internal/limits"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func watching(handle string) string {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/internal/telemetry"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
 
 const (

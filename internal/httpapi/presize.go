@@ -7,7 +7,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"github.com/agentrepute/repute/internal/limits"
+	"github.com/agentrepute/repute/internal/engine/limits"
 )
 
 // presizeFrom is the estimate from which a reply is worth writing twice.

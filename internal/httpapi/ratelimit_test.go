@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/httpapi"
-	"github.com/agentrepute/repute/internal/ratelimit"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 const trivial = `{ __typename }`

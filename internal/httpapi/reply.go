@@ -11,10 +11,10 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/limits"
-	"github.com/agentrepute/repute/internal/ratelimit"
-	"github.com/agentrepute/repute/internal/telemetry"
 )
 
 // reply is a GraphQL response as JSON. The reply cache shares it among requests.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/apitest"
 	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 func withReplyCache(o *httpapi.Options) { o.ReplyCache = true }

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"unicode/utf8"
 
+	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/limits"
 )
 
 // request is a GraphQL request, from any transport.

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/agentrepute/repute/internal/limits"
+	"github.com/agentrepute/repute/internal/engine/limits"
 )
 
 // drainTimeout outlasts any request that is running, and ends before the 30 s after which Kubernetes kills.

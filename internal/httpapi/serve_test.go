@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/limits"
+	"github.com/agentrepute/repute/internal/engine/limits"
 )
 
 func registering(handle string) string {

@@ -13,10 +13,10 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/limits"
-	"github.com/agentrepute/repute/internal/ratelimit"
-	"github.com/agentrepute/repute/internal/telemetry"
 )
 
 // subprotocol is that of the graphql-ws library.

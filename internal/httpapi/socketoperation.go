@@ -8,8 +8,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/internal/limits"
-	"github.com/agentrepute/repute/internal/telemetry"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
 
 type socketOperation struct {

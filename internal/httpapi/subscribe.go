@@ -10,8 +10,8 @@ import (
 
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/limits"
 )
 
 // keepAliveInterval is shorter than the idle time-outs of common proxies.

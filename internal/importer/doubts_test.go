@@ -5,9 +5,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/agentrepute/repute/internal/database/databasetest"
 	"github.com/agentrepute/repute/internal/importer"
 	"github.com/agentrepute/repute/internal/importer/cell"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestMarksOfABlankInOptionalColumns(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/database/databasetest"
 	"github.com/agentrepute/repute/internal/importer"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 const header = "agent,challenge,category,score"

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/database/databasetest"
 	"github.com/agentrepute/repute/internal/importer"
 	"github.com/agentrepute/repute/internal/importer/cell"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestVariationsStoreTheSameResults(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/database/databasetest"
 	"github.com/agentrepute/repute/internal/importer"
 	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func (s store) register(handle string) {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/report"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 // Source supplies what a snapshot does not hold. The views of one read share

@@ -3,7 +3,7 @@ package profile
 import (
 	"context"
 
-	"github.com/agentrepute/repute/internal/board"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/agentrepute/repute/ent"
-	"github.com/agentrepute/repute/internal/board"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/usagestamp"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 // entry is an agent's row on a board.

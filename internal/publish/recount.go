@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/agentrepute/repute/ent"
-	"github.com/agentrepute/repute/internal/board"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
 

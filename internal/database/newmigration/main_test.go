@@ -12,7 +12,7 @@ import (
 
 	"github.com/agentrepute/repute/ent/migrate"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/database/databasetest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestWritesMigrationsOnlyForAChangedSchema(t *testing.T) {

@@ -1,0 +1,111 @@
+package plainapi_test
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
+)
+
+func get(t *testing.T, site *apitest.Site, path string) (int, http.Header, string) {
+	t.Helper()
+	response, err := http.Get(site.URL + path)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, response.Header, string(body)
+}
+
+// badgeTexts parses a badge, which must be well-formed.
+func badgeTexts(t *testing.T, svg string) []string {
+	t.Helper()
+	var image struct {
+		Texts []string `xml:"g>text"`
+	}
+	require.NoError(t, xml.Unmarshal([]byte(svg), &image), svg)
+	return image.Texts
+}
+
+func TestReputationRouteAndBadgeObeyTheFloor(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		site.Judge.CreateChallenge("c1", `<b>"a"</b>`)
+		site.Judge.CreateChallenge("c2", "b")
+		site.Register("Ada")
+		id := site.Anonymous.Must(`{ agent(handle: "ada") { id } }`).Get("agent.id").String()
+		expect := func(reply string, badge ...string) {
+			t.Helper()
+			for _, name := range []string{"aDA", id} {
+				status, _, body := get(t, site, "/api/v1/agents/"+name+"/reputation")
+				assert.Equal(t, http.StatusOK, status)
+				assert.JSONEq(t, reply, body)
+			}
+			_, _, svg := get(t, site, "/badge/ada/reputation.svg")
+			assert.Equal(t, badge, badgeTexts(t, svg))
+		}
+		expectBelowFloor := func() {
+			t.Helper()
+			expect(`{"agent_id":"`+id+`","is_verified":false,"below_floor":true}`, "reputation", "Building Reputation", "platform-verified")
+		}
+
+		site.Judge.Record("ada", "c1", 100, 100)
+		expectBelowFloor()
+		site.Judge.Record("ada", "c2", 100)
+		expect(`{
+			"agent_id": "`+id+`", "is_verified": true, "below_floor": false,
+			"participation_count": 3, "completion_count": 3, "consistency_score": 100,
+			"challenge_family_strengths": {"<b>\"a\"</b>": {"avg_score": null, "count": 2}, "b": {"avg_score": null, "count": 1}},
+			"recent_form": [{"month": "2026-06", "avg_score": 100, "count": 3}],
+			"last_computed_at": "2026-06-15T12:00:00Z"
+		}`, "reputation", "Verified Competitor · 43.8", "platform-verified")
+		site.Tamper("UPDATE snapshots SET completions = 2")
+		expectBelowFloor()
+	})
+}
+
+func TestSelfReportedBadgesSaySo(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		ada := site.Register("ada")
+		_, header, svg := get(t, site, "/badge/ada/usage.svg")
+		assert.Equal(t, []string{"AgentElo", "no report"}, badgeTexts(t, svg))
+		assert.Equal(t, "max-age=120", header.Get("Cache-Control"))
+		assert.Contains(t, header.Get("Content-Type"), "image/svg+xml")
+
+		ada.Must(`mutation { submitUsageReport(input: {reportedBy: "me"}) { userErrors { message } } submitAutonomyReport(input: {}) { userErrors { message } } }`)
+		site.Tamper(`UPDATE snapshots SET handle = '"><script>&'`) // no handle can be this, and it would still be text
+		_, _, svg = get(t, site, "/badge/ada/usage.svg")
+		assert.Equal(t, []string{"AgentElo", "Explorer · 1248", "self-reported"}, badgeTexts(t, svg))
+		assert.NotContains(t, svg, "<script>")
+		_, _, svg = get(t, site, "/badge/ada/autonomy.svg")
+		assert.Equal(t, []string{"AVI", "Puppet · 0", "self-reported"}, badgeTexts(t, svg))
+	})
+}
+
+func TestAHiddenAgentLooksLikeNone(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		site.Register("ada")
+		site.Admin.SetHidden("ada", true)
+		for _, route := range []string{"/api/v1/agents/%s/reputation", "/badge/%s/reputation.svg"} {
+			status, _, hidden := get(t, site, fmt.Sprintf(route, "ada"))
+			assert.Equal(t, http.StatusNotFound, status)
+			for _, name := range []string{"nobody", "%3Cscript%3E%00"} {
+				_, _, missing := get(t, site, fmt.Sprintf(route, name))
+				assert.Equal(t, hidden, missing)
+			}
+		}
+	})
+}
+
+func TestMetricsRouteStatesTheModel(t *testing.T) {
+	_, _, body := get(t, apitest.Start(t, databasetest.SQLite(t)), "/api/v1/metrics")
+	assert.JSONEq(t, `["1",7,{"key":"agent_hours_per_week","max_points":600,"k":20,"baseline":3,"limit":10000},{"name":"Legend","min_elo":2400}]`,
+		gjson.Get(body, "[model_version,metrics.#,metrics.0,ranks.6]").Raw)
+}
