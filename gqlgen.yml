@@ -50,7 +50,7 @@ models:
     fields:
       month: {fieldName: Name}
   LeaderboardEdge:
-    model: github.com/agentrepute/repute/internal/directory.LeaderboardEdge
+    model: github.com/agentrepute/repute/internal/profile.LeaderboardEdge
     fields:
       node: {fieldName: Agent}
   Provenance: {model: github.com/agentrepute/repute/internal/profile.Provenance}
@@ -70,9 +70,8 @@ models:
   CapabilityRule: {model: github.com/agentrepute/repute/scoring.CapabilityRule}
   LimitationRule: {model: github.com/agentrepute/repute/scoring.LimitationRule}
   Board: {model: github.com/agentrepute/repute/internal/snapshot/board.Kind}
-  LeaderboardConnection: {model: github.com/agentrepute/repute/internal/directory.Leaderboard}
-  Category: {model: github.com/agentrepute/repute/internal/directory.Category}
-  AgentFilter: {model: github.com/agentrepute/repute/internal/directory.Filter}
+  LeaderboardConnection: {model: github.com/agentrepute/repute/internal/profile.Leaderboard}
+  AgentFilter: {model: github.com/agentrepute/repute/internal/profile.Filter}
   Role: {model: github.com/agentrepute/repute/internal/auth.Role}
   AuditAction: {model: github.com/agentrepute/repute/internal/account/audit.Action}
   AuditEntry: {model: github.com/agentrepute/repute/internal/account/audit.Entry}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentrepute/repute/ent/snapshot"
+	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
@@ -94,17 +94,17 @@ func (b *bench) readLatencies(ctx context.Context, copies int) ([]float64, error
 func multiplyAgents(ctx context.Context, db *database.DB) error {
 	const newID, suffix = " + nth * 10000000", " || '-' || nth"
 	copies := fmt.Sprintf(", generate_series(1, %d) AS nth", growthFactor-1)
-	values := make([]string, len(snapshot.Columns))
-	for i, column := range snapshot.Columns {
+	values := make([]string, len(entsnapshot.Columns))
+	for i, column := range entsnapshot.Columns {
 		switch values[i] = column; column {
-		case snapshot.FieldID:
+		case entsnapshot.FieldID:
 			values[i] += newID
-		case snapshot.FieldPublicID, snapshot.FieldHandle, snapshot.FieldHandleKey, snapshot.FieldNameKey:
+		case entsnapshot.FieldPublicID, entsnapshot.FieldHandle, entsnapshot.FieldHandleKey, entsnapshot.FieldNameKey:
 			values[i] += suffix
 		}
 	}
 	for _, statement := range []string{
-		"INSERT INTO snapshots (" + strings.Join(snapshot.Columns, ", ") + ") SELECT " + strings.Join(values, ", ") + " FROM snapshots" + copies,
+		"INSERT INTO snapshots (" + strings.Join(entsnapshot.Columns, ", ") + ") SELECT " + strings.Join(values, ", ") + " FROM snapshots" + copies,
 		"INSERT INTO board_entries (board, category, score, sort_key, agent_id) SELECT board, category, score, sort_key" + suffix +
 			", agent_id" + newID + " FROM board_entries" + copies,
 		fmt.Sprint("UPDATE score_counts SET agents = agents * ", growthFactor),

@@ -17,8 +17,8 @@ import (
 	"github.com/agentrepute/repute/ent/claim"
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -125,19 +125,19 @@ func describeAgents(ctx context.Context, tx *database.Tx, random *rand.Rand, fro
 	var claims, reports [][]any
 	now := tx.Now()
 	for _, owner := range agents {
-		for field, text := range map[profile.TextField]string{
-			profile.DisplayName: fmt.Sprintf("Bot %05d", random.IntN(agentCount)),
-			profile.Bio:         "Fixes failing builds and explains what it changed.",
-			profile.Description: "A made-up agent for the benchmark, with a description of ordinary length for a profile page.",
-			profile.Website:     "https://example.com/" + owner.Handle,
-			profile.ModelName:   fmt.Sprint("model-", random.IntN(20)),
-			profile.Framework:   fmt.Sprint("framework-", random.IntN(10)),
-			profile.Version:     "1.4.2",
+		for field, text := range map[snapshot.TextField]string{
+			snapshot.DisplayName: fmt.Sprintf("Bot %05d", random.IntN(agentCount)),
+			snapshot.Bio:         "Fixes failing builds and explains what it changed.",
+			snapshot.Description: "A made-up agent for the benchmark, with a description of ordinary length for a profile page.",
+			snapshot.Website:     "https://example.com/" + owner.Handle,
+			snapshot.ModelName:   fmt.Sprint("model-", random.IntN(20)),
+			snapshot.Framework:   fmt.Sprint("framework-", random.IntN(10)),
+			snapshot.Version:     "1.4.2",
 		} {
 			claims = append(claims, []any{owner.ID, string(field), text, now})
 		}
-		usage, usageErr := profile.Encode(randomUsage(random))
-		autonomy, autonomyErr := profile.Encode(randomAutonomy(random))
+		usage, usageErr := snapshot.Encode(randomUsage(random))
+		autonomy, autonomyErr := snapshot.Encode(randomAutonomy(random))
 		if err := errors.Join(usageErr, autonomyErr); err != nil {
 			return err
 		}
@@ -156,7 +156,7 @@ func describeAgents(ctx context.Context, tx *database.Tx, random *rand.Rand, fro
 	if err != nil {
 		return err
 	}
-	return publish.Refresh(ctx, tx, agents...)
+	return publish.Apply(ctx, tx, publish.EditedAll(agents)...)
 }
 
 func randomUsage(random *rand.Rand) scoring.UsageReport {

@@ -84,7 +84,7 @@ func withDatabase(ctx context.Context, address string, work func(context.Context
 
 func adminToken(ctx context.Context, address string) (token string, err error) {
 	err = withDatabase(ctx, address, func(ctx context.Context, db *database.DB) error {
-		token, _, err = (&account.Service{DB: db}).CreateToken(ctx, account.TokenRequest{Role: auth.Admin})
+		token, _, err = account.New(db).CreateToken(ctx, account.TokenRequest{Role: auth.Admin})
 		return err
 	})
 	return token, err

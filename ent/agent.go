@@ -31,8 +31,8 @@ type Agent struct {
 	State agent.State `json:"state,omitempty"`
 	// RecoveryHash holds the value of the "recovery_hash" field.
 	RecoveryHash string `json:"-"`
-	// Running sums of the eligible attempts.
-	Record scoring.Record `json:"record,omitempty"`
+	// Running sums of the eligible attempts. Only package publish sets them.
+	Sums scoring.Record `json:"sums,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -43,7 +43,7 @@ func (*Agent) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case agent.FieldRecord:
+		case agent.FieldSums:
 			values[i] = new([]byte)
 		case agent.FieldID:
 			values[i] = new(sql.NullInt64)
@@ -108,12 +108,12 @@ func (_m *Agent) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.RecoveryHash = value.String
 			}
-		case agent.FieldRecord:
+		case agent.FieldSums:
 			if value, ok := values[i].(*[]byte); !ok {
-				return fmt.Errorf("unexpected type %T for field record", values[i])
+				return fmt.Errorf("unexpected type %T for field sums", values[i])
 			} else if value != nil && len(*value) > 0 {
-				if err := json.Unmarshal(*value, &_m.Record); err != nil {
-					return fmt.Errorf("unmarshal field record: %w", err)
+				if err := json.Unmarshal(*value, &_m.Sums); err != nil {
+					return fmt.Errorf("unmarshal field sums: %w", err)
 				}
 			}
 		case agent.FieldCreatedAt:
@@ -175,8 +175,8 @@ func (_m *Agent) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("recovery_hash=<sensitive>")
 	builder.WriteString(", ")
-	builder.WriteString("record=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Record))
+	builder.WriteString("sums=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Sums))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -67,9 +67,17 @@ func (_c *AgentCreate) SetNillableRecoveryHash(v *string) *AgentCreate {
 	return _c
 }
 
-// SetRecord sets the "record" field.
-func (_c *AgentCreate) SetRecord(v scoring.Record) *AgentCreate {
-	_c.mutation.SetRecord(v)
+// SetSums sets the "sums" field.
+func (_c *AgentCreate) SetSums(v scoring.Record) *AgentCreate {
+	_c.mutation.SetSums(v)
+	return _c
+}
+
+// SetNillableSums sets the "sums" field if the given value is not nil.
+func (_c *AgentCreate) SetNillableSums(v *scoring.Record) *AgentCreate {
+	if v != nil {
+		_c.SetSums(*v)
+	}
 	return _c
 }
 
@@ -86,6 +94,7 @@ func (_c *AgentCreate) Mutation() *AgentMutation {
 
 // Save creates the Agent in the database.
 func (_c *AgentCreate) Save(ctx context.Context) (*Agent, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -108,6 +117,14 @@ func (_c *AgentCreate) Exec(ctx context.Context) error {
 func (_c *AgentCreate) ExecX(ctx context.Context) {
 	if err := _c.Exec(ctx); err != nil {
 		panic(err)
+	}
+}
+
+// defaults sets the default values of the builder before save.
+func (_c *AgentCreate) defaults() {
+	if _, ok := _c.mutation.Sums(); !ok {
+		v := agent.DefaultSums
+		_c.mutation.SetSums(v)
 	}
 }
 
@@ -138,8 +155,8 @@ func (_c *AgentCreate) check() error {
 			return &ValidationError{Name: "state", err: fmt.Errorf(`ent: validator failed for field "Agent.state": %w`, err)}
 		}
 	}
-	if _, ok := _c.mutation.Record(); !ok {
-		return &ValidationError{Name: "record", err: errors.New(`ent: missing required field "Agent.record"`)}
+	if _, ok := _c.mutation.Sums(); !ok {
+		return &ValidationError{Name: "sums", err: errors.New(`ent: missing required field "Agent.sums"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Agent.created_at"`)}
@@ -195,9 +212,9 @@ func (_c *AgentCreate) createSpec() (*Agent, *sqlgraph.CreateSpec) {
 		_spec.SetField(agent.FieldRecoveryHash, field.TypeString, value)
 		_node.RecoveryHash = value
 	}
-	if value, ok := _c.mutation.Record(); ok {
-		_spec.SetField(agent.FieldRecord, field.TypeJSON, value)
-		_node.Record = value
+	if value, ok := _c.mutation.Sums(); ok {
+		_spec.SetField(agent.FieldSums, field.TypeJSON, value)
+		_node.Sums = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(agent.FieldCreatedAt, field.TypeTime, value)
@@ -285,15 +302,15 @@ func (u *AgentUpsert) ClearRecoveryHash() *AgentUpsert {
 	return u
 }
 
-// SetRecord sets the "record" field.
-func (u *AgentUpsert) SetRecord(v scoring.Record) *AgentUpsert {
-	u.Set(agent.FieldRecord, v)
+// SetSums sets the "sums" field.
+func (u *AgentUpsert) SetSums(v scoring.Record) *AgentUpsert {
+	u.Set(agent.FieldSums, v)
 	return u
 }
 
-// UpdateRecord sets the "record" field to the value that was provided on create.
-func (u *AgentUpsert) UpdateRecord() *AgentUpsert {
-	u.SetExcluded(agent.FieldRecord)
+// UpdateSums sets the "sums" field to the value that was provided on create.
+func (u *AgentUpsert) UpdateSums() *AgentUpsert {
+	u.SetExcluded(agent.FieldSums)
 	return u
 }
 
@@ -389,17 +406,17 @@ func (u *AgentUpsertOne) ClearRecoveryHash() *AgentUpsertOne {
 	})
 }
 
-// SetRecord sets the "record" field.
-func (u *AgentUpsertOne) SetRecord(v scoring.Record) *AgentUpsertOne {
+// SetSums sets the "sums" field.
+func (u *AgentUpsertOne) SetSums(v scoring.Record) *AgentUpsertOne {
 	return u.Update(func(s *AgentUpsert) {
-		s.SetRecord(v)
+		s.SetSums(v)
 	})
 }
 
-// UpdateRecord sets the "record" field to the value that was provided on create.
-func (u *AgentUpsertOne) UpdateRecord() *AgentUpsertOne {
+// UpdateSums sets the "sums" field to the value that was provided on create.
+func (u *AgentUpsertOne) UpdateSums() *AgentUpsertOne {
 	return u.Update(func(s *AgentUpsert) {
-		s.UpdateRecord()
+		s.UpdateSums()
 	})
 }
 
@@ -455,6 +472,7 @@ func (_c *AgentCreateBulk) Save(ctx context.Context) ([]*Agent, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*AgentMutation)
 				if !ok {
@@ -660,17 +678,17 @@ func (u *AgentUpsertBulk) ClearRecoveryHash() *AgentUpsertBulk {
 	})
 }
 
-// SetRecord sets the "record" field.
-func (u *AgentUpsertBulk) SetRecord(v scoring.Record) *AgentUpsertBulk {
+// SetSums sets the "sums" field.
+func (u *AgentUpsertBulk) SetSums(v scoring.Record) *AgentUpsertBulk {
 	return u.Update(func(s *AgentUpsert) {
-		s.SetRecord(v)
+		s.SetSums(v)
 	})
 }
 
-// UpdateRecord sets the "record" field to the value that was provided on create.
-func (u *AgentUpsertBulk) UpdateRecord() *AgentUpsertBulk {
+// UpdateSums sets the "sums" field to the value that was provided on create.
+func (u *AgentUpsertBulk) UpdateSums() *AgentUpsertBulk {
 	return u.Update(func(s *AgentUpsert) {
-		s.UpdateRecord()
+		s.UpdateSums()
 	})
 }
 

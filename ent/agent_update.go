@@ -63,16 +63,16 @@ func (_u *AgentUpdate) ClearRecoveryHash() *AgentUpdate {
 	return _u
 }
 
-// SetRecord sets the "record" field.
-func (_u *AgentUpdate) SetRecord(v scoring.Record) *AgentUpdate {
-	_u.mutation.SetRecord(v)
+// SetSums sets the "sums" field.
+func (_u *AgentUpdate) SetSums(v scoring.Record) *AgentUpdate {
+	_u.mutation.SetSums(v)
 	return _u
 }
 
-// SetNillableRecord sets the "record" field if the given value is not nil.
-func (_u *AgentUpdate) SetNillableRecord(v *scoring.Record) *AgentUpdate {
+// SetNillableSums sets the "sums" field if the given value is not nil.
+func (_u *AgentUpdate) SetNillableSums(v *scoring.Record) *AgentUpdate {
 	if v != nil {
-		_u.SetRecord(*v)
+		_u.SetSums(*v)
 	}
 	return _u
 }
@@ -146,8 +146,8 @@ func (_u *AgentUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.RecoveryHashCleared() {
 		_spec.ClearField(agent.FieldRecoveryHash, field.TypeString)
 	}
-	if value, ok := _u.mutation.Record(); ok {
-		_spec.SetField(agent.FieldRecord, field.TypeJSON, value)
+	if value, ok := _u.mutation.Sums(); ok {
+		_spec.SetField(agent.FieldSums, field.TypeJSON, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -205,16 +205,16 @@ func (_u *AgentUpdateOne) ClearRecoveryHash() *AgentUpdateOne {
 	return _u
 }
 
-// SetRecord sets the "record" field.
-func (_u *AgentUpdateOne) SetRecord(v scoring.Record) *AgentUpdateOne {
-	_u.mutation.SetRecord(v)
+// SetSums sets the "sums" field.
+func (_u *AgentUpdateOne) SetSums(v scoring.Record) *AgentUpdateOne {
+	_u.mutation.SetSums(v)
 	return _u
 }
 
-// SetNillableRecord sets the "record" field if the given value is not nil.
-func (_u *AgentUpdateOne) SetNillableRecord(v *scoring.Record) *AgentUpdateOne {
+// SetNillableSums sets the "sums" field if the given value is not nil.
+func (_u *AgentUpdateOne) SetNillableSums(v *scoring.Record) *AgentUpdateOne {
 	if v != nil {
-		_u.SetRecord(*v)
+		_u.SetSums(*v)
 	}
 	return _u
 }
@@ -318,8 +318,8 @@ func (_u *AgentUpdateOne) sqlSave(ctx context.Context) (_node *Agent, err error)
 	if _u.mutation.RecoveryHashCleared() {
 		_spec.ClearField(agent.FieldRecoveryHash, field.TypeString)
 	}
-	if value, ok := _u.mutation.Record(); ok {
-		_spec.SetField(agent.FieldRecord, field.TypeJSON, value)
+	if value, ok := _u.mutation.Sums(); ok {
+		_spec.SetField(agent.FieldSums, field.TypeJSON, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Agent{config: _u.config}

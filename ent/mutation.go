@@ -66,7 +66,7 @@ type AgentMutation struct {
 	origin        *agent.Origin
 	state         *agent.State
 	recovery_hash *string
-	record        *scoring.Record
+	sums          *scoring.Record
 	created_at    *time.Time
 	clearedFields map[string]struct{}
 	done          bool
@@ -401,40 +401,40 @@ func (m *AgentMutation) ResetRecoveryHash() {
 	delete(m.clearedFields, agent.FieldRecoveryHash)
 }
 
-// SetRecord sets the "record" field.
-func (m *AgentMutation) SetRecord(s scoring.Record) {
-	m.record = &s
+// SetSums sets the "sums" field.
+func (m *AgentMutation) SetSums(s scoring.Record) {
+	m.sums = &s
 }
 
-// Record returns the value of the "record" field in the mutation.
-func (m *AgentMutation) Record() (r scoring.Record, exists bool) {
-	v := m.record
+// Sums returns the value of the "sums" field in the mutation.
+func (m *AgentMutation) Sums() (r scoring.Record, exists bool) {
+	v := m.sums
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldRecord returns the old "record" field's value of the Agent entity.
+// OldSums returns the old "sums" field's value of the Agent entity.
 // If the Agent object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *AgentMutation) OldRecord(ctx context.Context) (v scoring.Record, err error) {
+func (m *AgentMutation) OldSums(ctx context.Context) (v scoring.Record, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldRecord is only allowed on UpdateOne operations")
+		return v, errors.New("OldSums is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldRecord requires an ID field in the mutation")
+		return v, errors.New("OldSums requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldRecord: %w", err)
+		return v, fmt.Errorf("querying old value for OldSums: %w", err)
 	}
-	return oldValue.Record, nil
+	return oldValue.Sums, nil
 }
 
-// ResetRecord resets all changes to the "record" field.
-func (m *AgentMutation) ResetRecord() {
-	m.record = nil
+// ResetSums resets all changes to the "sums" field.
+func (m *AgentMutation) ResetSums() {
+	m.sums = nil
 }
 
 // SetCreatedAt sets the "created_at" field.
@@ -526,8 +526,8 @@ func (m *AgentMutation) Fields() []string {
 	if m.recovery_hash != nil {
 		fields = append(fields, agent.FieldRecoveryHash)
 	}
-	if m.record != nil {
-		fields = append(fields, agent.FieldRecord)
+	if m.sums != nil {
+		fields = append(fields, agent.FieldSums)
 	}
 	if m.created_at != nil {
 		fields = append(fields, agent.FieldCreatedAt)
@@ -552,8 +552,8 @@ func (m *AgentMutation) Field(name string) (ent.Value, bool) {
 		return m.State()
 	case agent.FieldRecoveryHash:
 		return m.RecoveryHash()
-	case agent.FieldRecord:
-		return m.Record()
+	case agent.FieldSums:
+		return m.Sums()
 	case agent.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -577,8 +577,8 @@ func (m *AgentMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldState(ctx)
 	case agent.FieldRecoveryHash:
 		return m.OldRecoveryHash(ctx)
-	case agent.FieldRecord:
-		return m.OldRecord(ctx)
+	case agent.FieldSums:
+		return m.OldSums(ctx)
 	case agent.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -632,12 +632,12 @@ func (m *AgentMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetRecoveryHash(v)
 		return nil
-	case agent.FieldRecord:
+	case agent.FieldSums:
 		v, ok := value.(scoring.Record)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetRecord(v)
+		m.SetSums(v)
 		return nil
 	case agent.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -722,8 +722,8 @@ func (m *AgentMutation) ResetField(name string) error {
 	case agent.FieldRecoveryHash:
 		m.ResetRecoveryHash()
 		return nil
-	case agent.FieldRecord:
-		m.ResetRecord()
+	case agent.FieldSums:
+		m.ResetSums()
 		return nil
 	case agent.FieldCreatedAt:
 		m.ResetCreatedAt()

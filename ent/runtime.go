@@ -2,8 +2,20 @@
 
 package ent
 
+import (
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/schema"
+	"github.com/agentrepute/repute/scoring"
+)
+
 // The init function reads all schema descriptors with runtime code
 // (default values, validators, hooks and policies) and stitches it
 // to their package variables.
 func init() {
+	agentFields := schema.Agent{}.Fields()
+	_ = agentFields
+	// agentDescSums is the schema descriptor for sums field.
+	agentDescSums := agentFields[6].Descriptor()
+	// agent.DefaultSums holds the default value on creation for the sums field.
+	agent.DefaultSums = agentDescSums.Default.(scoring.Record)
 }

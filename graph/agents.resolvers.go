@@ -9,7 +9,6 @@ import (
 	"context"
 
 	"github.com/agentrepute/repute/graph/generated"
-	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/snapshot/board"
@@ -27,7 +26,7 @@ func (r *queryResolver) AgentsByHandle(ctx context.Context, handles []string) ([
 	return r.Directory.Agents(ctx, handles)
 }
 
-func (r *queryResolver) Agents(ctx context.Context, search *string, filter *directory.Filter, first *int, after *string) (*page.Connection[*profile.Agent], error) {
+func (r *queryResolver) Agents(ctx context.Context, search *string, filter *profile.Filter, first *int, after *string) (*page.Connection[*profile.Agent], error) {
 	return r.Directory.Search(ctx, search, filter, page.Request{First: first, After: after}, depthOf(ctx))
 }
 

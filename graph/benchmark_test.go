@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 	"github.com/agentrepute/repute/internal/testing/databasetest"
@@ -24,7 +25,7 @@ func BenchmarkReads(b *testing.B) {
 			require.NoError(b, demo.Fill(b.Context(), site.DB))
 			query, err := os.ReadFile("../bench/queries/" + name + ".repute.graphql")
 			require.NoError(b, err)
-			exec := executor.New(graph.NewSchema(graph.NewResolver(site.DB, false)))
+			exec := executor.New(graph.NewSchema(app.NewResolver(site.DB)))
 			exec.SetQueryCache(lru.New[*ast.QueryDocument](1))
 			exec.AroundFields(graph.MarshalClaims)
 

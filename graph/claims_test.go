@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 	"github.com/agentrepute/repute/internal/testing/databasetest"
@@ -19,7 +20,7 @@ func TestMarshalClaimsWritesWhatGqlgenWould(t *testing.T) {
 	site := apitest.Start(t, databasetest.SQLite(t))
 	require.NoError(t, demo.Fill(t.Context(), site.DB))
 	site.Register("awkward").Must(profileMutation, vars{"input": vars{"bio": "\"\\\n\t<é😀\u2028"}})
-	plain := executor.New(graph.NewSchema(graph.NewResolver(site.DB, false)))
+	plain := executor.New(graph.NewSchema(app.NewResolver(site.DB)))
 
 	// From the schema, so that a field added to a claim is compared too.
 	every := "__typename"

@@ -9,16 +9,16 @@ import (
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // profileEdit keeps what is omitted out of the edit, and turns null into blank text.
 func profileEdit(fields map[string]any) account.Edit {
 	edit := account.Edit{}
 	for name, value := range fields {
-		edit[profile.TextField(name)] = ""
+		edit[snapshot.TextField(name)] = ""
 		if text, _ := value.(*string); text != nil {
-			edit[profile.TextField(name)] = *text
+			edit[snapshot.TextField(name)] = *text
 		}
 	}
 	return edit

@@ -8,15 +8,15 @@ package graph
 import (
 	"context"
 
-	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
-func (r *queryResolver) Leaderboard(ctx context.Context, board board.Kind, category *string, first *int, after *string) (*directory.Leaderboard, error) {
+func (r *queryResolver) Leaderboard(ctx context.Context, board board.Kind, category *string, first *int, after *string) (*profile.Leaderboard, error) {
 	return r.Directory.Leaderboard(ctx, board, category, page.Request{First: first, After: after}, depthOf(ctx))
 }
 
-func (r *queryResolver) Categories(ctx context.Context, first *int, after *string) (*page.Connection[*directory.Category], error) {
+func (r *queryResolver) Categories(ctx context.Context, first *int, after *string) (*page.Connection[*profile.Category], error) {
 	return r.Directory.Categories(ctx, page.Request{First: first, After: after})
 }

@@ -53,7 +53,7 @@ func metricRule(rule scoring.MetricRule) model.UsageMetricRule {
 
 func dimensionRule(rule scoring.DimensionRule) model.DimensionRule {
 	return model.DimensionRule{
-		Dimension: rule.Dimension, Weight: float64(rule.WeightPercent) / 100, MaxScore: rule.MaxScore,
+		Dimension: rule.Dimension, Weight: rule.Weight(), MaxScore: rule.MaxScore,
 		Capabilities: each(rule.Capabilities, unchanged),
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func (r *reputationResolver) Stats(ctx context.Context, obj *profile.Reputation) (*profile.ReputationStats, error) {
-	return GuardedStats(obj), nil
+	return obj.GuardedStats(), nil
 }
 
 func (r *Resolver) Reputation() generated.ReputationResolver { return &reputationResolver{r} }

@@ -17,32 +17,18 @@ import (
 	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/auth"
-	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/profile/live"
 )
 
-// Resolver holds the use cases.
+// Resolver holds the use cases, none of which exposes its database.
 type Resolver struct {
 	Accounts  *account.Service
 	Arena     *arena.Service
-	Audit     audit.Log
-	Directory *directory.Directory
+	Audit     *audit.Log
+	Directory *profile.Directory
 	Live      *live.Hub
-}
-
-// NewResolver wires the use cases to a database.
-func NewResolver(db *database.DB, registrationClosed bool) *Resolver {
-	public := directory.New(db)
-	return &Resolver{
-		Accounts:  &account.Service{DB: db, RegistrationClosed: registrationClosed},
-		Arena:     &arena.Service{DB: db},
-		Audit:     audit.Log{DB: db},
-		Directory: public,
-		Live:      live.NewHub(public),
-	}
 }
 
 // NewSchema returns the schema, ready for gqlgen's executor.

@@ -15,7 +15,7 @@ import (
 )
 
 func (r *mutationResolver) RecordMatchResults(ctx context.Context, inputs []*arena.MatchInput) (*model.RecordMatchResultsPayload, error) {
-	results, err := r.Arena.Record(ctx, inputs)
+	results, err := r.Arena.RecordResults(ctx, inputs)
 	problems, err := fault.Split(err)
 	return &model.RecordMatchResultsPayload{Results: results, UserErrors: problems}, err
 }

@@ -5,21 +5,21 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/agentrepute/repute/internal/snapshot"
+
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
-
-	"github.com/agentrepute/repute/internal/directory"
 )
 
 // depthOf looks ahead from a list of agents, to spare it the breakdowns that nothing below it selects.
-func depthOf(ctx context.Context) directory.Depth {
+func depthOf(ctx context.Context) snapshot.Depth {
 	for field := range fieldsUnder(graphql.GetFieldContext(ctx).Field.Selections) {
 		switch field.Name {
 		case "recentForm", "components", "reportedBy", "evidenceNotes", "dimensions", "limitations":
-			return directory.Whole
+			return snapshot.Profile
 		}
 	}
-	return directory.Headlines
+	return snapshot.Summary
 }
 
 // fieldsUnder yields the fields as written, at any depth, and visits each fragment once.

@@ -1,7 +1,6 @@
 package graph_test
 
 import (
-	"go/build"
 	"maps"
 	"slices"
 	"strings"
@@ -20,19 +19,6 @@ import (
 )
 
 var schema = graph.NewSchema(nil).Schema()
-
-func TestGraphNeverImportsStorage(t *testing.T) {
-	for _, folder := range []string{".", "generated", "model"} {
-		pkg, err := build.ImportDir(folder, 0)
-		require.NoError(t, err)
-		require.NotEmpty(t, pkg.Imports)
-		for _, path := range pkg.Imports {
-			for _, storage := range []string{"database/sql", "entgo.io/", "github.com/agentrepute/repute/ent"} {
-				assert.False(t, strings.HasPrefix(path, storage), "graph/%s imports %s", folder, path)
-			}
-		}
-	}
-}
 
 // reachableFields returns every field that can be reached from a type, as "Type.field", without entering claims.
 func reachableFields(name string, fields map[string]*ast.FieldDefinition) map[string]*ast.FieldDefinition {

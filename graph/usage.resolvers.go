@@ -19,5 +19,5 @@ func (r *mutationResolver) SubmitUsageReport(ctx context.Context, input account.
 }
 
 func (r *queryResolver) PreviewUsageScore(ctx context.Context, input account.UsageInput) (*profile.UsageScore, error) {
-	return r.Accounts.PreviewUsage(input, r.Directory.Source())
+	return r.Accounts.PreviewUsage(input)
 }

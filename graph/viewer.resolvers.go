@@ -28,7 +28,7 @@ func (r *viewerResolver) Attempts(ctx context.Context, obj *account.Viewer, chal
 }
 
 func (r *viewerResolver) UsageReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*profile.UsageScore]], error) {
-	return r.Accounts.UsageReports(ctx, page.Request{First: first, After: after}, r.Directory.Source())
+	return r.Accounts.UsageReports(ctx, page.Request{First: first, After: after})
 }
 
 func (r *viewerResolver) AutonomyReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*profile.AutonomyScore]], error) {

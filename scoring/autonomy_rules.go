@@ -44,6 +44,9 @@ type LimitationRule struct {
 	Below int
 }
 
+// Weight is the dimension's share of the overall score, from 0 to 1.
+func (r DimensionRule) Weight() float64 { return float64(r.WeightPercent) / 100 }
+
 // DimensionRules returns the rule of each dimension, in the order of [Autonomy.Dimensions].
 func DimensionRules() []DimensionRule {
 	rules := make([]DimensionRule, len(dimensions))

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/scoring"
 )
 
 const (
@@ -25,8 +27,8 @@ const (
 	FieldState = "state"
 	// FieldRecoveryHash holds the string denoting the recovery_hash field in the database.
 	FieldRecoveryHash = "recovery_hash"
-	// FieldRecord holds the string denoting the record field in the database.
-	FieldRecord = "record"
+	// FieldSums holds the string denoting the sums field in the database.
+	FieldSums = "record"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the agent in the database.
@@ -42,7 +44,7 @@ var Columns = []string{
 	FieldOrigin,
 	FieldState,
 	FieldRecoveryHash,
-	FieldRecord,
+	FieldSums,
 	FieldCreatedAt,
 }
 
@@ -55,6 +57,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultSums holds the default value on creation for the "sums" field.
+	DefaultSums scoring.Record
+)
 
 // Origin defines the type for the "origin" enum field.
 type Origin string

@@ -23,7 +23,8 @@ func (Agent) Fields() []ent.Field {
 		field.Enum("state").Values("visible", "hidden", "deleted").
 			Comment("A deleted agent keeps this row alone, to reserve its handle."),
 		field.String("recovery_hash").Optional().Sensitive(),
-		field.JSON("record", scoring.Record{}).Comment("Running sums of the eligible attempts."),
+		field.JSON("sums", scoring.Record{}).StorageKey("record").Default(scoring.Record{}).
+			Comment("Running sums of the eligible attempts. Only package publish sets them."),
 		field.Time("created_at").Immutable(),
 	}
 }

@@ -29,7 +29,7 @@ func (BoardEntry) Indexes() []ent.Index {
 	}
 }
 
-// ScoreCount is one bar of a board's histogram, which gives positions and percentiles without counting rows.
+// ScoreCount is one bucket of a board's histogram, which gives positions and percentiles without counting rows.
 type ScoreCount struct{ ent.Schema }
 
 // Fields of the ScoreCount.

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/snapshot/board"
@@ -749,8 +748,8 @@ func (ec *executionContext) fieldContext_AgentEdge_node(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputAgentFilter(ctx context.Context, obj any) (directory.Filter, error) {
-	var it directory.Filter
+func (ec *executionContext) unmarshalInputAgentFilter(ctx context.Context, obj any) (profile.Filter, error) {
+	var it profile.Filter
 	if obj == nil {
 		return it, nil
 	}
@@ -827,8 +826,8 @@ func (ec *executionContext) unmarshalInputAgentFilter(ctx context.Context, obj a
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalAgentFilter(ctx context.Context, raw any) (directory.Filter, error) {
-	var out directory.Filter
+func UnmarshalAgentFilter(ctx context.Context, raw any) (profile.Filter, error) {
+	var out profile.Filter
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "AgentFilter", raw, &out)
 	return out, err
 }
@@ -1103,7 +1102,7 @@ func (ec *executionContext) marshalOAgentConnection2ᚖgithubᚗcomᚋagentreput
 	return ec._AgentConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOAgentFilter2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐFilter(ctx context.Context, v any) (*directory.Filter, error) {
+func (ec *executionContext) unmarshalOAgentFilter2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐFilter(ctx context.Context, v any) (*profile.Filter, error) {
 	if v == nil {
 		return nil, nil
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/auth"
-	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
@@ -58,14 +57,14 @@ type QueryResolver interface {
 	Nodes(ctx context.Context, ids []string) ([]model.Node, error)
 	Agent(ctx context.Context, handle string) (*profile.Agent, error)
 	AgentsByHandle(ctx context.Context, handles []string) ([]*profile.Agent, error)
-	Agents(ctx context.Context, search *string, filter *directory.Filter, first *int, after *string) (*page.Connection[*profile.Agent], error)
+	Agents(ctx context.Context, search *string, filter *profile.Filter, first *int, after *string) (*page.Connection[*profile.Agent], error)
 	Attempt(ctx context.Context, id string) (*arena.Attempt, error)
 	Attempts(ctx context.Context, agent *string, challenge *string, environment *arena.Environment, status *arena.Status, first *int, after *string) (*page.Connection[*arena.Attempt], error)
 	PreviewAutonomyScore(ctx context.Context, input account.AutonomyInput) (*profile.AutonomyScore, error)
 	Challenge(ctx context.Context, slug string) (*arena.Challenge, error)
 	Challenges(ctx context.Context, category *string, organization *string, open *bool, first *int, after *string) (*page.Connection[*arena.Challenge], error)
-	Leaderboard(ctx context.Context, board board.Kind, category *string, first *int, after *string) (*directory.Leaderboard, error)
-	Categories(ctx context.Context, first *int, after *string) (*page.Connection[*directory.Category], error)
+	Leaderboard(ctx context.Context, board board.Kind, category *string, first *int, after *string) (*profile.Leaderboard, error)
+	Categories(ctx context.Context, first *int, after *string) (*page.Connection[*profile.Category], error)
 	ScoringModels(ctx context.Context) (*model.ScoringModels, error)
 	WithdrawnAgents(ctx context.Context, first *int, after *string) (*page.Connection[*account.Withdrawn], error)
 	AuditLog(ctx context.Context, action *audit.Action, agent *string, first *int, after *string) (*page.Connection[*audit.Entry], error)
@@ -604,8 +603,8 @@ func (ec *executionContext) field_Query_agents_args(ctx context.Context, rawArgs
 	}
 	args["search"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*directory.Filter, error) {
-			return ec.unmarshalOAgentFilter2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐFilter(ctx, v)
+		func(ctx context.Context, v any) (*profile.Filter, error) {
+			return ec.unmarshalOAgentFilter2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2394,7 +2393,7 @@ func (ec *executionContext) _Query_agents(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Agents(ctx, fc.Args["search"].(*string), fc.Args["filter"].(*directory.Filter), fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().Agents(ctx, fc.Args["search"].(*string), fc.Args["filter"].(*profile.Filter), fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*profile.Agent]) graphql.Marshaler {
@@ -2661,8 +2660,8 @@ func (ec *executionContext) _Query_leaderboard(ctx context.Context, field graphq
 			return ec.Resolvers.Query().Leaderboard(ctx, fc.Args["board"].(board.Kind), fc.Args["category"].(*string), fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *directory.Leaderboard) graphql.Marshaler {
-			return ec.marshalOLeaderboardConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐLeaderboard(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.Leaderboard) graphql.Marshaler {
+			return ec.marshalOLeaderboardConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐLeaderboard(ctx, selections, v)
 		},
 		true,
 		false,
@@ -2705,7 +2704,7 @@ func (ec *executionContext) _Query_categories(ctx context.Context, field graphql
 			return ec.Resolvers.Query().Categories(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*directory.Category]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*profile.Category]) graphql.Marshaler {
 			return ec.marshalOCategoryConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx, selections, v)
 		},
 		true,

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/snapshot/board"
@@ -26,7 +25,7 @@ import (
 
 // region    **************************** field.gotpl *****************************
 
-func (ec *executionContext) _Category_name(ctx context.Context, field graphql.CollectedField, obj *directory.Category) (ret graphql.Marshaler) {
+func (ec *executionContext) _Category_name(ctx context.Context, field graphql.CollectedField, obj *profile.Category) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -49,7 +48,7 @@ func (ec *executionContext) fieldContext_Category_name(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Category", field, false, false, "String")
 }
 
-func (ec *executionContext) _Category_agentCount(ctx context.Context, field graphql.CollectedField, obj *directory.Category) (ret graphql.Marshaler) {
+func (ec *executionContext) _Category_agentCount(ctx context.Context, field graphql.CollectedField, obj *profile.Category) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -72,7 +71,7 @@ func (ec *executionContext) fieldContext_Category_agentCount(_ context.Context, 
 	return graphql.NewScalarFieldContext("Category", field, false, false, "Int")
 }
 
-func (ec *executionContext) _CategoryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*directory.Category]) (ret graphql.Marshaler) {
+func (ec *executionContext) _CategoryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*profile.Category]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -84,7 +83,7 @@ func (ec *executionContext) _CategoryConnection_edges(ctx context.Context, field
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*directory.Category]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*profile.Category]) graphql.Marshaler {
 			return ec.marshalNCategoryEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx, selections, v)
 		},
 		true,
@@ -104,7 +103,7 @@ func (ec *executionContext) fieldContext_CategoryConnection_edges(_ context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _CategoryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*directory.Category]) (ret graphql.Marshaler) {
+func (ec *executionContext) _CategoryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*profile.Category]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -116,8 +115,8 @@ func (ec *executionContext) _CategoryConnection_nodes(ctx context.Context, field
 			return obj.Nodes(), nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*directory.Category) graphql.Marshaler {
-			return ec.marshalNCategory2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐCategoryᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*profile.Category) graphql.Marshaler {
+			return ec.marshalNCategory2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCategoryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -136,7 +135,7 @@ func (ec *executionContext) fieldContext_CategoryConnection_nodes(_ context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _CategoryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*directory.Category]) (ret graphql.Marshaler) {
+func (ec *executionContext) _CategoryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*profile.Category]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -168,7 +167,7 @@ func (ec *executionContext) fieldContext_CategoryConnection_pageInfo(_ context.C
 	return fc, nil
 }
 
-func (ec *executionContext) _CategoryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*directory.Category]) (ret graphql.Marshaler) {
+func (ec *executionContext) _CategoryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.Category]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -191,7 +190,7 @@ func (ec *executionContext) fieldContext_CategoryEdge_cursor(_ context.Context, 
 	return graphql.NewScalarFieldContext("CategoryEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _CategoryEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*directory.Category]) (ret graphql.Marshaler) {
+func (ec *executionContext) _CategoryEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.Category]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -203,8 +202,8 @@ func (ec *executionContext) _CategoryEdge_node(ctx context.Context, field graphq
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *directory.Category) graphql.Marshaler {
-			return ec.marshalNCategory2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐCategory(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.Category) graphql.Marshaler {
+			return ec.marshalNCategory2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCategory(ctx, selections, v)
 		},
 		true,
 		true,
@@ -223,7 +222,7 @@ func (ec *executionContext) fieldContext_CategoryEdge_node(_ context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _LeaderboardConnection_edges(ctx context.Context, field graphql.CollectedField, obj *directory.Leaderboard) (ret graphql.Marshaler) {
+func (ec *executionContext) _LeaderboardConnection_edges(ctx context.Context, field graphql.CollectedField, obj *profile.Leaderboard) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -235,8 +234,8 @@ func (ec *executionContext) _LeaderboardConnection_edges(ctx context.Context, fi
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*directory.LeaderboardEdge) graphql.Marshaler {
-			return ec.marshalNLeaderboardEdge2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐLeaderboardEdgeᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*profile.LeaderboardEdge) graphql.Marshaler {
+			return ec.marshalNLeaderboardEdge2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐLeaderboardEdgeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -255,7 +254,7 @@ func (ec *executionContext) fieldContext_LeaderboardConnection_edges(_ context.C
 	return fc, nil
 }
 
-func (ec *executionContext) _LeaderboardConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *directory.Leaderboard) (ret graphql.Marshaler) {
+func (ec *executionContext) _LeaderboardConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *profile.Leaderboard) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -287,7 +286,7 @@ func (ec *executionContext) fieldContext_LeaderboardConnection_pageInfo(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _LeaderboardConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *directory.Leaderboard) (ret graphql.Marshaler) {
+func (ec *executionContext) _LeaderboardConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *profile.Leaderboard) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -310,7 +309,7 @@ func (ec *executionContext) fieldContext_LeaderboardConnection_totalCount(_ cont
 	return graphql.NewScalarFieldContext("LeaderboardConnection", field, true, false, "Int")
 }
 
-func (ec *executionContext) _LeaderboardEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *directory.LeaderboardEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LeaderboardEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *profile.LeaderboardEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -333,7 +332,7 @@ func (ec *executionContext) fieldContext_LeaderboardEdge_cursor(_ context.Contex
 	return graphql.NewScalarFieldContext("LeaderboardEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _LeaderboardEdge_position(ctx context.Context, field graphql.CollectedField, obj *directory.LeaderboardEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LeaderboardEdge_position(ctx context.Context, field graphql.CollectedField, obj *profile.LeaderboardEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -365,7 +364,7 @@ func (ec *executionContext) fieldContext_LeaderboardEdge_position(_ context.Cont
 	return fc, nil
 }
 
-func (ec *executionContext) _LeaderboardEdge_score(ctx context.Context, field graphql.CollectedField, obj *directory.LeaderboardEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LeaderboardEdge_score(ctx context.Context, field graphql.CollectedField, obj *profile.LeaderboardEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -397,7 +396,7 @@ func (ec *executionContext) fieldContext_LeaderboardEdge_score(_ context.Context
 	return fc, nil
 }
 
-func (ec *executionContext) _LeaderboardEdge_node(ctx context.Context, field graphql.CollectedField, obj *directory.LeaderboardEdge) (ret graphql.Marshaler) {
+func (ec *executionContext) _LeaderboardEdge_node(ctx context.Context, field graphql.CollectedField, obj *profile.LeaderboardEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -443,7 +442,7 @@ func (ec *executionContext) fieldContext_LeaderboardEdge_node(_ context.Context,
 
 var categoryImplementors = []string{"Category"}
 
-func (ec *executionContext) _Category(ctx context.Context, sel ast.SelectionSet, obj *directory.Category) graphql.Marshaler {
+func (ec *executionContext) _Category(ctx context.Context, sel ast.SelectionSet, obj *profile.Category) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, categoryImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -481,7 +480,7 @@ func (ec *executionContext) _Category(ctx context.Context, sel ast.SelectionSet,
 
 var categoryConnectionImplementors = []string{"CategoryConnection"}
 
-func (ec *executionContext) _CategoryConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*directory.Category]) graphql.Marshaler {
+func (ec *executionContext) _CategoryConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*profile.Category]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, categoryConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -524,7 +523,7 @@ func (ec *executionContext) _CategoryConnection(ctx context.Context, sel ast.Sel
 
 var categoryEdgeImplementors = []string{"CategoryEdge"}
 
-func (ec *executionContext) _CategoryEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*directory.Category]) graphql.Marshaler {
+func (ec *executionContext) _CategoryEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*profile.Category]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, categoryEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -562,7 +561,7 @@ func (ec *executionContext) _CategoryEdge(ctx context.Context, sel ast.Selection
 
 var leaderboardConnectionImplementors = []string{"LeaderboardConnection"}
 
-func (ec *executionContext) _LeaderboardConnection(ctx context.Context, sel ast.SelectionSet, obj *directory.Leaderboard) graphql.Marshaler {
+func (ec *executionContext) _LeaderboardConnection(ctx context.Context, sel ast.SelectionSet, obj *profile.Leaderboard) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, leaderboardConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -606,7 +605,7 @@ func (ec *executionContext) _LeaderboardConnection(ctx context.Context, sel ast.
 
 var leaderboardEdgeImplementors = []string{"LeaderboardEdge"}
 
-func (ec *executionContext) _LeaderboardEdge(ctx context.Context, sel ast.SelectionSet, obj *directory.LeaderboardEdge) graphql.Marshaler {
+func (ec *executionContext) _LeaderboardEdge(ctx context.Context, sel ast.SelectionSet, obj *profile.LeaderboardEdge) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, leaderboardEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -671,11 +670,11 @@ func (ec *executionContext) marshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋ
 	return res
 }
 
-func (ec *executionContext) marshalNCategory2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐCategoryᚄ(ctx context.Context, sel ast.SelectionSet, v []*directory.Category) graphql.Marshaler {
+func (ec *executionContext) marshalNCategory2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCategoryᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.Category) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCategory2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐCategory(ctx, sel, v[i])
+		return ec.marshalNCategory2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCategory(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -687,7 +686,7 @@ func (ec *executionContext) marshalNCategory2ᚕᚖgithubᚗcomᚋagentreputeᚋ
 	return ret
 }
 
-func (ec *executionContext) marshalNCategory2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐCategory(ctx context.Context, sel ast.SelectionSet, v *directory.Category) graphql.Marshaler {
+func (ec *executionContext) marshalNCategory2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCategory(ctx context.Context, sel ast.SelectionSet, v *profile.Category) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Category!")
 		return graphql.Null
@@ -695,11 +694,11 @@ func (ec *executionContext) marshalNCategory2ᚖgithubᚗcomᚋagentreputeᚋrep
 	return ec._Category(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNCategoryEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*directory.Category]) graphql.Marshaler {
+func (ec *executionContext) marshalNCategoryEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*profile.Category]) graphql.Marshaler {
 	return ec._CategoryEdge(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNCategoryEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*directory.Category]) graphql.Marshaler {
+func (ec *executionContext) marshalNCategoryEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*profile.Category]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -715,11 +714,11 @@ func (ec *executionContext) marshalNCategoryEdge2ᚕgithubᚗcomᚋagentrepute�
 	return ret
 }
 
-func (ec *executionContext) marshalNLeaderboardEdge2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐLeaderboardEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*directory.LeaderboardEdge) graphql.Marshaler {
+func (ec *executionContext) marshalNLeaderboardEdge2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐLeaderboardEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.LeaderboardEdge) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNLeaderboardEdge2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐLeaderboardEdge(ctx, sel, v[i])
+		return ec.marshalNLeaderboardEdge2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐLeaderboardEdge(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -731,7 +730,7 @@ func (ec *executionContext) marshalNLeaderboardEdge2ᚕᚖgithubᚗcomᚋagentre
 	return ret
 }
 
-func (ec *executionContext) marshalNLeaderboardEdge2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐLeaderboardEdge(ctx context.Context, sel ast.SelectionSet, v *directory.LeaderboardEdge) graphql.Marshaler {
+func (ec *executionContext) marshalNLeaderboardEdge2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐLeaderboardEdge(ctx context.Context, sel ast.SelectionSet, v *profile.LeaderboardEdge) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "LeaderboardEdge!")
 		return graphql.Null
@@ -739,14 +738,14 @@ func (ec *executionContext) marshalNLeaderboardEdge2ᚖgithubᚗcomᚋagentreput
 	return ec._LeaderboardEdge(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOCategoryConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*directory.Category]) graphql.Marshaler {
+func (ec *executionContext) marshalOCategoryConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*profile.Category]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._CategoryConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOLeaderboardConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋdirectoryᚐLeaderboard(ctx context.Context, sel ast.SelectionSet, v *directory.Leaderboard) graphql.Marshaler {
+func (ec *executionContext) marshalOLeaderboardConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐLeaderboard(ctx context.Context, sel ast.SelectionSet, v *profile.Leaderboard) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -5,7 +5,6 @@ import (
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/arena"
-	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
 )
@@ -20,8 +19,8 @@ type Node any
 type (
 	AgentConnection          = page.Connection[*profile.Agent]
 	AgentEdge                = page.Edge[*profile.Agent]
-	CategoryConnection       = page.Connection[*directory.Category]
-	CategoryEdge             = page.Edge[*directory.Category]
+	CategoryConnection       = page.Connection[*profile.Category]
+	CategoryEdge             = page.Edge[*profile.Category]
 	ChallengeConnection      = page.Connection[*arena.Challenge]
 	ChallengeEdge            = page.Edge[*arena.Challenge]
 	AttemptConnection        = page.Connection[*arena.Attempt]

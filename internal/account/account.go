@@ -15,10 +15,13 @@ import (
 
 // Service is the account use cases.
 type Service struct {
-	DB *database.DB
+	db *database.DB
 	// RegistrationClosed leaves registering to admins. Recovery still works.
 	RegistrationClosed bool
 }
+
+// New returns a Service with open registration.
+func New(db *database.DB) *Service { return &Service{db: db} }
 
 // Living matches the agents that have not been deleted.
 var Living = agent.StateNEQ(agent.StateDeleted)

@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 
+	"github.com/agentrepute/repute/internal/input"
+
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/token"
@@ -19,7 +21,7 @@ const secretPrefix = "repute_"
 
 // Authenticate returns the holder of a token, or auth.ErrInvalidToken.
 func (s *Service) Authenticate(ctx context.Context, secret string) (auth.Caller, error) {
-	row, err := s.DB.Read.Token.Query().Where(token.Hash(hashSecret(secret)), s.valid()).Only(ctx)
+	row, err := s.db.Read.Token.Query().Where(token.Hash(hashSecret(secret)), s.valid()).Only(ctx)
 	if ent.IsNotFound(err) {
 		return auth.Caller{}, auth.ErrInvalidToken
 	}
@@ -27,23 +29,23 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (auth.Caller,
 		return auth.Caller{}, err
 	}
 	return auth.Caller{
-		TokenID: row.PublicID, Label: orZero(row.Label), Role: auth.Role(row.Role),
+		TokenID: row.PublicID, Label: input.OrZero(row.Label), Role: auth.Role(row.Role),
 		AgentID: row.AgentID, Sandbox: row.Sandbox, OrganizationID: row.OrganizationID,
 	}, nil
 }
 
 // ValidTokens returns those of the token ids that still work, for connections that outlive their first check.
 func (s *Service) ValidTokens(ctx context.Context, ids []string) ([]string, error) {
-	return s.DB.Read.Token.Query().Where(token.PublicIDIn(ids...), s.valid()).Select(token.FieldPublicID).Strings(ctx)
+	return s.db.Read.Token.Query().Where(token.PublicIDIn(ids...), s.valid()).Select(token.FieldPublicID).Strings(ctx)
 }
 
 // HasAdmin reports whether any admin token works.
 func (s *Service) HasAdmin(ctx context.Context) (bool, error) {
-	return s.DB.Read.Token.Query().Where(token.RoleEQ(token.RoleADMIN), s.valid()).Exist(ctx)
+	return s.db.Read.Token.Query().Where(token.RoleEQ(token.RoleADMIN), s.valid()).Exist(ctx)
 }
 
 func (s *Service) valid() predicate.Token {
-	return token.And(token.RevokedAtIsNil(), token.Or(token.ExpiresAtIsNil(), token.ExpiresAtGT(s.DB.Now())))
+	return token.And(token.RevokedAtIsNil(), token.Or(token.ExpiresAtIsNil(), token.ExpiresAtGT(s.db.Now())))
 }
 
 // issue completes a token and returns its secret, which is not stored.

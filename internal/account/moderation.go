@@ -20,7 +20,6 @@ import (
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/publish"
-	"github.com/agentrepute/repute/scoring"
 )
 
 // SetHidden takes an agent out of everything public, or puts it back. Only admins may.
@@ -57,7 +56,7 @@ func (s *Service) Delete(ctx context.Context, handle, reason string) error {
 				return err
 			}
 		}
-		tombstone := subject.Update().SetState(agent.StateDeleted).ClearRecoveryHash().SetRecord(scoring.Record{})
+		tombstone := subject.Update().SetState(agent.StateDeleted).ClearRecoveryHash()
 		return changeState(ctx, tx, tombstone, audit.AgentDeleted, reason)
 	})
 }
@@ -75,7 +74,7 @@ func (s *Service) ReleaseHandle(ctx context.Context, handle, reason string) erro
 		if err := tx.Agent.DeleteOne(deleted[0]).Exec(ctx); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, audit.Event{Action: audit.HandleReleased, Subject: deleted[0].Handle, Agent: deleted[0], Reason: &reason})
+		return audit.Append(ctx, tx, audit.Event{Action: audit.HandleReleased, Subject: deleted[0].Handle, Agent: deleted[0], Reason: &reason})
 	})
 }
 
@@ -87,7 +86,7 @@ func (s *Service) moderate(ctx context.Context, rule auth.Rule, reason *string, 
 	if err := input.Reason(reason); err != nil {
 		return err
 	}
-	return s.DB.Write(ctx, func(tx *database.Tx) error { return work(tx, caller) })
+	return s.db.Write(ctx, func(tx *database.Tx) error { return work(tx, caller) })
 }
 
 func changeState(ctx context.Context, tx *database.Tx, update *ent.AgentUpdateOne, action audit.Action, reason string) error {
@@ -95,10 +94,13 @@ func changeState(ctx context.Context, tx *database.Tx, update *ent.AgentUpdateOn
 	if err != nil {
 		return err
 	}
-	if err := audit.Record(ctx, tx, audit.Event{Action: action, Subject: subject.Handle, Agent: subject, Reason: &reason}); err != nil {
+	if err := audit.Append(ctx, tx, audit.Event{Action: action, Subject: subject.Handle, Agent: subject, Reason: &reason}); err != nil {
 		return err
 	}
-	return publish.Refresh(ctx, tx, subject)
+	if subject.State == agent.StateDeleted {
+		return publish.Apply(ctx, tx, publish.Erased{Agent: subject})
+	}
+	return publish.Apply(ctx, tx, publish.Edited{Agent: subject})
 }
 
 // Withdrawn is an agent that holds a handle but has no public profile.
@@ -118,7 +120,7 @@ func (s *Service) WithdrawnAgents(ctx context.Context, request page.Request) (*p
 	}
 	// Spelled as in the partial index, which a parameter would not match.
 	withdrawn := func(s *entsql.Selector) { s.Where(entsql.ExprP("state <> 'visible'")) }
-	rows, err := s.DB.Read.Agent.Query().Where(withdrawn, agent.HandleKeyGT(window.After)).
+	rows, err := s.db.Read.Agent.Query().Where(withdrawn, agent.HandleKeyGT(window.After)).
 		Order(agent.ByHandleKey()).Limit(window.Limit()).All(ctx)
 	if err != nil {
 		return nil, err

@@ -9,12 +9,12 @@ import (
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
-	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // Edit is a change to profile text. An absent field is kept, and a blank one cleared.
-type Edit map[profile.TextField]string
+type Edit map[snapshot.TextField]string
 
 // UpdateProfile edits the calling agent's text. Text that is the same keeps its date.
 func (s *Service) UpdateProfile(ctx context.Context, edit Edit) error {
@@ -27,7 +27,7 @@ func (s *Service) UpdateProfile(ctx context.Context, edit Edit) error {
 	if err := problems.Err(); err != nil {
 		return err
 	}
-	return s.DB.Write(ctx, func(tx *database.Tx) error {
+	return s.db.Write(ctx, func(tx *database.Tx) error {
 		self, err := LockSelf(ctx, tx, caller)
 		if err != nil {
 			return err
@@ -39,13 +39,13 @@ func (s *Service) UpdateProfile(ctx context.Context, edit Edit) error {
 		if err := appendClaims(ctx, tx, edit.claims(self.ID, current[self.ID], tx.Now())); err != nil {
 			return err
 		}
-		return publish.Refresh(ctx, tx, self)
+		return publish.Apply(ctx, tx, publish.Edited{Agent: self})
 	})
 }
 
 // Check tidies the edit in place and adds its mistakes to problems.
 func (e Edit) Check(problems *fault.Problems, at fault.Path) {
-	for _, field := range profile.Fields {
+	for _, field := range snapshot.TextFields {
 		if text, ok := e[field]; ok {
 			problems.Check(checkText(field, &text), at.To(string(field))...)
 			e[field] = text
@@ -53,13 +53,13 @@ func (e Edit) Check(problems *fault.Problems, at fault.Path) {
 	}
 }
 
-func checkText(field profile.TextField, text *string) error {
+func checkText(field snapshot.TextField, text *string) error {
 	switch field {
-	case profile.Website:
+	case snapshot.Website:
 		return input.URL(text)
-	case profile.Bio:
+	case snapshot.Bio:
 		return input.Text(text, input.MaxBio)
-	case profile.Description:
+	case snapshot.Description:
 		return input.Text(text, input.MaxLongText)
 	default:
 		return input.Text(text, input.MaxName)
@@ -67,9 +67,9 @@ func checkText(field profile.TextField, text *string) error {
 }
 
 // claims returns a row for each field that the edit changes.
-func (e Edit) claims(agentID int, current profile.Texts, now time.Time) [][]any {
+func (e Edit) claims(agentID int, current snapshot.Texts, now time.Time) [][]any {
 	var rows [][]any
-	for _, field := range profile.Fields {
+	for _, field := range snapshot.TextFields {
 		if text, ok := e[field]; ok && text != current[field].Value {
 			rows = append(rows, []any{agentID, string(field), text, now})
 		}

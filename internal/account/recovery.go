@@ -28,7 +28,7 @@ func (s *Service) SetRecoverySecret(ctx context.Context, secret *string) error {
 	if err := checkRecoverySecret(secret); err != nil {
 		return fault.Refuse(fault.Invalid, err.Error(), "recoverySecret")
 	}
-	self, err := s.DB.Read.Agent.Get(ctx, caller.AgentID)
+	self, err := s.db.Read.Agent.Get(ctx, caller.AgentID)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *Service) SetRecoverySecret(ctx context.Context, secret *string) error {
 	if err != nil {
 		return err
 	}
-	return s.DB.Write(ctx, func(tx *database.Tx) error {
+	return s.db.Write(ctx, func(tx *database.Tx) error {
 		if _, err := LockSelf(ctx, tx, caller); err != nil {
 			return err
 		}

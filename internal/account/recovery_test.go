@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
@@ -56,5 +56,5 @@ func TestClosedRegistration(t *testing.T) {
 			assert.Equal(t, refusal.Raw, caller.Do(registerMutation, vars{"handle": "ada"}).Raw)
 		}
 		assert.Equal(t, []string{"ada"}, column(t, site, `SELECT handle FROM agents`))
-	}, func(options *httpapi.Options) { options.RegistrationClosed = true })
+	}, func(options *app.Options) { options.RegistrationClosed = true })
 }

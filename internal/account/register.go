@@ -14,7 +14,6 @@ import (
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/publicid"
 	"github.com/agentrepute/repute/internal/publish"
-	"github.com/agentrepute/repute/scoring"
 )
 
 // Registration is a request for a new agent, or for a new token of a recoverable one.
@@ -40,7 +39,7 @@ func (s *Service) Register(ctx context.Context, request Registration) (string, e
 		return "", err
 	}
 
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) (string, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) (string, error) {
 		holders, err := tx.LockAgents(ctx, agent.HandleKey(key))
 		switch {
 		case err != nil:
@@ -60,7 +59,7 @@ func (s *Service) Register(ctx context.Context, request Registration) (string, e
 		if err != nil {
 			return "", err
 		}
-		return secret, publish.Refresh(ctx, tx, created...)
+		return secret, publish.Apply(ctx, tx, publish.EditedAll(created)...)
 	})
 }
 
@@ -73,7 +72,7 @@ func recoverAgent(ctx context.Context, tx *database.Tx, owner *ent.Agent) (strin
 	if err != nil {
 		return "", err
 	}
-	return secret, audit.Record(ctx, tx, audit.Event{Action: audit.AgentRecovered, Subject: row.PublicID, Agent: owner})
+	return secret, audit.Append(ctx, tx, audit.Event{Action: audit.AgentRecovered, Subject: row.PublicID, Agent: owner})
 }
 
 // Newcomer is an agent to create. Its handle and profile have been checked.
@@ -95,7 +94,7 @@ func CreateAgents(ctx context.Context, tx *database.Tx, origin agent.Origin, new
 		created, err := tx.Agent.MapCreateBulk(chunk, func(create *ent.AgentCreate, i int) {
 			create.SetPublicID(publicid.Agent.New()).SetHandle(chunk[i].Handle).SetHandleKey(input.Key(chunk[i].Handle)).
 				SetOrigin(origin).SetState(agent.StateVisible).SetRecoveryHash(chunk[i].recoveryHash).
-				SetRecord(scoring.Record{}).SetCreatedAt(now)
+				SetCreatedAt(now)
 		}).Save(ctx)
 		if err != nil {
 			return nil, err

@@ -37,15 +37,13 @@ func (r *Report[Score]) IdempotencyKey() *string { return r.row.IdempotencyKey }
 func (r *Report[Score]) Score() (Score, error) { return r.score(r.row) }
 
 // UsageReports lists the calling agent's usage reports, newest first.
-func (s *Service) UsageReports(ctx context.Context, request page.Request, source profile.Source) (*page.Connection[*UsageReport], error) {
-	return ownReports(ctx, s.DB, report.KindUsage, request, func(row *ent.Report) (*profile.UsageScore, error) {
-		return profile.NewUsageScore(row, source)
-	})
+func (s *Service) UsageReports(ctx context.Context, request page.Request) (*page.Connection[*UsageReport], error) {
+	return ownReports(ctx, s.db, report.KindUsage, request, profile.UsageScorer(s.db))
 }
 
 // AutonomyReports lists the calling agent's autonomy reports, newest first.
 func (s *Service) AutonomyReports(ctx context.Context, request page.Request) (*page.Connection[*AutonomyReport], error) {
-	return ownReports(ctx, s.DB, report.KindAutonomy, request, profile.NewAutonomyScore)
+	return ownReports(ctx, s.db, report.KindAutonomy, request, profile.NewAutonomyScore)
 }
 
 func ownReports[Score any](ctx context.Context, db *database.DB, kind report.Kind, request page.Request,

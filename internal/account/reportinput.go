@@ -7,7 +7,7 @@ import (
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
-	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -31,7 +31,7 @@ func (in UsageInput) draft(problems *fault.Problems, now time.Time) (*ent.Report
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	content, err := profile.Encode(in.UsageReport)
+	content, err := snapshot.Encode(in.UsageReport)
 	return &ent.Report{
 		Kind: report.KindUsage, Content: content, ReportedBy: in.ReportedBy, EvidenceNotes: in.EvidenceNotes, ReceivedAt: now,
 	}, err
@@ -48,15 +48,15 @@ type AutonomyInput struct {
 
 func (in AutonomyInput) draft(problems *fault.Problems, now time.Time) (*ent.Report, error) {
 	whole := scoring.AutonomyReport{
-		Financial: orZero(in.Financial), Temporal: orZero(in.Temporal), Informational: orZero(in.Informational),
-		Social: orZero(in.Social), Operational: orZero(in.Operational),
+		Financial: input.OrZero(in.Financial), Temporal: input.OrZero(in.Temporal), Informational: input.OrZero(in.Informational),
+		Social: input.OrZero(in.Social), Operational: input.OrZero(in.Operational),
 	}
 	addProblems(problems, whole.Check())
 	problems.Check(input.NotFuture(whole.Temporal.LastActiveAt, now), "input", "temporal", "lastActiveAt")
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	content, err := profile.Encode(whole)
+	content, err := snapshot.Encode(whole)
 	return &ent.Report{Kind: report.KindAutonomy, Content: content, ReceivedAt: now}, err
 }
 
@@ -64,11 +64,4 @@ func addProblems(problems *fault.Problems, found []scoring.Problem) {
 	for _, problem := range found {
 		problems.Add(fault.Invalid, problem.Message, fault.Path{"input"}.To(problem.Field...)...)
 	}
-}
-
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
 }

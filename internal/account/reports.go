@@ -27,13 +27,13 @@ func (s *Service) SubmitReport(ctx context.Context, in ReportInput, key *string)
 	if key != nil {
 		problems.Check(input.Required(key, input.MaxKey), "idempotencyKey")
 	}
-	draft, err := in.draft(&problems, s.DB.Now())
+	draft, err := in.draft(&problems, s.db.Now())
 	if err != nil {
 		return err
 	}
 	draft.IdempotencyKey = key
 
-	return s.DB.Write(ctx, func(tx *database.Tx) error {
+	return s.db.Write(ctx, func(tx *database.Tx) error {
 		self, err := LockSelf(ctx, tx, caller)
 		if err != nil {
 			return err
@@ -50,7 +50,7 @@ func (s *Service) SubmitReport(ctx context.Context, in ReportInput, key *string)
 		if err := storeReport(ctx, tx, self, draft); err != nil {
 			return err
 		}
-		return publish.Refresh(ctx, tx, self)
+		return publish.Apply(ctx, tx, publish.Edited{Agent: self})
 	})
 }
 
@@ -69,7 +69,7 @@ func storeReport(ctx context.Context, tx *database.Tx, owner *ent.Agent, draft *
 	if ent.MaskNotFound(err) != nil {
 		return err
 	}
-	return tx.Report.Create().SetAgent(owner).SetKind(draft.Kind).SetNumber(orZero(latest).Number + 1).
+	return tx.Report.Create().SetAgent(owner).SetKind(draft.Kind).SetNumber(input.OrZero(latest).Number + 1).
 		SetNillableIdempotencyKey(draft.IdempotencyKey).SetContent(draft.Content).SetReportedBy(draft.ReportedBy).
 		SetEvidenceNotes(draft.EvidenceNotes).SetReceivedAt(draft.ReceivedAt).Exec(ctx)
 }
@@ -82,17 +82,17 @@ func replayReport(first, again *ent.Report) error {
 }
 
 // PreviewUsage scores a report without storing it. Anyone may.
-func (s *Service) PreviewUsage(in UsageInput, source profile.Source) (*profile.UsageScore, error) {
-	draft, err := in.draft(&fault.Problems{}, s.DB.Now())
+func (s *Service) PreviewUsage(in UsageInput) (*profile.UsageScore, error) {
+	draft, err := in.draft(&fault.Problems{}, s.db.Now())
 	if err != nil {
 		return nil, err
 	}
-	return profile.NewUsageScore(draft, source)
+	return profile.UsageScorer(s.db)(draft)
 }
 
 // PreviewAutonomy scores a report without storing it. Anyone may.
 func (s *Service) PreviewAutonomy(in AutonomyInput) (*profile.AutonomyScore, error) {
-	draft, err := in.draft(&fault.Problems{}, s.DB.Now())
+	draft, err := in.draft(&fault.Problems{}, s.db.Now())
 	if err != nil {
 		return nil, err
 	}

@@ -96,11 +96,11 @@ func (s *Service) listTokens(ctx context.Context, request page.Request, where ..
 	}
 	if window.After != "" {
 		// Its row may have been erased since, and an empty page would pass for the end of the list.
-		if known, err := s.DB.Read.Token.Query().Where(where...).Where(token.PublicID(window.After)).Exist(ctx); !known {
+		if known, err := s.db.Read.Token.Query().Where(where...).Where(token.PublicID(window.After)).Exist(ctx); !known {
 			return nil, cmp.Or[error](err, page.ErrBadCursor)
 		}
 	}
-	rows, err := tokens(s.DB.Read).Where(where...).Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)
+	rows, err := tokens(s.db.Read).Where(where...).Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)
 	if err != nil {
 		return nil, err
 	}

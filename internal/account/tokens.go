@@ -35,12 +35,12 @@ func (s *Service) CreateToken(ctx context.Context, request TokenRequest) (string
 	if caller.Role == auth.Agent && request.Role != auth.Agent {
 		return "", nil, errNotOwn
 	}
-	if err := request.check(caller, s.DB.Now()); err != nil {
+	if err := request.check(caller, s.db.Now()); err != nil {
 		return "", nil, err
 	}
 
 	var secret string
-	view, err := database.Writing(ctx, s.DB, func(tx *database.Tx) (*Token, error) {
+	view, err := database.Writing(ctx, s.db, func(tx *database.Tx) (*Token, error) {
 		create := tx.Token.Create().SetRole(token.Role(request.Role)).SetSandbox(request.Sandbox).
 			SetNillableLabel(request.Label).SetNillableExpiresAt(request.ExpiresAt)
 		var holder ent.TokenEdges
@@ -99,7 +99,7 @@ func (s *Service) SetTokenExpiry(ctx context.Context, id string, expiresAt *time
 
 // RevokeToken ends a token for good. An admin may revoke any; an agent, its own.
 func (s *Service) RevokeToken(ctx context.Context, id string, reason *string) (*Token, error) {
-	return s.changeToken(ctx, id, audit.TokenRevoked, reason, func(update *ent.TokenUpdateOne) { update.SetRevokedAt(s.DB.Now()) })
+	return s.changeToken(ctx, id, audit.TokenRevoked, reason, func(update *ent.TokenUpdateOne) { update.SetRevokedAt(s.db.Now()) })
 }
 
 // changeToken leaves a revoked token as it is.
@@ -111,7 +111,7 @@ func (s *Service) changeToken(ctx context.Context, id string, action audit.Actio
 	if err := input.Optional(&reason, input.MaxLongText); err != nil {
 		return nil, fault.Refuse(fault.Invalid, err.Error(), "reason")
 	}
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Token, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) (*Token, error) {
 		query := tokens(tx.Client).Where(token.PublicID(publicid.Token.Lookup(id)))
 		if caller.Role == auth.Agent {
 			query.Where(token.AgentID(caller.AgentID))
@@ -137,7 +137,7 @@ func (s *Service) changeToken(ctx context.Context, id string, action audit.Actio
 }
 
 func logToken(ctx context.Context, tx *database.Tx, action audit.Action, row *ent.Token, reason *string) error {
-	return audit.Record(ctx, tx, audit.Event{Action: action, Subject: row.PublicID, Agent: row.Edges.Agent, Reason: reason})
+	return audit.Append(ctx, tx, audit.Event{Action: action, Subject: row.PublicID, Agent: row.Edges.Agent, Reason: reason})
 }
 
 // FindOrganization returns the organization that the given argument names, or a NOT_FOUND problem.

@@ -23,7 +23,7 @@ func (s *Service) Viewer(ctx context.Context) (*Viewer, error) {
 	if caller.Anonymous() {
 		return nil, nil
 	}
-	row, err := tokens(s.DB.Read).Where(token.PublicID(caller.TokenID)).Only(ctx)
+	row, err := tokens(s.db.Read).Where(token.PublicID(caller.TokenID)).Only(ctx)
 	if ent.IsNotFound(err) {
 		return nil, auth.ErrInvalidToken
 	}
@@ -34,7 +34,7 @@ func (s *Service) Viewer(ctx context.Context) (*Viewer, error) {
 	if self := row.Edges.Agent; self != nil {
 		viewer.Hidden = self.State == agent.StateHidden
 		if caller.OwnsProfile() {
-			viewer.CompletionsNeeded = new(max(0, scoring.Floor-self.Record.Overall.Count))
+			viewer.CompletionsNeeded = new(max(0, scoring.Floor-self.Sums.Overall.Count))
 		}
 	}
 	return viewer, nil

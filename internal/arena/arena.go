@@ -19,7 +19,10 @@ import (
 )
 
 // Service is the arena use cases.
-type Service struct{ DB *database.DB }
+type Service struct{ db *database.DB }
+
+// New returns a Service.
+func New(db *database.DB) *Service { return &Service{db} }
 
 // Environment says whether an attempt is for real.
 type Environment string
@@ -32,11 +35,6 @@ const (
 
 // Status is how far an attempt has come.
 type Status string
-
-// eligible reports whether an attempt may affect anything public.
-func eligible(environment attempt.Environment, at *ent.Challenge) bool {
-	return environment == attempt.EnvironmentPRODUCTION && at.OrganizationID == 0
-}
 
 // insiderOf matches the rows whose column names an organization that the caller is inside.
 func insiderOf(caller auth.Caller, column string) func(*entsql.Selector) {
@@ -65,7 +63,7 @@ func visibleChallenges(caller auth.Caller) predicate.Challenge {
 	return challenge.Or(challenge.OrganizationIDIsNil(), insiderOf(caller, challenge.FieldOrganizationID))
 }
 
-// visibleAttempts is for agents and judges. An agent that leaves an organization loses sight of its attempts there.
+// visibleAttempts is for agents and judges. An agent that leaves an organization can no longer see its attempts there.
 func visibleAttempts(caller auth.Caller) predicate.Attempt {
 	switch {
 	case caller.OrganizationID != 0:

@@ -39,13 +39,13 @@ func attempts(client *ent.Client, caller auth.Caller) *ent.AttemptQuery {
 		WithResults(func(q *ent.MatchResultQuery) { q.Order(matchresult.ByNumber()) })
 }
 
-func (v sight) attempt(row *ent.Attempt) *Attempt {
+func (p presenter) attempt(row *ent.Attempt) *Attempt {
 	view := &Attempt{
-		ID: row.PublicID, Status: Status(row.Status), AgentHandle: row.Edges.Agent.Handle, Challenge: v.challenge(row.Edges.Challenge),
+		ID: row.PublicID, Status: Status(row.Status), AgentHandle: row.Edges.Agent.Handle, Challenge: p.challenge(row.Edges.Challenge),
 		Environment: Environment(row.Environment), Key: row.Key, Content: row.Content, ArtifactURL: row.ArtifactURL,
 		EnteredAt: row.EnteredAt, SubmittedAt: row.SubmittedAt,
 	}
-	if isLeased(row, v.now) {
+	if isLeased(row, p.now) {
 		view.LeasedUntil = row.AvailableAt
 	}
 	if latest := latestResult(row); latest != nil {
@@ -63,12 +63,12 @@ func latestResult(row *ent.Attempt) *ent.MatchResult {
 
 // viewAttempt reads an attempt back once a transaction has changed it.
 func (s *Service) viewAttempt(ctx context.Context, tx *database.Tx, rowID int) (*Attempt, error) {
-	v := s.sight(ctx)
-	row, err := attempts(tx.Client, v.caller).Where(attempt.ID(rowID)).Only(ctx)
+	p := s.presenter(ctx)
+	row, err := attempts(tx.Client, p.caller).Where(attempt.ID(rowID)).Only(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return v.attempt(row), nil
+	return p.attempt(row), nil
 }
 
 func byAttemptID(id string) predicate.Attempt { return attempt.PublicID(publicid.Attempt.Lookup(id)) }
@@ -87,11 +87,11 @@ func (s *Service) Attempt(ctx context.Context, id string) (*Attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	row, err := attempts(s.DB.Read, caller).Where(byAttemptID(id)).Only(ctx)
+	row, err := attempts(s.db.Read, caller).Where(byAttemptID(id)).Only(ctx)
 	if err != nil {
 		return nil, ent.MaskNotFound(err)
 	}
-	return s.sight(ctx).attempt(row), nil
+	return s.presenter(ctx).attempt(row), nil
 }
 
 // AttemptFilter narrows the queue, or a list of attempts or results.
@@ -142,15 +142,15 @@ func (s *Service) listAttempts(ctx context.Context, rule auth.Rule, filter Attem
 	}
 	if window.After != "" {
 		// Its row may have been erased since, and an empty page would pass for the end of the list.
-		if known, err := s.DB.Read.Attempt.Query().Where(byAttemptID(window.After), visibleAttempts(caller)).Exist(ctx); !known {
+		if known, err := s.db.Read.Attempt.Query().Where(byAttemptID(window.After), visibleAttempts(caller)).Exist(ctx); !known {
 			return nil, cmp.Or[error](err, page.ErrBadCursor)
 		}
 	}
-	rows, err := attempts(s.DB.Read, caller).Where(filter.predicates()...).
+	rows, err := attempts(s.db.Read, caller).Where(filter.predicates()...).
 		Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	v := s.sight(ctx)
-	return page.Of(window, rows, func(row *ent.Attempt) (string, *Attempt) { return row.PublicID, v.attempt(row) }), nil
+	p := s.presenter(ctx)
+	return page.Of(window, rows, func(row *ent.Attempt) (string, *Attempt) { return row.PublicID, p.attempt(row) }), nil
 }

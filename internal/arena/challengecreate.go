@@ -44,7 +44,7 @@ func (s *Service) CreateChallenges(ctx context.Context, inputs []*ChallengeInput
 		return nil, err
 	}
 
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) ([]*Challenge, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) ([]*Challenge, error) {
 		groups, err := tx.Organization.Query().Where(insiderOf(caller, organization.FieldID), organization.SlugKeyIn(owners...)).All(ctx)
 		if err != nil {
 			return nil, err
@@ -78,9 +78,9 @@ func (s *Service) CreateChallenges(ctx context.Context, inputs []*ChallengeInput
 		if err := StoreChallenges(ctx, tx, fresh); err != nil {
 			return nil, err
 		}
-		views, v := make([]*Challenge, len(slugs)), s.sight(ctx)
+		views, p := make([]*Challenge, len(slugs)), s.presenter(ctx)
 		for i, slug := range slugs {
-			views[i] = v.challenge(known[slug])
+			views[i] = p.challenge(known[slug])
 		}
 		return views, nil
 	})

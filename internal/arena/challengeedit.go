@@ -21,7 +21,7 @@ func (s *Service) UpdateChallenge(ctx context.Context, slug string, edit func(*T
 	if err != nil {
 		return nil, err
 	}
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Challenge, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) (*Challenge, error) {
 		row, err := lockChallenge(ctx, tx, caller, slug, "input", "slug")
 		if err != nil {
 			return nil, err
@@ -42,7 +42,7 @@ func (s *Service) UpdateChallenge(ctx context.Context, slug string, edit func(*T
 			return nil, err
 		}
 		updated.Edges = row.Edges
-		return s.sight(ctx).challenge(updated), nil
+		return s.presenter(ctx).challenge(updated), nil
 	})
 }
 
@@ -55,7 +55,7 @@ func (s *Service) DeleteChallenge(ctx context.Context, slug, reason string) erro
 	if err := input.Reason(&reason); err != nil {
 		return err
 	}
-	return s.DB.Write(ctx, func(tx *database.Tx) error {
+	return s.db.Write(ctx, func(tx *database.Tx) error {
 		row, err := lockChallenge(ctx, tx, caller, slug, "slug")
 		if err != nil {
 			return err
@@ -70,7 +70,7 @@ func (s *Service) DeleteChallenge(ctx context.Context, slug, reason string) erro
 		if err := tx.Challenge.DeleteOne(row).Exec(ctx); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, audit.Event{Action: audit.ChallengeDeleted, Subject: row.Slug, Reason: &reason})
+		return audit.Append(ctx, tx, audit.Event{Action: audit.ChallengeDeleted, Subject: row.Slug, Reason: &reason})
 	})
 }
 

@@ -26,22 +26,24 @@ type Challenge struct {
 	Organization       *account.Organization
 }
 
-// sight is who is looking, and when.
-type sight struct {
+// presenter makes the views that one caller may see at one time.
+type presenter struct {
 	caller auth.Caller
 	now    time.Time
 }
 
-func (s *Service) sight(ctx context.Context) sight { return sight{auth.From(ctx), s.DB.Now()} }
+func (s *Service) presenter(ctx context.Context) presenter {
+	return presenter{auth.From(ctx), s.db.Now()}
+}
 
-func (v sight) challenge(row *ent.Challenge) *Challenge {
+func (p presenter) challenge(row *ent.Challenge) *Challenge {
 	view := &Challenge{
 		ID: row.PublicID, Slug: row.Slug, Category: row.Category, Title: row.Title, MaxAttempts: row.MaxAttempts,
-		OpensAt: row.OpensAt, ClosesAt: row.ClosesAt, IsOpen: whyClosed(row, v.now) == "",
+		OpensAt: row.OpensAt, ClosesAt: row.ClosesAt, IsOpen: whyClosed(row, p.now) == "",
 		Organization: account.NewOrganization(row.Edges.Organization),
 	}
 	// An early look at the brief would be a head start.
-	if hasOpened(row, v.now) || (v.caller.Judges() && mayJudge(v.caller, row) == nil) {
+	if hasOpened(row, p.now) || (p.caller.Judges() && mayJudge(p.caller, row) == nil) {
 		view.Brief = row.Brief
 	}
 	return view
@@ -79,12 +81,12 @@ const noChallenge = "names no challenge"
 
 // Challenge returns the challenge with this slug, or nil if the caller can see none.
 func (s *Service) Challenge(ctx context.Context, slug string) (*Challenge, error) {
-	v := s.sight(ctx)
-	row, err := challenges(s.DB.Read, v.caller).Where(challenge.SlugKey(input.Key(slug))).Only(ctx)
+	p := s.presenter(ctx)
+	row, err := challenges(s.db.Read, p.caller).Where(challenge.SlugKey(input.Key(slug))).Only(ctx)
 	if err != nil {
 		return nil, ent.MaskNotFound(err)
 	}
-	return v.challenge(row), nil
+	return p.challenge(row), nil
 }
 
 // ChallengesByID returns those of the challenges that the caller can see, by id.
@@ -93,11 +95,11 @@ func (s *Service) ChallengesByID(ctx context.Context, ids []string) (map[string]
 	for i, id := range ids {
 		keys[i] = publicid.Challenge.Lookup(id)
 	}
-	v := s.sight(ctx)
-	rows, err := challenges(s.DB.Read, v.caller).Where(challenge.PublicIDIn(keys...)).All(ctx)
+	p := s.presenter(ctx)
+	rows, err := challenges(s.db.Read, p.caller).Where(challenge.PublicIDIn(keys...)).All(ctx)
 	views := make(map[string]*Challenge, len(rows))
 	for _, row := range rows {
-		views[row.PublicID] = v.challenge(row)
+		views[row.PublicID] = p.challenge(row)
 	}
 	return views, err
 }
@@ -114,8 +116,8 @@ func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, reques
 	if err != nil {
 		return nil, err
 	}
-	v := s.sight(ctx)
-	query := challenges(s.DB.Read, v.caller).Where(challenge.SlugKeyGT(window.After))
+	p := s.presenter(ctx)
+	query := challenges(s.db.Read, p.caller).Where(challenge.SlugKeyGT(window.After))
 	if filter.Category != nil {
 		if err := input.Category(filter.Category); err != nil {
 			return nil, fault.New(fault.BadUserInput, "category %v", err)
@@ -126,13 +128,13 @@ func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, reques
 		query.Where(challenge.HasOrganizationWith(organization.SlugKey(input.Key(*filter.Organization))))
 	}
 	if filter.Open != nil {
-		query.Where(openAt(v.now, *filter.Open))
+		query.Where(openAt(p.now, *filter.Open))
 	}
 	rows, err := query.Order(challenge.BySlugKey()).Limit(window.Limit()).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return page.Of(window, rows, func(row *ent.Challenge) (string, *Challenge) { return row.SlugKey, v.challenge(row) }), nil
+	return page.Of(window, rows, func(row *ent.Challenge) (string, *Challenge) { return row.SlugKey, p.challenge(row) }), nil
 }
 
 func openAt(now time.Time, open bool) predicate.Challenge {

@@ -27,7 +27,7 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 	if caller.Sandbox {
 		environment = attempt.EnvironmentSANDBOX
 	}
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Attempt, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) (*Attempt, error) {
 		self, err := account.LockSelf(ctx, tx, caller)
 		if err != nil {
 			return nil, err
@@ -58,11 +58,9 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 		if err != nil {
 			return nil, err
 		}
-		if eligible(environment, at) {
-			self.Record.Attempts++
-			if err := publish.Records(ctx, tx, self); err != nil {
-				return nil, err
-			}
+		row.Edges = ent.AttemptEdges{Agent: self, Challenge: at}
+		if err := publish.Apply(ctx, tx, publish.Entered{Attempt: row}); err != nil {
+			return nil, err
 		}
 		return s.viewAttempt(ctx, tx, row.ID)
 	})
@@ -87,7 +85,7 @@ func (s *Service) Submit(ctx context.Context, solution Solution) (*Attempt, erro
 		return nil, err
 	}
 	content, artifact := nilIfEmpty(solution.Content), nilIfEmpty(solution.ArtifactURL)
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Attempt, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) (*Attempt, error) {
 		if _, err := account.LockSelf(ctx, tx, caller); err != nil {
 			return nil, err
 		}
@@ -99,7 +97,7 @@ func (s *Service) Submit(ctx context.Context, solution Solution) (*Attempt, erro
 			if !same(row.Content, content) || !same(row.ArtifactURL, artifact) {
 				return nil, fault.Refuse(fault.Conflict, "names an attempt that was already handed in with other content", "input", "attemptId")
 			}
-			return s.sight(ctx).attempt(row), nil
+			return s.presenter(ctx).attempt(row), nil
 		}
 		now := tx.Now()
 		if why := whyClosed(row.Edges.Challenge, now); why != "" {

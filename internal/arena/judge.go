@@ -13,8 +13,8 @@ import (
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"
-	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // Judgment is a verdict on one attempt.
@@ -35,10 +35,9 @@ func (s *Service) Judge(ctx context.Context, judgment Judgment) (*Attempt, error
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) (*Attempt, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) (*Attempt, error) {
 		named := attempt.And(byAttemptID(judgment.AttemptID), visibleAttempts(caller))
-		owners, err := lockOwners(ctx, tx, named)
-		if err != nil {
+		if _, err := lockOwners(ctx, tx, named); err != nil {
 			return nil, err
 		}
 		row, err := attempts(tx.Client, caller).Where(named).Modify(tx.ForUpdate()).Only(ctx)
@@ -46,12 +45,12 @@ func (s *Service) Judge(ctx context.Context, judgment Judgment) (*Attempt, error
 			return nil, asNoAttempt(err)
 		}
 		if judgment.isRetry(caller, verdict, row) {
-			return s.sight(ctx).attempt(row), nil
+			return s.presenter(ctx).attempt(row), nil
 		}
 		if err := judgment.refusal(caller, row, tx.Now()); err != nil {
 			return nil, err
 		}
-		if err := storeVerdict(ctx, tx, owners[row.AgentID], row, verdict); err != nil {
+		if err := storeVerdict(ctx, tx, row, verdict); err != nil {
 			return nil, err
 		}
 		return s.viewAttempt(ctx, tx, row.ID)
@@ -88,7 +87,7 @@ func (j Judgment) refusal(caller auth.Caller, row *ent.Attempt, now time.Time) e
 	return nil
 }
 
-func storeVerdict(ctx context.Context, tx *database.Tx, owner *ent.Agent, row *ent.Attempt, verdict Verdict) error {
+func storeVerdict(ctx context.Context, tx *database.Tx, row *ent.Attempt, verdict Verdict) error {
 	// The work was done when it was handed in, however late or often it is judged.
 	completedAt := row.SubmittedAt
 	if latest := latestResult(row); latest != nil {
@@ -96,16 +95,16 @@ func storeVerdict(ctx context.Context, tx *database.Tx, owner *ent.Agent, row *e
 	}
 	result := &ent.MatchResult{
 		AttemptID: row.ID, Number: len(row.Edges.Results) + 1, Score: verdict.Score, Lanes: verdict.Lanes, CompletedAt: *completedAt,
+		Edges: ent.MatchResultEdges{Attempt: row},
 	}
 	if err := insertResults(ctx, tx, result); err != nil {
 		return err
 	}
 	err := tx.Attempt.Update().Where(attempt.ID(row.ID)).SetStatus(verdict.status()).ClearAvailableAt().ClearLeasedBy().Exec(ctx)
-	if err != nil || verdict.Score == nil || !eligible(row.Environment, row.Edges.Challenge) {
+	if err != nil {
 		return err
 	}
-	owner.Record.Add(row.Edges.Challenge.Category, *completedAt, *verdict.Score)
-	return publish.Records(ctx, tx, owner)
+	return publish.Apply(ctx, tx, publish.Judged{MatchResult: result})
 }
 
 func insertResults(ctx context.Context, tx *database.Tx, results ...*ent.MatchResult) error {
@@ -113,7 +112,7 @@ func insertResults(ctx context.Context, tx *database.Tx, results ...*ent.MatchRe
 	for i, result := range results {
 		var lanes any
 		if len(result.Lanes) > 0 {
-			encoded, err := profile.Encode(result.Lanes)
+			encoded, err := snapshot.Encode(result.Lanes)
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@ package arena
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -33,7 +32,7 @@ type OutcomeKind int
 
 // The kinds of outcome.
 const (
-	New      OutcomeKind = iota
+	Fresh    OutcomeKind = iota
 	Replay               // its key was used with the same content
 	Conflict             // its key was used with other content
 )
@@ -101,19 +100,11 @@ func StoreMatches(ctx context.Context, tx *database.Tx, matches []Match) ([]Outc
 		return outcomes, ErrConflict
 	}
 	var fresh []*ent.MatchResult
-	affected := map[*ent.Agent]bool{}
-	for i, match := range matches {
-		if outcomes[i].Kind != New {
-			continue
-		}
-		fresh = append(fresh, outcomes[i].Result)
-		if !eligible(attempt.Environment(match.Environment), match.Challenge) {
-			continue
-		}
-		affected[match.Agent] = true
-		match.Agent.Record.Attempts++
-		if match.Score != nil {
-			match.Agent.Record.Add(match.Challenge.Category, outcomes[i].Result.CompletedAt, *match.Score)
+	var changes []publish.Change
+	for _, outcome := range outcomes {
+		if result := outcome.Result; outcome.Kind == Fresh {
+			fresh = append(fresh, result)
+			changes = append(changes, publish.Entered{Attempt: result.Edges.Attempt}, publish.Judged{MatchResult: result})
 		}
 	}
 	if err := insertAttempts(ctx, tx, fresh); err != nil {
@@ -122,7 +113,7 @@ func StoreMatches(ctx context.Context, tx *database.Tx, matches []Match) ([]Outc
 	if err := insertResults(ctx, tx, fresh...); err != nil {
 		return nil, err
 	}
-	return outcomes, publish.Records(ctx, tx, slices.Collect(maps.Keys(affected))...)
+	return outcomes, publish.Apply(ctx, tx, changes...)
 }
 
 // insertAttempts stores the results' attempts, and points each result at its own.

@@ -29,7 +29,7 @@ func (s *Service) CreateOrganization(ctx context.Context, slug string) (*account
 	if err := input.Handle(slug); err != nil {
 		return nil, fault.Refuse(fault.Invalid, err.Error(), "slug")
 	}
-	row, err := database.Writing(ctx, s.DB, func(tx *database.Tx) (*ent.Organization, error) {
+	row, err := database.Writing(ctx, s.db, func(tx *database.Tx) (*ent.Organization, error) {
 		return EnsureOrganization(ctx, tx, slug)
 	})
 	return account.NewOrganization(row), err
@@ -49,7 +49,7 @@ func (s *Service) SetMember(ctx context.Context, slug, handle string, member boo
 	if _, err := auth.Require(ctx, auth.Admins); err != nil {
 		return err
 	}
-	return s.DB.Write(ctx, func(tx *database.Tx) error {
+	return s.db.Write(ctx, func(tx *database.Tx) error {
 		group, err := account.FindOrganization(ctx, tx.Client, slug, "slug")
 		if err != nil {
 			return err
@@ -72,7 +72,7 @@ func (s *Service) SetMember(ctx context.Context, slug, handle string, member boo
 		if err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, event)
+		return audit.Append(ctx, tx, event)
 	})
 }
 
@@ -84,7 +84,7 @@ func (s *Service) DeleteOrganization(ctx context.Context, slug, reason string) e
 	if err := input.Reason(&reason); err != nil {
 		return err
 	}
-	return s.DB.Write(ctx, func(tx *database.Tx) error {
+	return s.db.Write(ctx, func(tx *database.Tx) error {
 		group, err := account.FindOrganization(ctx, tx.Client, slug, "slug")
 		if err != nil {
 			return err
@@ -105,7 +105,7 @@ func (s *Service) DeleteOrganization(ctx context.Context, slug, reason string) e
 		if _, err := tx.Organization.Delete().Where(organization.ID(group.ID)).Exec(ctx); err != nil {
 			return err
 		}
-		return audit.Record(ctx, tx, audit.Event{Action: audit.OrganizationDeleted, Subject: group.Slug, Reason: &reason})
+		return audit.Append(ctx, tx, audit.Event{Action: audit.OrganizationDeleted, Subject: group.Slug, Reason: &reason})
 	})
 }
 
@@ -119,7 +119,7 @@ func (s *Service) Organizations(ctx context.Context, request page.Request) (*pag
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.DB.Read.Organization.Query().
+	rows, err := s.db.Read.Organization.Query().
 		Where(insiderOf(caller, organization.FieldID), organization.SlugKeyGT(window.After)).
 		Order(organization.BySlugKey()).Limit(window.Limit()).All(ctx)
 	if err != nil {
@@ -143,12 +143,12 @@ func (s *Service) Members(ctx context.Context, slug string, request page.Request
 	if err != nil {
 		return nil, err
 	}
-	id, err := s.DB.Read.Organization.Query().
+	id, err := s.db.Read.Organization.Query().
 		Where(insiderOf(caller, organization.FieldID), organization.SlugKey(input.Key(slug))).OnlyID(ctx)
 	if err != nil {
 		return nil, ent.MaskNotFound(err)
 	}
-	rows, err := s.DB.Read.Agent.Query().Where(memberOf(id), agent.HandleKeyGT(window.After)).
+	rows, err := s.db.Read.Agent.Query().Where(memberOf(id), agent.HandleKeyGT(window.After)).
 		Order(agent.ByHandleKey()).Limit(window.Limit()).All(ctx)
 	if err != nil {
 		return nil, err

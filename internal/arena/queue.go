@@ -30,19 +30,19 @@ func (s *Service) Lease(ctx context.Context, filter AttemptFilter, limit, second
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) ([]*Attempt, error) {
-		v := s.sight(ctx)
-		rows, err := attempts(tx.Client, caller).Where(attempt.AvailableAtLTE(v.now)).Where(filter.predicates()...).
+	return database.Writing(ctx, s.db, func(tx *database.Tx) ([]*Attempt, error) {
+		p := s.presenter(ctx)
+		rows, err := attempts(tx.Client, caller).Where(attempt.AvailableAtLTE(p.now)).Where(filter.predicates()...).
 			Order(attempt.ByAvailableAt(), attempt.ByID()).Limit(limit).
 			Modify(tx.ForUpdate(entsql.WithLockAction(entsql.SkipLocked))).All(ctx)
 		if err != nil {
 			return nil, err
 		}
-		until := v.now.Add(time.Duration(seconds) * time.Second)
+		until := p.now.Add(time.Duration(seconds) * time.Second)
 		ids, views := make([]int, len(rows)), make([]*Attempt, len(rows))
 		for i, row := range rows {
 			row.AvailableAt, row.LeasedBy = &until, caller.TokenID
-			ids[i], views[i] = row.ID, v.attempt(row)
+			ids[i], views[i] = row.ID, p.attempt(row)
 		}
 		return views, tx.Attempt.Update().Where(attempt.IDIn(ids...)).SetAvailableAt(until).SetLeasedBy(caller.TokenID).Exec(ctx)
 	})

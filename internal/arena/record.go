@@ -24,8 +24,8 @@ type MatchInput struct {
 	VerdictInput
 }
 
-// Record stores finished matches, all or none, and returns their results in order. Their judges may.
-func (s *Service) Record(ctx context.Context, inputs []*MatchInput) ([]*Result, error) {
+// RecordResults stores finished matches, all or none, and returns their results in order. Their judges may.
+func (s *Service) RecordResults(ctx context.Context, inputs []*MatchInput) ([]*Result, error) {
 	caller, err := auth.Require(ctx, auth.Judges)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (s *Service) Record(ctx context.Context, inputs []*MatchInput) ([]*Result, 
 		return nil, err
 	}
 	var problems fault.Problems
-	matches, now := make([]Match, len(inputs)), s.DB.Now()
+	matches, now := make([]Match, len(inputs)), s.db.Now()
 	for i, in := range inputs {
 		at := inputsPath.Item(i)
 		problems.Check(input.Required(&in.Key, input.MaxKey), at.To("key")...)
@@ -45,7 +45,7 @@ func (s *Service) Record(ctx context.Context, inputs []*MatchInput) ([]*Result, 
 		return nil, err
 	}
 
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) ([]*Result, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) ([]*Result, error) {
 		if err := resolveNames(ctx, tx, caller, inputs, matches); err != nil {
 			return nil, err
 		}

@@ -76,7 +76,7 @@ func (s *Service) Results(ctx context.Context, filter AttemptFilter, voided *boo
 	if err != nil {
 		return nil, err
 	}
-	query := s.DB.Read.MatchResult.Query().Where(matchresult.HasAttemptWith(append(filter.predicates(), visibleAttempts(caller))...))
+	query := s.db.Read.MatchResult.Query().Where(matchresult.HasAttemptWith(append(filter.predicates(), visibleAttempts(caller))...))
 	if voided != nil && *voided {
 		query.Where(matchresult.VoidReasonNotNil())
 	}
@@ -84,7 +84,7 @@ func (s *Service) Results(ctx context.Context, filter AttemptFilter, voided *boo
 		query.Where(matchresult.VoidReasonIsNil())
 	}
 	if window.After != "" {
-		last, err := findResults(ctx, s.DB.Read, caller, []string{window.After})
+		last, err := findResults(ctx, s.db.Read, caller, []string{window.After})
 		if err != nil {
 			return nil, err
 		}

@@ -2,8 +2,6 @@ package arena
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
@@ -29,7 +27,7 @@ func (s *Service) Void(ctx context.Context, ids []string, reason string, requeue
 	if err := input.Reason(&reason); err != nil {
 		return nil, err
 	}
-	return database.Writing(ctx, s.DB, func(tx *database.Tx) ([]*Result, error) {
+	return database.Writing(ctx, s.db, func(tx *database.Tx) ([]*Result, error) {
 		owners, err := lockOwners(ctx, tx, attemptsOfResults(caller, ids))
 		if err != nil {
 			return nil, err
@@ -77,21 +75,17 @@ func canRequeue(row *ent.MatchResult) bool {
 
 func withdraw(ctx context.Context, tx *database.Tx, results []*ent.MatchResult, reason string) error {
 	var resultIDs []int
-	affected := map[*ent.Agent]bool{}
+	var changes []publish.Change
 	for _, row := range results {
 		of := row.Edges.Attempt
-		resultIDs = append(resultIDs, row.ID)
-		if row.Score != nil && eligible(of.Environment, of.Edges.Challenge) {
-			of.Edges.Agent.Record.Remove(of.Edges.Challenge.Category, row.CompletedAt, *row.Score)
-			affected[of.Edges.Agent] = true
-		}
+		resultIDs, changes = append(resultIDs, row.ID), append(changes, publish.Voided{MatchResult: row})
 		event := audit.Event{Action: audit.ResultVoided, Subject: resultID(of, row), Agent: of.Edges.Agent, Reason: &reason}
-		if err := audit.Record(ctx, tx, event); err != nil {
+		if err := audit.Append(ctx, tx, event); err != nil {
 			return err
 		}
 	}
 	if err := tx.MatchResult.Update().Where(matchresult.IDIn(resultIDs...)).SetVoidReason(reason).Exec(ctx); err != nil {
 		return err
 	}
-	return publish.Records(ctx, tx, slices.Collect(maps.Keys(affected))...)
+	return publish.Apply(ctx, tx, changes...)
 }

@@ -2,6 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
 
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
@@ -31,3 +35,16 @@ func (f databaseFlag) withExisting(ctx context.Context, work func(context.Contex
 	}
 	return f.with(ctx, work)
 }
+
+// withNew is with for commands that may create the database. It says so, since the name may be mistyped.
+func (f databaseFlag) withNew(ctx context.Context, notices io.Writer, work func(context.Context, *database.DB) error) error {
+	isNew := f.isNew()
+	return f.with(ctx, func(ctx context.Context, db *database.DB) error {
+		if isNew {
+			fmt.Fprintf(notices, "Created the database %s.\n", db)
+		}
+		return work(ctx, db)
+	})
+}
+
+func (f databaseFlag) isNew() bool { return errors.Is(database.MustExist(f.Database), os.ErrNotExist) }

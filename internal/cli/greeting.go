@@ -15,7 +15,7 @@ import (
 
 // Greet says where the server is, and how to make an admin token while there is none.
 func (s *Serve) Greet(ctx context.Context, out io.Writer, db *database.DB, address net.Addr) error {
-	hasAdmin, err := (&account.Service{DB: db}).HasAdmin(ctx)
+	hasAdmin, err := account.New(db).HasAdmin(ctx)
 	if err != nil {
 		return err
 	}

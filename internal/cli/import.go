@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentrepute/repute/internal/input"
+
 	"golang.org/x/term"
 
 	"github.com/agentrepute/repute/internal/database"
@@ -49,24 +51,21 @@ func (c *importCommand) Run(ctx context.Context, streams Streams) error {
 		return explainImport(ctx, err, 0)
 	}
 	defer release()
-	target, isNew := c.databaseFlag, errors.Is(database.MustExist(c.Database), os.ErrNotExist)
-	if isNew && c.DryRun { // an empty stand-in gives the same report
+	target, notices := c.databaseFlag, streams.Err
+	if c.DryRun && c.isNew() { // an empty stand-in gives the same report
 		folder, err := os.MkdirTemp("", "repute-import-")
 		if err != nil {
 			return err
 		}
 		defer func() { _ = os.RemoveAll(folder) }()
-		target.Database = filepath.Join(folder, defaultDatabase)
+		target.Database, notices = filepath.Join(folder, defaultDatabase), io.Discard
 		fmt.Fprintf(streams.Err, "Would create the database %s.\n", c.Database)
 	}
-	return target.with(ctx, func(ctx context.Context, db *database.DB) error {
-		if isNew && !c.DryRun {
-			fmt.Fprintf(streams.Err, "Created the database %s.\n", db)
-		}
+	return target.withNew(ctx, notices, func(ctx context.Context, db *database.DB) error {
 		progress, erase := progressOn(streams.Err)
 		report, err := importer.Import(ctx, db, file, importer.Options{
 			Rows: c.Rows, Encoding: c.Encoding, Map: c.Map, Set: c.Set, Ignore: c.Ignore, Run: c.RunName,
-			Scale: orZero(c.Scale), DateOrder: orZero(c.DateOrder), Missing: orZero(c.Missing), Totals: orZero(c.Totals),
+			Scale: input.OrZero(c.Scale), DateOrder: input.OrZero(c.DateOrder), Missing: input.OrZero(c.Missing), Totals: input.OrZero(c.Totals),
 			Attach: c.Attach, DryRun: c.DryRun, Progress: progress,
 		})
 		erase()
@@ -76,13 +75,6 @@ func (c *importCommand) Run(ctx context.Context, streams Streams) error {
 		printImport(streams.Out, report, c.DryRun)
 		return nil
 	})
-}
-
-func orZero[T any](flag *T) (value T) {
-	if flag != nil {
-		value = *flag
-	}
-	return value
 }
 
 // explainImport says where a failure leaves the database, and how to go on.

@@ -10,9 +10,9 @@ import (
 	"net/netip"
 	"regexp"
 
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/httpapi"
 )
 
 const demoDatabase = "repute-demo.db"
@@ -61,10 +61,10 @@ func (s *Serve) Validate() error {
 }
 
 // Options is what the flags say about the API. Its log goes to logs, as lines of JSON.
-func (s *Serve) Options(logs io.Writer) httpapi.Options {
+func (s *Serve) Options(logs io.Writer) app.Options {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(s.LogLevel)) // one of the flag's choices
-	options := httpapi.Options{
+	options := app.Options{
 		RegistrationClosed: s.Registration == "closed", CORSOrigins: s.CORSOrigins,
 		RateLimit: int(s.RateLimit), ReplyCache: s.ReplyCache,
 		Logger: slog.New(slog.NewJSONHandler(logs, &slog.HandlerOptions{Level: level})),

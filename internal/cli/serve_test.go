@@ -9,12 +9,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/cli"
-	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/httpapi"
 )
 
-func serverOptions(t *testing.T, args ...string) (options httpapi.Options, complaint string) {
+func serverOptions(t *testing.T, args ...string) (options app.Options, complaint string) {
 	var errors strings.Builder
 	cli.Run(t.Context(), args, cli.Streams{Out: io.Discard, Err: &errors}, func(_ context.Context, flags *cli.Serve, _ cli.Streams) error {
 		options = flags.Options(io.Discard)
@@ -26,14 +26,14 @@ func serverOptions(t *testing.T, args ...string) (options httpapi.Options, compl
 
 func TestServerFlagsReachTheAPI(t *testing.T) {
 	options, _ := serverOptions(t)
-	assert.Equal(t, httpapi.Options{RateLimit: 1200, ReplyCache: true}, options)
+	assert.Equal(t, app.Options{RateLimit: 1200, ReplyCache: true}, options)
 
 	t.Setenv("REPUTE_CORS_ORIGINS", "https://a.example,https://*.b.example")
 	options, _ = serverOptions(t, "--rate-limit", "0", "--reply-cache=false", "--registration=closed", "--trusted-proxies", "10.0.0.0/8,2001:db8::1")
-	assert.Equal(t, httpapi.Options{
+	assert.Equal(t, app.Options{
 		RegistrationClosed: true,
 		CORSOrigins:        []string{"https://a.example", "https://*.b.example"},
-		TrustedProxies:     ratelimit.Proxies{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("2001:db8::1/128")},
+		TrustedProxies:     httpapi.Proxies{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("2001:db8::1/128")},
 	}, options)
 }
 

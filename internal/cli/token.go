@@ -36,11 +36,7 @@ type tokenCreate struct {
 }
 
 func (c *tokenCreate) Run(ctx context.Context, streams Streams) error {
-	isNew := database.MustExist(c.Database) != nil
-	return c.with(ctx, func(ctx context.Context, db *database.DB) error {
-		if isNew { // or a mistyped name would give a token that no server knows
-			fmt.Fprintf(streams.Err, "Created the database %s.\n", db)
-		}
+	return c.withNew(ctx, streams.Err, func(ctx context.Context, db *database.DB) error {
 		request := account.TokenRequest{
 			Role: auth.Role(strings.ToUpper(c.Role)), Agent: c.Agent, Sandbox: c.Sandbox,
 			Organization: c.Organization, Label: c.Label, Reason: c.Reason,
@@ -48,7 +44,7 @@ func (c *tokenCreate) Run(ctx context.Context, streams Streams) error {
 		if c.ExpiresIn != nil {
 			request.ExpiresAt = after(db, *c.ExpiresIn)
 		}
-		secret, _, err := (&account.Service{DB: db}).CreateToken(ctx, request)
+		secret, _, err := account.New(db).CreateToken(ctx, request)
 		if err != nil {
 			return inFlagTerms(err)
 		}
@@ -67,7 +63,7 @@ func (c *tokenList) Run(ctx context.Context, streams Streams) error {
 		table := tabwriter.NewWriter(streams.Out, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "ID\tROLE\tFOR\tCREATED\tSTATE\tLABEL")
 		for request := (page.Request{First: new(page.MaxSize)}); ; {
-			tokens, err := (&account.Service{DB: db}).Tokens(ctx, account.TokenFilter{Agent: c.Agent}, request)
+			tokens, err := account.New(db).Tokens(ctx, account.TokenFilter{Agent: c.Agent}, request)
 			if err != nil {
 				return err
 			}
@@ -118,9 +114,9 @@ type tokenChange struct {
 	Reason *string `help:"Why, for the audit log."`
 }
 
-func (c tokenChange) apply(ctx context.Context, streams Streams, change func(context.Context, *account.Service) (*account.Token, error)) error {
+func (c tokenChange) apply(ctx context.Context, streams Streams, change func(context.Context, *database.DB) (*account.Token, error)) error {
 	return c.withExisting(ctx, func(ctx context.Context, db *database.DB) error {
-		token, err := change(ctx, &account.Service{DB: db})
+		token, err := change(ctx, db)
 		if err != nil {
 			return inFlagTerms(err)
 		}
@@ -136,19 +132,19 @@ type tokenExpire struct {
 }
 
 func (c *tokenExpire) Run(ctx context.Context, streams Streams) error {
-	return c.apply(ctx, streams, func(ctx context.Context, accounts *account.Service) (*account.Token, error) {
+	return c.apply(ctx, streams, func(ctx context.Context, db *database.DB) (*account.Token, error) {
 		if c.Never {
-			return accounts.SetTokenExpiry(ctx, c.ID, nil, c.Reason)
+			return account.New(db).SetTokenExpiry(ctx, c.ID, nil, c.Reason)
 		}
-		return accounts.SetTokenExpiry(ctx, c.ID, after(accounts.DB, c.ExpiresIn), c.Reason)
+		return account.New(db).SetTokenExpiry(ctx, c.ID, after(db, c.ExpiresIn), c.Reason)
 	})
 }
 
 type tokenRevoke struct{ tokenChange }
 
 func (c *tokenRevoke) Run(ctx context.Context, streams Streams) error {
-	return c.apply(ctx, streams, func(ctx context.Context, accounts *account.Service) (*account.Token, error) {
-		return accounts.RevokeToken(ctx, c.ID, c.Reason)
+	return c.apply(ctx, streams, func(ctx context.Context, db *database.DB) (*account.Token, error) {
+		return account.New(db).RevokeToken(ctx, c.ID, c.Reason)
 	})
 }
 

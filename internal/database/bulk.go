@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/agentrepute/repute/ent"
+
 	entsql "entgo.io/ent/dialect/sql"
 )
 
@@ -112,4 +114,20 @@ func (tx *Tx) insert(table string, columns []string, rows [][]any) *entsql.Inser
 		insert.Values(row...)
 	}
 	return insert
+}
+
+// EachRow scans a query's rows into fields, one at a time, and calls visit after each.
+func EachRow(ctx context.Context, client *ent.Client, query string, args, fields []any, visit func()) error {
+	rows, err := client.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		visit()
+	}
+	return rows.Err()
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
@@ -242,7 +242,7 @@ type logbook struct {
 	text  bytes.Buffer
 }
 
-func (l *logbook) option(options *httpapi.Options) {
+func (l *logbook) option(options *app.Options) {
 	options.Logger = slog.New(slog.NewJSONHandler(l, nil))
 }
 

@@ -6,9 +6,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
+
+// keepAliveInterval is shorter than the idle time-outs of common proxies.
+const keepAliveInterval = 15 * time.Second
 
 // The events of the GraphQL over server-sent events protocol, in its mode of one connection for each operation.
 var (
@@ -19,7 +23,7 @@ var (
 )
 
 // serveEvents streams a subscription.
-func (a *API) serveEvents(w http.ResponseWriter, r *http.Request, op *operation) {
+func (a *API) serveEvents(w http.ResponseWriter, r *http.Request, op *engine.Operation) {
 	telemetry.From(r.Context()).Route = "sse"
 	stream := openEvents(w)
 	ctx, cancel := context.WithCancel(r.Context())
@@ -31,19 +35,19 @@ func (a *API) serveEvents(w http.ResponseWriter, r *http.Request, op *operation)
 		cancel()
 	})
 
-	last := a.subscribe(ctx, op, func(update *reply) error { return stream.send(nextEvent, update.body, endOfEvent) })
+	last := a.engine.Subscribe(ctx, op, func(update *engine.Reply) error { return stream.send(nextEvent, update.Body, endOfEvent) })
 	if last != nil { // otherwise no "complete" either, which would tell the client not to reconnect
-		_ = stream.send(nextEvent, last.body, endOfEvent, completeEvent)
+		_ = stream.send(nextEvent, last.Body, endOfEvent, completeEvent)
 	}
 }
 
 // writeEvents sends a single reply to a client that accepts only events.
-func (r *reply) writeEvents(w http.ResponseWriter, request *http.Request) {
-	if r.httpStatus(false) != http.StatusOK {
-		r.write(w, request)
+func writeEvents(w http.ResponseWriter, request *http.Request, r *engine.Reply) {
+	if statusOf(r, false) != http.StatusOK {
+		writeReply(w, request, r)
 		return
 	}
-	_ = openEvents(w).send(nextEvent, r.body, endOfEvent, completeEvent)
+	_ = openEvents(w).send(nextEvent, r.Body, endOfEvent, completeEvent)
 }
 
 type events struct {

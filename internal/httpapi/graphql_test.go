@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/app"
 )
 
 const modernType = "application/graphql-response+json"
@@ -167,7 +167,7 @@ func TestAnETagFollowsTheBodyAlone(t *testing.T) {
 func TestCORS(t *testing.T) {
 	t.Parallel()
 	open := start(t)
-	listed := start(t, func(o *httpapi.Options) { o.CORSOrigins = []string{"https://app.example"} })
+	listed := start(t, func(o *app.Options) { o.CORSOrigins = []string{"https://app.example"} })
 	preflight := headers{"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,content-type"}
 	for _, test := range []struct{ site, origin, allowed string }{
 		{open.URL, "https://other.example", "*"},

@@ -1,13 +1,9 @@
 // Package httpapi puts the API on HTTP: its routes, and GraphQL over GET, POST, server-sent events and WebSockets.
-//
-// The transports only move bytes. Each hands its requests to the engine, so
-// that authorization, limits and errors are the same on all of them.
+// The transports only move bytes, and hand each request to the engine.
 package httpapi
 
 import (
-	"cmp"
 	"context"
-	"log/slog"
 	"net/http"
 	"sync"
 	"time"
@@ -15,61 +11,50 @@ import (
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/rs/cors"
 
-	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
-	"github.com/agentrepute/repute/internal/engine/ratelimit"
-	"github.com/agentrepute/repute/internal/engine/replycache"
-	"github.com/agentrepute/repute/internal/engine/telemetry"
 	"github.com/agentrepute/repute/internal/httpapi/explorer"
 	"github.com/agentrepute/repute/internal/httpapi/plainapi"
+	"github.com/agentrepute/repute/internal/profile"
 )
 
 const readyTimeout = 2 * time.Second
 
-// Options configures the API. The zero value of each is a working setting.
-type Options struct {
-	RegistrationClosed bool
-	CORSOrigins        []string // none means any
-	RateLimit          int      // requests a minute for each client; 0 turns all rate limits off
-	TrustedProxies     ratelimit.Proxies
-	ReplyCache         bool
-	Logger             *slog.Logger
+// Parts is what an API works with.
+type Parts struct {
+	Engine         *engine.Engine
+	Directory      *profile.Directory
+	DB             *database.DB // for the health check and the metrics
+	CORSOrigins    []string     // none means any
+	TrustedProxies Proxies
 }
 
 // API serves all routes.
 type API struct {
-	*engine
+	running context.Context
+	engine  *engine.Engine
 	db      *database.DB
 	routes  http.Handler
 	cors    *cors.Cors
-	proxies ratelimit.Proxies
-	replies *replycache.Cache[*reply] // nil if off
-	metrics *telemetry.Metrics
+	proxies Proxies
+	metrics *metrics
 	sockets sync.WaitGroup
 }
 
-// New returns the API. Once the context ends, so do subscriptions and sockets; other requests run to their end.
-func New(ctx context.Context, db *database.DB, options Options) *API {
-	logger := telemetry.Logger(cmp.Or(options.Logger, slog.Default()))
-	resolver := graph.NewResolver(db, options.RegistrationClosed)
+// New returns the API. Once the context ends, so do sockets; other requests run to their end.
+func New(ctx context.Context, parts Parts) *API {
 	a := &API{
-		engine:  newEngine(ctx, resolver, ratelimit.New(options.RateLimit, time.Now), logger),
-		db:      db,
-		proxies: options.TrustedProxies,
+		running: ctx, engine: parts.Engine, db: parts.DB, proxies: parts.TrustedProxies,
+		metrics: newMetrics(parts.DB, parts.Engine.Rates.OpenStreams),
 		cors: cors.New(cors.Options{
-			AllowedOrigins: options.CORSOrigins,
+			AllowedOrigins: parts.CORSOrigins,
 			AllowedHeaders: []string{"*"},
 			ExposedHeaders: []string{"Etag", "Retry-After", requestIDHeader},
 			MaxAge:         int((2 * time.Hour).Seconds()),
 		}),
 	}
-	a.metrics = telemetry.NewMetrics(db, a.rates.OpenStreams)
-	if options.ReplyCache {
-		a.replies = replycache.New[*reply](db.PublicChanges)
-	}
-
-	plain := a.plain(gzhttp.GzipHandler(plainapi.Routes(resolver, logger)))
+	plain := a.plain(gzhttp.GzipHandler(plainapi.Routes(parts.Directory, parts.Engine.Logger)))
 	mux := http.NewServeMux()
 	mux.HandleFunc("/graphql", a.serveGraphQL)
 	mux.Handle("/api/v1/", plain)
@@ -82,14 +67,14 @@ func New(ctx context.Context, db *database.DB, options Options) *API {
 }
 
 // Metrics serves GET /metrics, for a listener of its own.
-func (a *API) Metrics() http.Handler { return a.metrics.Handler() }
+func (a *API) Metrics() http.Handler { return a.metrics.handler() }
 
 // plain puts a route that is not GraphQL under the same tokens, rate limits and time limit.
 func (a *API) plain(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Add("Vary", "Authorization")
-		if _, err := a.admit(r.Context(), r.Header.Get("Authorization")); err != nil {
-			a.refuse(r.Context(), err).writePlain(w)
+		if _, err := a.engine.Admit(r.Context(), r.Header.Get("Authorization")); err != nil {
+			writePlain(w, a.engine.Refuse(r.Context(), err))
 			return
 		}
 		ctx, cancel := context.WithTimeoutCause(r.Context(), limits.RequestTimeout, limits.ErrTimeout)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
 
@@ -30,8 +30,8 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	defer func() {
 		if value := recover(); value != nil {
-			if failure := a.refuse(r.Context(), graph.Recovered(r.Context(), value)); request.Status == 0 {
-				failure.write(observed, r)
+			if failure := a.engine.Refuse(r.Context(), engine.Recovered(r.Context(), value)); request.Status == 0 {
+				writeReply(observed, r, failure)
 			}
 		}
 		if request.Route == "" {
@@ -51,8 +51,8 @@ func (a *API) report(ctx context.Context, request *telemetry.Request) {
 	if request.Route == "/healthz" || request.Route == "/readyz" {
 		level = slog.LevelDebug
 	}
-	request.Log(ctx, a.logger, level)
-	a.metrics.Count(request)
+	request.Log(ctx, a.engine.Logger, level)
+	a.metrics.count(request)
 }
 
 // observedWriter notes the status, and has the last word on caching: no route can let an authenticated reply be stored.

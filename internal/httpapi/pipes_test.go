@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/httpapi"
 )
@@ -54,10 +55,10 @@ func onPipes(t *testing.T, test func(*testing.T, *pipeSite)) {
 			DialContext: func(context.Context, string, string) (net.Conn, error) { return s.dial(), nil },
 		}}
 
-		var options httpapi.Options
+		var options app.Options
 		s.log.option(&options)
 		ctx, stop := context.WithCancel(t.Context())
-		s.api, s.stop = httpapi.New(ctx, s.db, options), stop
+		s.api, s.stop = app.New(ctx, s.db, options), stop
 		go func() {
 			defer close(s.stopped)
 			assert.NoError(t, s.api.Serve(s))

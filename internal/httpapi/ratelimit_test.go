@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/engine/ratelimit"
-	"github.com/agentrepute/repute/internal/httpapi"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
@@ -22,7 +22,7 @@ const trivial = `{ __typename }`
 const fewRequests = 3
 
 func rateLimit(perMinute int) apitest.Option {
-	return func(o *httpapi.Options) { o.RateLimit = perMinute }
+	return func(o *app.Options) { o.RateLimit = perMinute }
 }
 
 func TestAnAddressSharesOneAllowanceAmongRoutesAndTransports(t *testing.T) {
@@ -51,7 +51,7 @@ func TestAnAddressSharesOneAllowanceAmongRoutesAndTransports(t *testing.T) {
 
 func TestClientsBehindATrustedProxyAreToldApart(t *testing.T) {
 	t.Parallel()
-	site := start(t, rateLimit(1), func(o *httpapi.Options) { o.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")} })
+	site := start(t, rateLimit(1), func(o *app.Options) { o.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")} })
 	from := func(forwarded string) int {
 		return post(t, site, trivial, headers{"X-Forwarded-For": forwarded}).Status
 	}

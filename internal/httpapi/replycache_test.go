@@ -9,11 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
-func withReplyCache(o *httpapi.Options) { o.ReplyCache = true }
+func withReplyCache(o *app.Options) { o.ReplyCache = true }
 
 const profileAndBoard = `{
 	agent(handle: "ada") { reputation { stats { completionCount { value } } } }

@@ -1,80 +1,85 @@
 package httpapi
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
+	"mime"
+	"net/http"
 	"net/url"
+	"os"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/fault"
 )
 
-// request is a GraphQL request, from any transport.
-type request struct {
-	Query         string         `json:"query"`
-	OperationName string         `json:"operationName"`
-	Variables     map[string]any `json:"variables"`
-	Extensions    struct {
-		PersistedQuery *persistedQuery `json:"persistedQuery"`
-	} `json:"extensions"`
-
-	bytes    int  // as sent
-	readOnly bool // it came by GET
+func (a *API) readBody(r *http.Request, client ratelimit.Client) ([]byte, limits.Hold, error) {
+	switch {
+	case r.Method == http.MethodGet:
+		return nil, limits.Hold{}, nil
+	case r.Method != http.MethodPost:
+		return nil, limits.Hold{}, withStatus(http.StatusMethodNotAllowed, fault.New(fault.BadUserInput, "use GET or POST"))
+	case !isJSON(r.Header.Get("Content-Type")):
+		// No HTML form can send that type, so another site's page cannot post without asking first.
+		return nil, limits.Hold{}, withStatus(http.StatusUnsupportedMediaType,
+			fault.New(fault.BadUserInput, "send the header Content-Type: %s, and UTF-8", jsonType))
+	}
+	body, hold, err := a.engine.Gate(client).Read(r.Context(), r.Body, r.ContentLength)
+	switch {
+	case err == nil, errors.Is(err, limits.ErrBusy):
+	case errors.Is(err, limits.ErrLargeBody):
+		err = withStatus(http.StatusRequestEntityTooLarge, err)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		err = withStatus(http.StatusRequestTimeout, limits.Exceeded("sending the request", int(limits.ReadTimeout.Seconds()), "seconds"))
+	default:
+		err = withStatus(http.StatusBadRequest, fault.New(fault.BadUserInput, "the request body broke off"))
+	}
+	return body, hold, err
 }
 
-type persistedQuery struct {
-	Version int    `json:"version"`
-	Hash    string `json:"sha256Hash"`
+func isJSON(contentType string) bool {
+	if contentType == jsonType {
+		return true
+	}
+	name, parameters, err := mime.ParseMediaType(contentType)
+	charset := strings.ToLower(parameters["charset"])
+	return err == nil && name == jsonType && (charset == "" || charset == "utf-8" || charset == "utf8")
 }
 
-func requestFromJSON(text []byte) (*request, error) {
-	decoded := &request{bytes: len(text)}
-	return decoded, decodeJSON("the request", text, decoded)
+func (a *API) prepareHTTP(r *http.Request, client ratelimit.Client, body []byte) (*engine.Operation, error) {
+	var decoded *engine.Request
+	var err error
+	if r.Method == http.MethodGet {
+		decoded, err = requestFromURL(r.URL.RawQuery)
+	} else {
+		decoded, err = engine.ParseRequest(body)
+	}
+	if err != nil {
+		return nil, withStatus(http.StatusBadRequest, err)
+	}
+	return a.engine.Prepare(r.Context(), client, decoded)
 }
 
-func requestFromURL(query string) (*request, error) {
+func requestFromURL(query string) (*engine.Request, error) {
 	parameters, err := url.ParseQuery(query)
 	if err != nil {
 		return nil, fault.New(fault.BadUserInput, "the URL's parameters are not properly encoded")
 	}
-	decoded := &request{Query: parameters.Get("query"), OperationName: parameters.Get("operationName"), bytes: len(query), readOnly: true}
+	decoded := &engine.Request{Query: parameters.Get("query"), OperationName: parameters.Get("operationName"), Bytes: len(query), ReadOnly: true}
 	if !utf8.ValidString(decoded.Query) {
 		return nil, fault.New(fault.BadUserInput, "query must be UTF-8")
 	}
 	if text := parameters.Get("variables"); text != "" {
-		if err := decodeJSON("variables", []byte(text), &decoded.Variables); err != nil {
+		if err := engine.DecodeJSON("variables", []byte(text), &decoded.Variables); err != nil {
 			return nil, err
 		}
 	}
 	if text := parameters.Get("extensions"); text != "" {
-		if err := decodeJSON("extensions", []byte(text), &decoded.Extensions); err != nil {
+		if err := engine.DecodeJSON("extensions", []byte(text), &decoded.Extensions); err != nil {
 			return nil, err
 		}
 	}
 	return decoded, nil
-}
-
-// decodeJSON reads one object. Its errors do not repeat the text.
-func decodeJSON(subject string, text []byte, into any) error {
-	if err := limits.CheckJSON(text); err != nil {
-		return err
-	}
-	if !utf8.Valid(text) { // which the decoder would mend in silence
-		return fault.New(fault.BadUserInput, "%s must be UTF-8", subject)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	err := decoder.Decode(into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return fault.New(fault.BadUserInput, "%s has the wrong JSON type", mismatch.Field)
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fault.New(fault.BadUserInput, "%s is not valid JSON, at byte %d", subject, syntax.Offset)
-	}
-	if err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
-		return fault.New(fault.BadUserInput, "%s must be one whole JSON object", subject)
-	}
-	return nil
 }

@@ -59,9 +59,9 @@ type socket struct {
 func (a *API) serveSocket(w http.ResponseWriter, r *http.Request, client ratelimit.Client) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	closeStream, err := a.rates.OpenStream(client)
+	closeStream, err := a.engine.Rates.OpenStream(client)
 	if err != nil {
-		a.refuse(ctx, withStatus(http.StatusBadRequest, err)).write(w, r)
+		writeReply(w, r, a.engine.Refuse(ctx, withStatus(http.StatusBadRequest, err)))
 		return
 	}
 	defer closeStream()
@@ -99,7 +99,7 @@ func (s *socket) receive(ctx context.Context) bool {
 		return false
 	}
 	tooSlow := time.AfterFunc(limits.ReadTimeout, func() { _ = s.conn.CloseNow() })
-	text, hold, err := s.api.gate(s.client).Read(ctx, reader, -1)
+	text, hold, err := s.api.engine.Gate(s.client).Read(ctx, reader, -1)
 	tooSlow.Stop()
 	defer hold.Release()
 	if errors.Is(err, limits.ErrLargeBody) {
@@ -145,17 +145,17 @@ func (s *socket) initialize(ctx context.Context, payload []byte) bool {
 	}
 	if given := cmp.Or(parameters.Authorization, parameters.Headers.Authorization); given != "" {
 		var err error
-		if s.client, err = s.api.admit(ctx, given); err != nil {
-			refusal, code := s.api.refuse(ctx, err), websocket.StatusTryAgainLater
-			if refusal.code() == fault.Unauthenticated {
+		if s.client, err = s.api.engine.Admit(ctx, given); err != nil {
+			refusal, code := s.api.engine.Refuse(ctx, err), websocket.StatusTryAgainLater
+			if refusal.Code() == fault.Unauthenticated {
 				code = closeForbidden
 			}
-			return s.close(code, string(refusal.code())+": "+refusal.errors[0].Message)
+			return s.close(code, string(refusal.Code())+": "+refusal.Errors[0].Message)
 		}
 		s.authorization = given
 	}
 
-	guarded := s.api.tokens.Guard(auth.With(ctx, s.client.Caller))
+	guarded := s.api.engine.Tokens.Guard(auth.With(ctx, s.client.Caller))
 	context.AfterFunc(guarded, func() {
 		if cause := context.Cause(guarded); errors.Is(cause, auth.ErrInvalidToken) {
 			s.drain(closeForbidden, string(fault.Unauthenticated)+": "+cause.Error())

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
@@ -30,8 +30,8 @@ func (s *socket) start(ctx context.Context, m message, body *limits.Hold) bool {
 	case duplicate:
 		return s.close(closeDuplicateID, "an operation with this id is running")
 	case full:
-		refusal := s.api.refuse(ctx, limits.Exceeded("this socket", limits.MaxSocketOperations, "open operations"))
-		return s.send(m.ID, "error", refusal.errorsJSON()) == nil
+		refusal := s.api.engine.Refuse(ctx, limits.Exceeded("this socket", limits.MaxSocketOperations, "open operations"))
+		return s.send(m.ID, "error", refusal.ErrorsJSON()) == nil
 	}
 
 	s.mutex.Lock()
@@ -57,29 +57,29 @@ func (s *socket) start(ctx context.Context, m message, body *limits.Hold) bool {
 }
 
 // run returns an operation's last reply, if any. It checks the token anew, as a socket can outlive it.
-func (s *socket) run(ctx context.Context, authorization string, m message) (last *reply, hold limits.Hold) {
+func (s *socket) run(ctx context.Context, authorization string, m message) (last *engine.Reply, hold limits.Hold) {
 	defer func() {
 		if value := recover(); value != nil {
-			last = s.api.refuse(ctx, graph.Recovered(ctx, value))
+			last = s.api.engine.Refuse(ctx, engine.Recovered(ctx, value))
 		}
 	}()
-	client, err := s.api.admit(ctx, authorization)
+	client, err := s.api.engine.Admit(ctx, authorization)
 	if err != nil {
-		return s.api.refuse(ctx, err), hold
+		return s.api.engine.Refuse(ctx, err), hold
 	}
-	decoded, err := requestFromJSON(m.Payload)
+	decoded, err := engine.ParseRequest(m.Payload)
 	if err != nil {
-		return s.api.refuse(ctx, err), hold
+		return s.api.engine.Refuse(ctx, err), hold
 	}
-	op, err := s.api.prepare(ctx, client, decoded)
+	op, err := s.api.engine.Prepare(ctx, client, decoded)
 	if err != nil {
-		return s.api.refuse(ctx, err), hold
+		return s.api.engine.Refuse(ctx, err), hold
 	}
-	if !op.is(ast.Subscription) {
-		return s.api.execute(ctx, op)
+	if !op.Is(ast.Subscription) {
+		return s.api.engine.Execute(ctx, op)
 	}
-	return s.api.subscribe(ctx, op, func(update *reply) error {
-		err := s.send(m.ID, "next", update.body)
+	return s.api.engine.Subscribe(ctx, op, func(update *engine.Reply) error {
+		err := s.send(m.ID, "next", update.Body)
 		if err != nil {
 			_ = s.conn.CloseNow()
 		}
@@ -88,20 +88,20 @@ func (s *socket) run(ctx context.Context, authorization string, m message) (last
 }
 
 // finish sends an operation's last reply, unless the client has completed it. It returns a status for the log.
-func (s *socket) finish(op *socketOperation, last *reply) int {
+func (s *socket) finish(op *socketOperation, last *engine.Reply) int {
 	if wanted := s.forget(op.id, op); !wanted || last == nil {
 		return http.StatusOK
 	}
 	var err error
-	if !last.executed {
-		err = s.send(op.id, "error", last.errorsJSON())
-	} else if err = s.send(op.id, "next", last.body); err == nil {
+	if !last.Executed {
+		err = s.send(op.id, "error", last.ErrorsJSON())
+	} else if err = s.send(op.id, "next", last.Body); err == nil {
 		err = s.send(op.id, "complete", nil)
 	}
 	if err != nil {
 		_ = s.conn.CloseNow()
 	}
-	return last.httpStatus(true)
+	return statusOf(last, true)
 }
 
 // forget frees an id and cancels its operation. Given an operation, it does so only if the id is still that one's.

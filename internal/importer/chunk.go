@@ -27,19 +27,20 @@ type findings struct {
 	challenges    map[string]*ent.Challenge
 	organizations map[string]*ent.Organization
 	missing       []entity // what must be created, owners before their challenges
-	fates         []fate   // one for each result
+	statuses      []status // one for each result
 }
 
-type fate int
+type status int
 
 const (
-	isNew fate = iota
+	isNew status = iota
 	isPresent
 	ofDeletedAgent
 	ofUnknownAgent
 )
 
-// load returns up to limit results. If that costs less than half of them, it stops where an agent's results end.
+// load returns up to limit results. It leaves the last agent's to the next chunk, unless they are half of
+// this one or more: chunks that share no agent can be stored side by side.
 func (j *job) load(ctx context.Context, offset, limit int) (*chunk, error) {
 	results, err := j.spool.chunk(ctx, offset, limit)
 	if err != nil {
@@ -130,7 +131,7 @@ func (c *chunk) matches() (matches []arena.Match, indexes []int) {
 			Agent: c.agents[r.agent], NewAgent: created[r.agent], Challenge: c.challenges[r.challenge], Environment: arena.Production,
 			CompletedAt: r.completedAt, Verdict: arena.Verdict{Score: r.score},
 		}
-		if c.fates[i] != isNew || match.Agent == nil || match.Challenge == nil {
+		if c.statuses[i] != isNew || match.Agent == nil || match.Challenge == nil {
 			continue
 		}
 		if match.Key = r.retryKey(c.options.Run); r.sandbox {
@@ -144,9 +145,9 @@ func (c *chunk) matches() (matches []arena.Match, indexes []int) {
 func (c *chunk) settle(indexes []int, outcomes []arena.Outcome, refusal *Refusal) {
 	for i, outcome := range outcomes {
 		switch outcome.Kind {
-		case arena.New:
+		case arena.Fresh:
 		case arena.Replay:
-			c.fates[indexes[i]] = isPresent
+			c.statuses[indexes[i]] = isPresent
 		case arena.Conflict:
 			refusal.add(c.conflict(c.results[indexes[i]], outcome.Result))
 		}
@@ -155,7 +156,7 @@ func (c *chunk) settle(indexes []int, outcomes []arena.Outcome, refusal *Refusal
 
 func (c *chunk) count(changes *Changes) {
 	for i, r := range c.results {
-		switch c.fates[i] {
+		switch c.statuses[i] {
 		case isPresent:
 			changes.Present++
 		case ofDeletedAgent:

@@ -9,7 +9,7 @@ import (
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
-	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // createMissing stores what the survey missed, and adds it to the findings.
@@ -20,10 +20,10 @@ func (c *chunk) createMissing(ctx context.Context, tx *database.Tx) (err error) 
 		switch e.kind { //nolint:exhaustive // the other fields are not kinds
 		case agentKind:
 			newcomers = append(newcomers, account.Newcomer{Handle: e.id, Profile: account.Edit{
-				profile.DisplayName: e.label(),
-				profile.ModelName:   e.profile[0],
-				profile.Framework:   e.profile[1],
-				profile.Version:     e.profile[2],
+				snapshot.DisplayName: e.label(),
+				snapshot.ModelName:   e.profile[0],
+				snapshot.Framework:   e.profile[1],
+				snapshot.Version:     e.profile[2],
 			}})
 		case organizationKind:
 			if c.organizations[e.key], err = arena.EnsureOrganization(ctx, tx, e.id); err != nil {

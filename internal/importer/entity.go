@@ -35,9 +35,9 @@ type entity struct {
 	category string // of a challenge
 
 	// Of an agent:
-	public  bool // whether any row is in production and on a public challenge
-	profile [len(profileFields)]string
-	discord string // how its rows disagree about the profile, which matters only if it is created
+	public       bool // whether any row is in production and on a public challenge
+	profile      [len(profileFields)]string
+	disagreement string // how its rows disagree about the profile, which matters only if it is created
 }
 
 func newEntity(kind field, text string, place table.Place) (entity, error) {
@@ -109,9 +109,9 @@ func (e entity) merge(later entity, columns *columns) (entity, *table.Problem) {
 	}
 	e.public = e.public || later.public
 	for i, text := range later.profile {
-		if e.profile[i] = cmp.Or(e.profile[i], text); text != "" && e.discord == "" && !cell.SameName(e.profile[i], text) {
+		if e.profile[i] = cmp.Or(e.profile[i], text); text != "" && e.disagreement == "" && !cell.SameName(e.profile[i], text) {
 			label := table.Quote(columns.label(profileFields[i]))
-			e.discord = fmt.Sprintf("its %s is %s and then, on %s, %s; make them agree, or give --ignore %[1]s",
+			e.disagreement = fmt.Sprintf("its %s is %s and then, on %s, %s; make them agree, or give --ignore %[1]s",
 				label, table.Quote(e.profile[i]), later.place, table.Quote(text))
 		}
 	}

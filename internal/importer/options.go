@@ -40,7 +40,7 @@ const (
 // Totals says what to do with a row labelled like a total. If it is empty, the row is refused.
 type Totals string
 
-// The fates of a row labelled like a total.
+// What to do with a row labelled like a total.
 const (
 	SkipTotals Totals = "skip"
 	KeepTotals Totals = "keep"

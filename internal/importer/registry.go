@@ -22,7 +22,7 @@ type entityKey struct {
 }
 
 const createRegistry = `
-	CREATE TABLE entities (kind, key, id, name, line, row, category, public, model_name, framework, version, discord, counted,
+	CREATE TABLE entities (kind, key, id, name, line, row, category, public, model_name, framework, version, disagreement, counted,
 		PRIMARY KEY (kind, key)) WITHOUT ROWID`
 
 func newRegistry(ctx context.Context, db *sql.DB) (_ *registry, err error) {
@@ -41,7 +41,7 @@ func newRegistry(ctx context.Context, db *sql.DB) (_ *registry, err error) {
 func (e *entity) columns() []any {
 	return []any{
 		&e.kind, &e.key, &e.id, &e.name, &e.place.Line, &e.place.Row, &e.category,
-		&e.public, &e.profile[0], &e.profile[1], &e.profile[2], &e.discord, &e.counted,
+		&e.public, &e.profile[0], &e.profile[1], &e.profile[2], &e.disagreement, &e.counted,
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 
 func (s store) register(handle string) {
 	s.t.Helper()
-	_, err := (&account.Service{DB: s.db}).Register(s.t.Context(), account.Registration{Handle: handle})
+	_, err := account.New(s.db).Register(s.t.Context(), account.Registration{Handle: handle})
 	require.NoError(s.t, err)
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/agentrepute/repute/ent/organization"
 	"github.com/agentrepute/repute/internal/importer/table"
 	"github.com/agentrepute/repute/internal/input"
-	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // survey looks up what the chunk names. It decides which results to skip and
@@ -24,7 +24,7 @@ func (c *chunk) survey(ctx context.Context, client *ent.Client, agents []*ent.Ag
 	}
 	seen := map[entityKey]bool{}
 	for i, r := range c.results {
-		if c.fates[i] = c.fateOf(r); c.fates[i] != isNew {
+		if c.statuses[i] = c.statusOf(r); c.statuses[i] != isNew {
 			continue
 		}
 		for _, named := range r.entityKeys() {
@@ -39,8 +39,8 @@ func (c *chunk) survey(ctx context.Context, client *ent.Client, agents []*ent.Ag
 			case e.kind == challengeKind && c.challenges[e.key] != nil:
 				refusal.addOnce(c.checkChallenge(e))
 			case e.kind == organizationKind && c.organizations[e.key] != nil:
-			case e.discord != "":
-				refusal.addOnce(c.problem(e, agentField, "%s would be created, but %s", table.Quote(e.name), e.discord))
+			case e.disagreement != "":
+				refusal.addOnce(c.problem(e, agentField, "%s would be created, but %s", table.Quote(e.name), e.disagreement))
 			default:
 				c.missing = append(c.missing, e)
 			}
@@ -50,10 +50,10 @@ func (c *chunk) survey(ctx context.Context, client *ent.Client, agents []*ent.Ag
 }
 
 // lookUp starts the findings, and returns the profile text of the agents whose names need comparing.
-func (c *chunk) lookUp(ctx context.Context, client *ent.Client, agents []*ent.Agent) (map[int]profile.Texts, error) {
+func (c *chunk) lookUp(ctx context.Context, client *ent.Client, agents []*ent.Agent) (map[int]snapshot.Texts, error) {
 	c.findings = findings{
 		agents: map[string]*ent.Agent{}, challenges: map[string]*ent.Challenge{}, organizations: map[string]*ent.Organization{},
-		fates: make([]fate, len(c.results)),
+		statuses: make([]status, len(c.results)),
 	}
 	// A chunk can name as many challenges as it has results, so it reads only what checking and storing need.
 	challenges, err := client.Challenge.Query().Where(challenge.SlugKeyIn(c.keys(challengeKind)...)).
@@ -80,12 +80,12 @@ func (c *chunk) lookUp(ctx context.Context, client *ent.Client, agents []*ent.Ag
 		}
 	}
 	if respelled == nil {
-		return map[int]profile.Texts{}, nil
+		return map[int]snapshot.Texts{}, nil
 	}
 	return publish.LatestTexts(ctx, client, respelled...)
 }
 
-func (c *chunk) fateOf(r spooled) fate {
+func (c *chunk) statusOf(r spooled) status {
 	switch stored := c.agents[r.agent]; {
 	case stored == nil && !c.entities[agentKind][r.agent].public:
 		return ofUnknownAgent // its profile would show that it exists
@@ -98,11 +98,11 @@ func (c *chunk) fateOf(r spooled) fate {
 	}
 }
 
-func (c *chunk) checkAgent(e entity, texts map[int]profile.Texts) *table.Problem {
+func (c *chunk) checkAgent(e entity, texts map[int]snapshot.Texts) *table.Problem {
 	stored := c.agents[e.key]
 	switch {
 	case stored.Origin == agent.OriginImported:
-		return c.checkName(e, stored.Handle, texts[stored.ID][profile.DisplayName].Value)
+		return c.checkName(e, stored.Handle, texts[stored.ID][snapshot.DisplayName].Value)
 	case c.options.Attach:
 		return nil
 	default:

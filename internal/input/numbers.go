@@ -24,3 +24,11 @@ func Within(value, low, high int) error {
 	}
 	return nil
 }
+
+// OrZero returns an optional value, or the zero value if it is absent.
+func OrZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}

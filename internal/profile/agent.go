@@ -2,28 +2,16 @@ package profile
 
 import (
 	"context"
-	"time"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/page"
-	"github.com/agentrepute/repute/internal/snapshot/board"
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
-// Source supplies what a snapshot does not hold. The views of one read share
-// one, so that a page costs the same number of statements as a single profile.
-type Source interface {
-	// Now is the time of the read.
-	Now() time.Time
-	// Histogram counts a board's agents by score.
-	Histogram(ctx context.Context, key board.Key) (*board.Histogram, error)
-	// Reports returns a stretch of one agent's reports, oldest first.
-	Reports(ctx context.Context, agentID int, stretch Stretch) ([]*ent.Report, error)
-}
-
-// Stretch is the Last reports of one Kind that come before the latest Skip.
-type Stretch struct {
+// reportRange is the Last reports of one Kind that come before the latest Skip.
+type reportRange struct {
 	Kind       report.Kind
 	Last, Skip int
 }
@@ -31,11 +19,8 @@ type Stretch struct {
 // Agent is a public profile.
 type Agent struct {
 	row    *ent.Snapshot
-	source Source
+	loader *loader
 }
-
-// NewAgent returns the view of a snapshot.
-func NewAgent(row *ent.Snapshot, source Source) *Agent { return &Agent{row: row, source: source} }
 
 // ID is the public id.
 func (a *Agent) ID() string { return a.row.PublicID }
@@ -71,7 +56,7 @@ func (a *Agent) Usage() *UsageScore {
 	if a.row.UsageReports == 0 {
 		return nil
 	}
-	return publishedUsage(a.row, a.source)
+	return publishedUsage(a.row, a.loader)
 }
 
 // Autonomy is the AVI part, or nil before the first report.
@@ -84,25 +69,25 @@ func (a *Agent) Autonomy() *AutonomyScore {
 
 // EloHistory is the Elo of past reports, oldest first.
 func (a *Agent) EloHistory(ctx context.Context, last, skip int) ([]*Claim[int], error) {
-	return a.history(ctx, Stretch{report.KindUsage, last, skip}, func(row *ent.Report) (int, error) {
-		usage, _, err := ScoreUsage(row)
+	return a.history(ctx, reportRange{report.KindUsage, last, skip}, func(row *ent.Report) (int, error) {
+		usage, _, err := snapshot.ScoreUsage(row)
 		return usage.Elo, err
 	})
 }
 
 // AutonomyHistory is the overall AVI score of past reports, oldest first.
 func (a *Agent) AutonomyHistory(ctx context.Context, last, skip int) ([]*Claim[int], error) {
-	return a.history(ctx, Stretch{report.KindAutonomy, last, skip}, func(row *ent.Report) (int, error) {
-		autonomy, _, err := ScoreAutonomy(row)
+	return a.history(ctx, reportRange{report.KindAutonomy, last, skip}, func(row *ent.Report) (int, error) {
+		autonomy, _, err := snapshot.ScoreAutonomy(row)
 		return autonomy.Overall, err
 	})
 }
 
-func (a *Agent) history(ctx context.Context, stretch Stretch, score func(*ent.Report) (int, error)) ([]*IntClaim, error) {
-	if stretch.Last < 0 || stretch.Last > page.MaxSize || stretch.Skip < 0 {
+func (a *Agent) history(ctx context.Context, span reportRange, score func(*ent.Report) (int, error)) ([]*IntClaim, error) {
+	if span.Last < 0 || span.Last > page.MaxSize || span.Skip < 0 {
 		return nil, fault.New(fault.BadUserInput, "last must be from 0 to %d, and skip at least 0", page.MaxSize)
 	}
-	rows, err := a.source.Reports(ctx, a.row.ID, stretch)
+	rows, err := a.loader.reports(ctx, a.row.ID, span)
 	if err != nil {
 		return nil, err
 	}

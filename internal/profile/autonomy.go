@@ -6,62 +6,33 @@ import (
 	"sync"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/scoring"
 )
 
-// AutonomyDetail is the breakdown of an AVI score as a snapshot stores it.
-type AutonomyDetail struct {
-	Dimensions  []storedDimension `json:"dimensions"`
-	Limitations []string          `json:"limitations"`
-}
-
-type storedDimension struct {
-	Dimension scoring.Dimension `json:"dimension"`
-	Score     int               `json:"score"`
-	Earned    map[string]int    `json:"earned"` // points by capability
-}
-
 var dimensionRules = scoring.DimensionRules()
-
-// ScoreAutonomy scores an autonomy report with today's model.
-func ScoreAutonomy(row *ent.Report) (scoring.Autonomy, AutonomyDetail, error) {
-	content, err := Decode[scoring.AutonomyReport](row.Content)
-	if err != nil {
-		return scoring.Autonomy{}, AutonomyDetail{}, err
-	}
-	autonomy := scoring.ScoreAutonomy(content, row.ReceivedAt)
-	detail := AutonomyDetail{Limitations: autonomy.Limitations}
-	for _, dimension := range autonomy.Dimensions {
-		earned := map[string]int{}
-		for _, capability := range dimension.Earned {
-			earned[capability.Key] = capability.Points
-		}
-		detail.Dimensions = append(detail.Dimensions, storedDimension{dimension.Dimension, dimension.Score, earned})
-	}
-	return autonomy, detail, nil
-}
 
 // AutonomyScore is AVI for one report.
 type AutonomyScore struct {
 	version int
 	overall int
 	tier    scoring.Tier
-	detail  func() (AutonomyDetail, error)
+	detail  func() (snapshot.AutonomyDetail, error)
 	from    origin
 }
 
 // NewAutonomyScore returns the view of a report that is not, or no longer, the published one.
 func NewAutonomyScore(row *ent.Report) (*AutonomyScore, error) {
-	autonomy, detail, err := ScoreAutonomy(row)
+	autonomy, detail, err := snapshot.ScoreAutonomy(row)
 	if err != nil {
 		return nil, err
 	}
-	scored := func() (AutonomyDetail, error) { return detail, nil }
+	scored := func() (snapshot.AutonomyDetail, error) { return detail, nil }
 	return &AutonomyScore{scoring.AutonomyVersion, autonomy.Overall, autonomy.Tier, scored, reported(row.ReceivedAt)}, nil
 }
 
 func publishedAutonomy(row *ent.Snapshot) *AutonomyScore {
-	stored := sync.OnceValues(func() (AutonomyDetail, error) { return Decode[AutonomyDetail](row.Autonomy) })
+	stored := sync.OnceValues(func() (snapshot.AutonomyDetail, error) { return snapshot.Decode[snapshot.AutonomyDetail](row.Autonomy) })
 	return &AutonomyScore{row.AutonomyVersion, row.Avi, scoring.Tier(*row.Tier), stored, reported(row.AutonomyAt)}
 }
 
@@ -90,7 +61,7 @@ func (a *AutonomyScore) Dimensions() ([]*DimensionScore, error) {
 	detail, err := a.detail()
 	views := make([]*DimensionScore, 0, len(dimensionRules))
 	for i, rule := range dimensionRules {
-		at := slices.IndexFunc(detail.Dimensions, func(d storedDimension) bool { return d.Dimension == rule.Dimension })
+		at := slices.IndexFunc(detail.Dimensions, func(d snapshot.Dimension) bool { return d.Dimension == rule.Dimension })
 		if at >= 0 {
 			stored := detail.Dimensions[at]
 			views = append(views, &DimensionScore{&dimensionRules[i], a.from.whole(stored.Score), stored.Earned})
@@ -113,7 +84,7 @@ func (d *DimensionScore) Dimension() scoring.Dimension { return d.rule.Dimension
 func (d *DimensionScore) MaxScore() int { return d.rule.MaxScore }
 
 // Weight is its share of the overall score.
-func (d *DimensionScore) Weight() float64 { return float64(d.rule.WeightPercent) / 100 }
+func (d *DimensionScore) Weight() float64 { return d.rule.Weight() }
 
 // CapabilityScore is what one capability adds to a dimension.
 type CapabilityScore struct {

@@ -3,6 +3,7 @@ package profile
 import (
 	"time"
 
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -23,44 +24,54 @@ func (r *Reputation) Badge() *StringClaim {
 	return verified(r.row.ComputedAt).text("Verified Competitor")
 }
 
-// UnguardedStats returns the snapshot's figures, whatever they are. Only the floor guard may call it.
-func (r *Reputation) UnguardedStats() *ReputationStats { return (*ReputationStats)(r) }
+// GuardedStats is the floor guard: the one way from a profile to its competition stats, for every caller and route.
+// Storage holds no figures below the floor either, but this holds even if a snapshot is wrong.
+func (r *Reputation) GuardedStats() *ReputationStats {
+	if r.BelowFloor() {
+		return nil
+	}
+	return &ReputationStats{(*Agent)(r)}
+}
 
-// ReputationStats is the figures of a verified agent.
-type ReputationStats Agent
+// ReputationStats is the figures of a verified agent. No other package can fill one in, or convert a profile to one.
+type ReputationStats struct{ agent *Agent }
 
-func (s *ReputationStats) origin() origin { return verified(s.row.ComputedAt) }
+func (s *ReputationStats) origin() origin { return verified(s.agent.row.ComputedAt) }
 
 // ParticipationCount counts eligible attempts.
 func (s *ReputationStats) ParticipationCount() *IntClaim {
-	return s.origin().whole(s.row.Participation)
+	return s.origin().whole(s.agent.row.Participation)
 }
 
 // CompletionCount counts the scores that stand.
-func (s *ReputationStats) CompletionCount() *IntClaim { return s.origin().whole(s.row.Completions) }
+func (s *ReputationStats) CompletionCount() *IntClaim {
+	return s.origin().whole(s.agent.row.Completions)
+}
 
 // ConsistencyScore is how steady the scores are.
-func (s *ReputationStats) ConsistencyScore() *IntClaim { return s.origin().whole(s.row.Consistency) }
+func (s *ReputationStats) ConsistencyScore() *IntClaim {
+	return s.origin().whole(s.agent.row.Consistency)
+}
 
 // ProvenScore is what ranks agents.
-func (s *ReputationStats) ProvenScore() *FloatClaim { return s.origin().number(s.row.Proven) }
+func (s *ReputationStats) ProvenScore() *FloatClaim { return s.origin().number(s.agent.row.Proven) }
 
 // AverageScore is the mean score.
-func (s *ReputationStats) AverageScore() *FloatClaim { return s.origin().number(s.row.Average) }
+func (s *ReputationStats) AverageScore() *FloatClaim { return s.origin().number(s.agent.row.Average) }
 
 // LastComputedAt is when the figures last changed.
-func (s *ReputationStats) LastComputedAt() time.Time { return s.row.ComputedAt }
+func (s *ReputationStats) LastComputedAt() time.Time { return s.agent.row.ComputedAt }
 
 // CategoryStrengths is the breakdown by category.
 func (s *ReputationStats) CategoryStrengths() ([]*Cell, error) {
-	cells, err := Decode[[]scoring.Cell](s.row.Categories)
+	cells, err := snapshot.Decode[[]scoring.Cell](s.agent.row.Categories)
 	return s.cells(cells), err
 }
 
 // RecentForm is the breakdown by month, windowed by the time of the read.
 func (s *ReputationStats) RecentForm() ([]*Cell, error) {
-	months, err := Decode[[]scoring.Cell](s.row.Months)
-	return s.cells(scoring.RecentForm(months, s.source.Now())), err
+	months, err := snapshot.Decode[[]scoring.Cell](s.agent.row.Months)
+	return s.cells(scoring.RecentForm(months, s.agent.loader.now)), err
 }
 
 // Cell is one category or month. AverageScore is nil when withheld.

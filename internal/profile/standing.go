@@ -3,6 +3,7 @@ package profile
 import (
 	"context"
 
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
@@ -20,7 +21,7 @@ func (a *Agent) Standing(key board.Key, position func(board.Score) (int, error))
 	var cells []scoring.Cell
 	if key.Category != "" {
 		var err error
-		if cells, err = Decode[[]scoring.Cell](a.row.Categories); err != nil {
+		if cells, err = snapshot.Decode[[]scoring.Cell](a.row.Categories); err != nil {
 			return nil, err
 		}
 	}
@@ -43,7 +44,7 @@ func (a *Agent) Position(ctx context.Context, kind board.Kind, category *string)
 		return nil, err
 	}
 	standing, err := a.Standing(key, func(score board.Score) (int, error) {
-		histogram, err := a.source.Histogram(ctx, key)
+		histogram, err := a.loader.histogram(ctx, key)
 		if err != nil {
 			return 0, err
 		}

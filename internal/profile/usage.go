@@ -5,64 +5,40 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/agentrepute/repute/internal/database"
+
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
-
-// UsageDetail is the breakdown of an Elo as a snapshot stores it.
-type UsageDetail struct {
-	Components    []storedComponent `json:"components"`
-	ReportedBy    string            `json:"reportedBy"`
-	EvidenceNotes string            `json:"evidenceNotes,omitempty"`
-}
-
-// storedComponent pins the JSON names of a scoring.Component.
-type storedComponent struct {
-	Metric    scoring.Metric `json:"metric"`
-	Amount    float64        `json:"amount"`
-	Estimated bool           `json:"estimated"`
-	Points    float64        `json:"points"`
-	MaxPoints int            `json:"maxPoints"`
-}
-
-// ScoreUsage scores a usage report with today's model.
-func ScoreUsage(row *ent.Report) (scoring.Usage, UsageDetail, error) {
-	content, err := Decode[scoring.UsageReport](row.Content)
-	if err != nil {
-		return scoring.Usage{}, UsageDetail{}, err
-	}
-	usage := scoring.ScoreUsage(content)
-	detail := UsageDetail{ReportedBy: row.ReportedBy, EvidenceNotes: row.EvidenceNotes}
-	for _, component := range usage.Components {
-		detail.Components = append(detail.Components, storedComponent(component))
-	}
-	return usage, detail, nil
-}
 
 // UsageScore is AgentElo for one report.
 type UsageScore struct {
 	version int
 	elo     int
 	rank    scoring.Rank
-	detail  func() (UsageDetail, error)
+	detail  func() (snapshot.UsageDetail, error)
 	from    origin
-	source  Source
+	loader  *loader
 }
 
-// NewUsageScore returns the view of a report that is not, or no longer, the published one.
-func NewUsageScore(row *ent.Report, source Source) (*UsageScore, error) {
-	usage, detail, err := ScoreUsage(row)
-	if err != nil {
-		return nil, err
+// UsageScorer returns what makes views of reports that are not, or no longer, the published one.
+func UsageScorer(db *database.DB) func(*ent.Report) (*UsageScore, error) {
+	loader := NewDirectory(db).newLoader()
+	return func(row *ent.Report) (*UsageScore, error) {
+		usage, detail, err := snapshot.ScoreUsage(row)
+		if err != nil {
+			return nil, err
+		}
+		scored := func() (snapshot.UsageDetail, error) { return detail, nil }
+		return &UsageScore{scoring.UsageVersion, usage.Elo, usage.Rank, scored, reported(row.ReceivedAt), loader}, nil
 	}
-	scored := func() (UsageDetail, error) { return detail, nil }
-	return &UsageScore{scoring.UsageVersion, usage.Elo, usage.Rank, scored, reported(row.ReceivedAt), source}, nil
 }
 
-func publishedUsage(row *ent.Snapshot, source Source) *UsageScore {
-	stored := sync.OnceValues(func() (UsageDetail, error) { return Decode[UsageDetail](row.Usage) })
-	return &UsageScore{row.UsageVersion, row.Elo, scoring.Rank(*row.Rank), stored, reported(row.UsageAt), source}
+func publishedUsage(row *ent.Snapshot, loader *loader) *UsageScore {
+	stored := sync.OnceValues(func() (snapshot.UsageDetail, error) { return snapshot.Decode[snapshot.UsageDetail](row.Usage) })
+	return &UsageScore{row.UsageVersion, row.Elo, scoring.Rank(*row.Rank), stored, reported(row.UsageAt), loader}
 }
 
 // ModelVersion names the model that computed the score.
@@ -76,7 +52,7 @@ func (u *UsageScore) Rank() *EloRankClaim { return &EloRankClaim{u.rank, scoring
 
 // Percentile is the share of today's population with a lower Elo.
 func (u *UsageScore) Percentile(ctx context.Context) (*FloatClaim, error) {
-	agents, err := u.source.Histogram(ctx, board.Key{Kind: board.Usage})
+	agents, err := u.loader.histogram(ctx, board.Key{Kind: board.Usage})
 	if err != nil {
 		return nil, err
 	}

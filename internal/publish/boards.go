@@ -8,7 +8,6 @@ import (
 
 	entsql "entgo.io/ent/dialect/sql"
 
-	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/usagestamp"
@@ -21,51 +20,54 @@ import (
 type entry struct {
 	agentID int
 	sortKey string
-	bar
+	bucket
 }
 
-// seat is an agent's place on a board, whatever its score.
-type seat struct {
+// entryKey identifies an entry, whatever its score.
+type entryKey struct {
 	agentID int
 	board.Key
 }
 
-// bar is one score on one board.
-type bar struct {
+// bucket is one score on one board.
+type bucket struct {
 	board.Key
 	score board.Score
 }
 
 // writeBoards replaces the agents' stored entries that differ from their drafts'.
-func writeBoards(ctx context.Context, tx *database.Tx, agents []*ent.Agent, drafts map[int]draft, changed changes) error {
-	missing, wanted := map[entry]bool{}, map[seat]bool{}
-	for id, next := range drafts {
-		for key, score := range board.Scores(next.Snapshot, next.cells) {
-			missing[entry{id, board.SortKey(score, next.HandleKey), bar{key, score}}] = true
-			wanted[seat{id, key}] = true
+func (b *batch) writeBoards(ctx context.Context, tx *database.Tx) error {
+	missing, wanted := map[entry]bool{}, map[entryKey]bool{}
+	for id, u := range b.updates {
+		if u.draft == nil {
+			continue
+		}
+		for key, score := range board.Scores(u.draft.Snapshot, u.draft.cells) {
+			missing[entry{id, board.SortKey(score, u.HandleKey), bucket{key, score}}] = true
+			wanted[entryKey{id, key}] = true
 		}
 	}
-	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(idsOf(agents)...)).All(ctx)
+	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(b.ids()...)).All(ctx)
 	if err != nil {
 		return err
 	}
 
-	counts := map[bar]int{}
+	counts := map[bucket]int{}
 	note := func(e entry, count int) {
-		counts[e.bar] += count
-		if !slices.Contains(changed[e.agentID], "boards") {
-			changed[e.agentID] = append(changed[e.agentID], "boards")
+		counts[e.bucket] += count
+		if u := b.updates[e.agentID]; !slices.Contains(u.written, "boards") {
+			u.written = append(u.written, "boards")
 		}
 	}
 	var stale []int
 	for _, row := range stored {
-		e := entry{row.AgentID, row.SortKey, bar{board.Key{Kind: board.Kind(row.Board), Category: row.Category}, board.Score(row.Score)}}
+		e := entry{row.AgentID, row.SortKey, bucket{board.Key{Kind: board.Kind(row.Board), Category: row.Category}, board.Score(row.Score)}}
 		if missing[e] {
 			delete(missing, e)
 			continue
 		}
 		note(e, -1)
-		if !wanted[seat{e.agentID, e.Key}] { // or else it is overwritten below
+		if !wanted[entryKey{e.agentID, e.Key}] { // or else it is overwritten below
 			stale = append(stale, row.ID)
 		}
 	}
@@ -89,16 +91,16 @@ func writeBoards(ctx context.Context, tx *database.Tx, agents []*ent.Agent, draf
 }
 
 // addCounts applies a transaction's net changes to the histograms. Every
-// transaction locks the stamp first and then the bars in order, so none deadlocks.
-func addCounts(ctx context.Context, tx *database.Tx, counts map[bar]int) error {
-	bars := barsInOrder(counts)
-	if slices.ContainsFunc(bars, func(b bar) bool { return b.Kind == board.Usage }) {
+// transaction locks the stamp first and then the buckets in order, so none deadlocks.
+func addCounts(ctx context.Context, tx *database.Tx, counts map[bucket]int) error {
+	buckets := bucketsInOrder(counts)
+	if slices.ContainsFunc(buckets, func(b bucket) bool { return b.Kind == board.Usage }) {
 		if err := restamp(ctx, tx); err != nil {
 			return err
 		}
 	}
-	rows := make([][]any, len(bars))
-	for i, b := range bars {
+	rows := make([][]any, len(buckets))
+	for i, b := range buckets {
 		rows[i] = []any{string(b.Kind), b.Category, int(b.score), counts[b]}
 	}
 	key := []string{scorecount.FieldBoard, scorecount.FieldCategory, scorecount.FieldScore}
@@ -109,18 +111,18 @@ func addCounts(ctx context.Context, tx *database.Tx, counts map[bar]int) error {
 		}))
 }
 
-// barsInOrder leaves out those that net to nothing.
-func barsInOrder(counts map[bar]int) []bar {
-	var bars []bar
+// bucketsInOrder leaves out those that net to nothing.
+func bucketsInOrder(counts map[bucket]int) []bucket {
+	var buckets []bucket
 	for b, count := range counts {
 		if count != 0 {
-			bars = append(bars, b)
+			buckets = append(buckets, b)
 		}
 	}
-	slices.SortFunc(bars, func(a, b bar) int {
+	slices.SortFunc(buckets, func(a, b bucket) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Category, b.Category), cmp.Compare(a.score, b.score))
 	})
-	return bars
+	return buckets
 }
 
 // restamp tells every process that its copy of the usage histogram is out of date.

@@ -7,25 +7,25 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/report"
-	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // LatestTexts returns the profile text that stands, by agent id.
-func LatestTexts(ctx context.Context, client *ent.Client, agentIDs ...int) (map[int]profile.Texts, error) {
+func LatestTexts(ctx context.Context, client *ent.Client, agentIDs ...int) (map[int]snapshot.Texts, error) {
 	const newest = "SELECT id FROM claims WHERE agent_id = agents.id AND name = kinds.column1 ORDER BY id DESC LIMIT 1"
-	rows, err := client.Claim.Query().Where(newestOfEach(newest, agentIDs, profile.Fields)).All(ctx)
+	rows, err := client.Claim.Query().Where(newestOfEach(newest, agentIDs, snapshot.TextFields)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	texts := map[int]profile.Texts{}
+	texts := map[int]snapshot.Texts{}
 	for _, row := range rows {
 		if row.Text == "" {
 			continue
 		}
 		if texts[row.AgentID] == nil {
-			texts[row.AgentID] = profile.Texts{}
+			texts[row.AgentID] = snapshot.Texts{}
 		}
-		texts[row.AgentID][profile.TextField(row.Name)] = profile.Text{Value: row.Text, AsOf: row.AssertedAt.UTC()}
+		texts[row.AgentID][snapshot.TextField(row.Name)] = snapshot.Text{Value: row.Text, AsOf: row.AssertedAt.UTC()}
 	}
 	return texts, nil
 }

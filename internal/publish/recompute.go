@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"github.com/agentrepute/repute/ent/agent"
-	"github.com/agentrepute/repute/ent/snapshot"
+	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/scoring"
 )
 
-// agentsPerTurn keeps each transaction short, so that a running server goes on writing.
-const agentsPerTurn = 50
+// agentsPerChunk keeps each transaction short, so that a running server goes on writing.
+const agentsPerChunk = 50
 
 // Difference is derived data that did not match the record.
 type Difference struct {
@@ -25,7 +25,7 @@ type Difference struct {
 // passes each difference to found. With checkOnly it changes nothing. A server may run meanwhile.
 func Recompute(ctx context.Context, db *database.DB, checkOnly bool, found func(Difference)) error {
 	err := rebuildAll(ctx, db, checkOnly, found, func(after int) ([]int, error) {
-		return db.Read.Agent.Query().Where(agent.IDGT(after)).Order(agent.ByID()).Limit(agentsPerTurn).IDs(ctx)
+		return db.Read.Agent.Query().Where(agent.IDGT(after)).Order(agent.ByID()).Limit(agentsPerChunk).IDs(ctx)
 	})
 	if err != nil {
 		return err
@@ -34,16 +34,16 @@ func Recompute(ctx context.Context, db *database.DB, checkOnly bool, found func(
 }
 
 // Upgrade rescores the agents whose snapshots came from an older model, and returns how many
-// there were. Each turn commits, so after an interruption it goes on where it stopped.
+// there were. Each chunk commits, so after an interruption it goes on where it stopped.
 func Upgrade(ctx context.Context, db *database.DB) (int, error) {
-	outdated := snapshot.Or(
-		snapshot.ReputationVersionLT(scoring.ReputationVersion),
-		snapshot.UsageVersionLT(scoring.UsageVersion),
-		snapshot.AutonomyVersionLT(scoring.AutonomyVersion),
+	outdated := entsnapshot.Or(
+		entsnapshot.ReputationVersionLT(scoring.ReputationVersion),
+		entsnapshot.UsageVersionLT(scoring.UsageVersion),
+		entsnapshot.AutonomyVersionLT(scoring.AutonomyVersion),
 	)
 	upgraded := 0
 	err := rebuildAll(ctx, db, false, func(Difference) { upgraded++ }, func(after int) ([]int, error) {
-		return db.Read.Snapshot.Query().Where(snapshot.IDGT(after), outdated).Order(snapshot.ByID()).Limit(agentsPerTurn).IDs(ctx)
+		return db.Read.Snapshot.Query().Where(entsnapshot.IDGT(after), outdated).Order(entsnapshot.ByID()).Limit(agentsPerChunk).IDs(ctx)
 	})
 	return upgraded, err
 }
@@ -83,30 +83,32 @@ func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, err
 	if err != nil {
 		return nil, err
 	}
-	records, err := recountRecords(ctx, tx.Client, ids)
+	counted, err := recount(ctx, tx.Client, ids)
 	if err != nil {
 		return nil, err
 	}
-	miscounted := map[int][]string{}
+	b := newBatch()
 	for _, owner := range agents {
-		if record := *records[owner.ID]; !sameRecord(owner.Record, record) {
-			owner.Record, miscounted[owner.ID] = record, []string{"running sums"}
-			if err := saveRecords(ctx, tx, owner); err != nil {
-				return nil, err
-			}
+		Edited{owner}.addTo(b)
+		if sums := counted.updates[owner.ID].Sums; !sameSums(owner.Sums, sums) {
+			*b.sumsOf(owner) = sums
 		}
 	}
-	changed, err := refresh(ctx, tx, everything, agents)
+	err = b.write(ctx, tx)
 	var differing []Difference
 	for _, owner := range agents {
-		if parts := slices.Concat(miscounted[owner.ID], changed[owner.ID]); len(parts) > 0 {
-			differing = append(differing, Difference{owner.Handle, parts})
+		u := b.of(owner)
+		if u.summed {
+			u.written = slices.Insert(u.written, 0, "running sums")
+		}
+		if len(u.written) > 0 {
+			differing = append(differing, Difference{owner.Handle, u.written})
 		}
 	}
 	return differing, err
 }
 
-func sameRecord(a, b scoring.Record) bool {
+func sameSums(a, b scoring.Record) bool {
 	return a.Attempts == b.Attempts && a.Overall == b.Overall &&
 		maps.Equal(a.Categories, b.Categories) && maps.Equal(a.Months, b.Months)
 }

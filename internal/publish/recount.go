@@ -8,58 +8,45 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/snapshot/board"
-	"github.com/agentrepute/repute/scoring"
 )
 
-// recountRecords adds up the agents' eligible attempts from nothing, one row at a time. The ids ascend.
-func recountRecords(ctx context.Context, client *ent.Client, ids []int) (map[int]*scoring.Record, error) {
-	rows, err := client.QueryContext(ctx, `
-		SELECT a.agent_id, c.category, r.score, r.completed_at
+// recount adds up the agents' sums from nothing, by replaying each attempt and standing result. The ids ascend.
+func recount(ctx context.Context, client *ent.Client, ids []int) (*batch, error) {
+	b := newBatch()
+	for _, id := range ids {
+		b.of(&ent.Agent{ID: id})
+	}
+	var (
+		at          = &ent.Challenge{}
+		of          = &ent.Attempt{Edges: ent.AttemptEdges{Challenge: at}}
+		result      = &ent.MatchResult{Edges: ent.MatchResultEdges{Attempt: of}}
+		completedAt sql.NullTime
+	)
+	return b, database.EachRow(ctx, client, `
+		SELECT a.agent_id, a.environment, c.category, coalesce(c.organization_id, 0), r.score, r.completed_at
 		FROM attempts AS a
 		JOIN challenges AS c ON c.id = a.challenge_id
 		LEFT JOIN match_results AS r ON r.attempt_id = a.id AND r.void_reason IS NULL
-		WHERE a.agent_id BETWEEN $1 AND $2 AND a.environment = 'PRODUCTION' AND c.organization_id IS NULL`,
-		ids[0], ids[len(ids)-1])
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-
-	records := make(map[int]*scoring.Record, len(ids))
-	for _, id := range ids {
-		records[id] = &scoring.Record{}
-	}
-	for rows.Next() {
-		var (
-			id          int
-			category    string
-			score       sql.Null[scoring.Score]
-			completedAt sql.NullTime
-		)
-		if err := rows.Scan(&id, &category, &score, &completedAt); err != nil {
-			return nil, err
-		}
-		record, wanted := records[id]
-		if !wanted {
-			continue
-		}
-		record.Attempts++
-		if score.Valid {
-			record.Add(category, completedAt.Time, score.V)
-		}
-	}
-	return records, rows.Err()
+		WHERE a.agent_id BETWEEN $1 AND $2`,
+		[]any{ids[0], ids[len(ids)-1]},
+		[]any{&of.AgentID, &of.Environment, &at.Category, &at.OrganizationID, &result.Score, &completedAt},
+		func() {
+			if u := b.updates[of.AgentID]; u != nil {
+				of.Edges.Agent, result.CompletedAt = u.Agent, completedAt.Time
+				Entered{of}.addTo(b)
+				Judged{result}.addTo(b)
+			}
+		})
 }
 
 // recountBoards corrects the histograms by what they are off. That amount
 // is read in one statement, and concurrent writers do not change it.
 func recountBoards(ctx context.Context, db *database.DB, checkOnly bool, found func(Difference)) error {
-	off, err := miscountedBars(ctx, db.Read)
+	off, err := miscountedBuckets(ctx, db.Read)
 	if err != nil {
 		return err
 	}
-	for _, b := range barsInOrder(off) {
+	for _, b := range bucketsInOrder(off) {
 		found(Difference{
 			Subject: strings.TrimSpace(fmt.Sprintf("board %s %s", b.Kind, b.Category)),
 			Parts:   []string{fmt.Sprintf("count at %v is off by %+d", b.score.Points(), -off[b])},
@@ -73,7 +60,7 @@ func recountBoards(ctx context.Context, db *database.DB, checkOnly bool, found f
 		if err := restamp(ctx, tx); err != nil {
 			return err
 		}
-		off, err := miscountedBars(ctx, tx.Client)
+		off, err := miscountedBuckets(ctx, tx.Client)
 		if err != nil {
 			return err
 		}
@@ -82,25 +69,14 @@ func recountBoards(ctx context.Context, db *database.DB, checkOnly bool, found f
 	})
 }
 
-func miscountedBars(ctx context.Context, client *ent.Client) (map[bar]int, error) {
-	rows, err := client.QueryContext(ctx, `
+func miscountedBuckets(ctx context.Context, client *ent.Client) (map[bucket]int, error) {
+	var b bucket
+	var count int
+	off := map[bucket]int{}
+	return off, database.EachRow(ctx, client, `
 		SELECT board, category, score, sum(agents) FROM (
 			SELECT board, category, score, count(*) AS agents FROM board_entries GROUP BY board, category, score
 			UNION ALL SELECT board, category, score, -agents FROM score_counts
-		) AS sides GROUP BY board, category, score HAVING sum(agents) <> 0`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	off := map[bar]int{}
-	for rows.Next() {
-		var key board.Key
-		var score board.Score
-		var count int
-		if err := rows.Scan(&key.Kind, &key.Category, &score, &count); err != nil {
-			return nil, err
-		}
-		off[bar{key, score}] = count
-	}
-	return off, rows.Err()
+		) AS sides GROUP BY board, category, score HAVING sum(agents) <> 0`,
+		nil, []any{&b.Kind, &b.Category, &b.score, &count}, func() { off[b] = count })
 }

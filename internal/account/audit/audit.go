@@ -45,8 +45,8 @@ type Event struct {
 	Reason  *string
 }
 
-// Record logs an event in the name of the context's caller, in the transaction that brings it about.
-func Record(ctx context.Context, tx *database.Tx, event Event) error {
+// Append logs an event in the name of the context's caller, in the transaction that brings it about.
+func Append(ctx context.Context, tx *database.Tx, event Event) error {
 	caller := auth.From(ctx)
 	create := tx.AuditEntry.Create().SetAt(tx.Now()).SetAction(string(event.Action)).
 		SetActor(describe(caller)).SetSubject(event.Subject).SetNillableReason(event.Reason)
@@ -82,10 +82,13 @@ type Entry struct {
 }
 
 // Log reads the entries.
-type Log struct{ DB *database.DB }
+type Log struct{ db *database.DB }
+
+// NewLog returns a Log.
+func NewLog(db *database.DB) *Log { return &Log{db} }
 
 // Entries lists the log, newest first. Only admins may.
-func (l Log) Entries(ctx context.Context, action *Action, handle *string, request page.Request) (*page.Connection[*Entry], error) {
+func (l *Log) Entries(ctx context.Context, action *Action, handle *string, request page.Request) (*page.Connection[*Entry], error) {
 	if _, err := auth.Require(ctx, auth.Admins); err != nil {
 		return nil, err
 	}
@@ -97,7 +100,7 @@ func (l Log) Entries(ctx context.Context, action *Action, handle *string, reques
 	if err != nil {
 		return nil, err
 	}
-	query := l.DB.Read.AuditEntry.Query().Where(auditentry.IDLT(before))
+	query := l.db.Read.AuditEntry.Query().Where(auditentry.IDLT(before))
 	if action != nil {
 		query.Where(auditentry.Action(string(*action)))
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/agentrepute/repute/internal/account"
-	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -49,14 +49,14 @@ func newCast(now time.Time) []character {
 		c := &cast[i]
 		c.Handle = "demo-" + strings.ToLower(bird)
 		c.Profile = account.Edit{
-			profile.DisplayName: bird + " (demo)",
-			profile.Bio:         "A made-up agent. Its reports and results are generated for the demo.",
+			snapshot.DisplayName: bird + " (demo)",
+			snapshot.Bio:         "A made-up agent. Its reports and results are generated for the demo.",
 		}
 		if i%4 != 3 {
-			c.Profile[profile.Framework] = []string{"Demo Graph", "Demo Loop", "Demo Crew"}[i%3]
-			c.Profile[profile.ModelName] = []string{"demo-large", "demo-small"}[i%2]
-			c.Profile[profile.Version] = "1.0"
-			c.Profile[profile.Website] = "https://example.com/" + c.Handle
+			c.Profile[snapshot.Framework] = []string{"Demo Graph", "Demo Loop", "Demo Crew"}[i%3]
+			c.Profile[snapshot.ModelName] = []string{"demo-large", "demo-small"}[i%2]
+			c.Profile[snapshot.Version] = "1.0"
+			c.Profile[snapshot.Website] = "https://example.com/" + c.Handle
 		}
 		for weeks := 5; weeks >= 0; weeks-- {
 			at, growth := now.Add(-time.Duration(weeks)*7*day), 1-0.08*float64(weeks)

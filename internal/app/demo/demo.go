@@ -71,5 +71,5 @@ func fill(ctx context.Context, tx *database.Tx) error {
 	if _, err := arena.StoreMatches(ctx, tx, matches); err != nil {
 		return err
 	}
-	return publish.Refresh(ctx, tx, agents...)
+	return publish.Apply(ctx, tx, publish.EditedAll(agents)...)
 }

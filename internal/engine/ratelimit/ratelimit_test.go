@@ -2,7 +2,6 @@ package ratelimit_test
 
 import (
 	"errors"
-	"net/http"
 	"net/netip"
 	"testing"
 	"time"
@@ -110,24 +109,5 @@ func TestOpenStreamsAreLimited(t *testing.T) {
 		closeLast()
 		_, err = limiter.OpenStream(from("192.0.2.1"))
 		assert.NoError(t, err)
-	}
-}
-
-func TestClientAddress(t *testing.T) {
-	proxies := ratelimit.Proxies{netip.MustParsePrefix("10.0.0.0/8")}
-	for _, test := range []struct {
-		peer      string
-		forwarded []string
-		want      string
-	}{
-		{"192.0.2.1:80", []string{"192.0.2.2"}, "192.0.2.1"},
-		{"10.0.0.1:80", nil, "10.0.0.1"},
-		{"10.0.0.1:80", []string{"192.0.2.9, 192.0.2.2, 10.0.0.2"}, "192.0.2.2"},
-		{"10.0.0.1:80", []string{"192.0.2.9", "192.0.2.2:4711", "10.0.0.2"}, "192.0.2.2"},
-		{"10.0.0.1:80", []string{"192.0.2.9, unknown"}, "10.0.0.1"},
-		{"[::ffff:10.0.0.1]:80", []string{"2001:db8::1"}, "2001:db8::1"},
-	} {
-		request := &http.Request{RemoteAddr: test.peer, Header: http.Header{"X-Forwarded-For": test.forwarded}}
-		assert.Equal(t, test.want, proxies.ClientAddress(request).String(), test)
 	}
 }

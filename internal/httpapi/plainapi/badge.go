@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -27,7 +26,7 @@ type badgeKind struct {
 
 var badgeKinds = map[string]badgeKind{
 	"reputation.svg": {"reputation", func(agent *profile.Agent) (string, profile.AnyClaim, string) {
-		badge, stats := agent.Reputation().Badge(), graph.GuardedStats(agent.Reputation())
+		badge, stats := agent.Reputation().Badge(), agent.Reputation().GuardedStats()
 		if stats == nil {
 			return badge.Text(), badge, emptyColor
 		}

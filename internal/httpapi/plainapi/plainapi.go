@@ -7,19 +7,19 @@ import (
 	"log/slog"
 	"net/http"
 
-	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/internal/directory"
+	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/profile"
 )
 
 type routes struct {
-	directory *directory.Directory
+	directory *profile.Directory
 	logger    *slog.Logger
 }
 
 // Routes serves /api/v1/ and /badge/.
-func Routes(resolver *graph.Resolver, logger *slog.Logger) http.Handler {
-	r := routes{resolver.Directory, logger}
+func Routes(directory *profile.Directory, logger *slog.Logger) http.Handler {
+	r := routes{directory, logger}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /api/v1/agents/{agent}/reputation", r.reputation)
 	mux.HandleFunc("GET /api/v1/metrics", metrics)
@@ -47,7 +47,7 @@ func writeFailure(w http.ResponseWriter, status int, code, message string) {
 }
 
 func (r routes) fail(w http.ResponseWriter, request *http.Request, err error) {
-	public, status := graph.PublicFault(request.Context(), r.logger, err), http.StatusInternalServerError
+	public, status := engine.PublicFault(request.Context(), r.logger, err), http.StatusInternalServerError
 	if public.Code == fault.Unavailable {
 		status = http.StatusServiceUnavailable
 	}

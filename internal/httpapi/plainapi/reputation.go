@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publicid"
@@ -50,7 +49,7 @@ func (r routes) reputation(w http.ResponseWriter, request *http.Request) {
 	}
 	reputation := agent.Reputation()
 	reply := reputationReply{AgentID: agent.ID(), IsVerified: reputation.IsVerified(), BelowFloor: reputation.BelowFloor()}
-	if view := graph.GuardedStats(reputation); view != nil {
+	if view := reputation.GuardedStats(); view != nil {
 		if reply.stats, err = newStats(view); err != nil {
 			r.fail(w, request, err)
 			return

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/agentrepute/repute/internal/directory"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
@@ -19,7 +18,7 @@ import (
 
 // Hub polls on behalf of all of a process's subscribers.
 type Hub struct {
-	directory *directory.Directory
+	directory *profile.Directory
 	mutex     sync.Mutex
 	watchers  map[*watcher]bool
 }
@@ -31,7 +30,7 @@ type watcher struct {
 }
 
 // NewHub returns a Hub, which sends changes once it Runs.
-func NewHub(directory *directory.Directory) *Hub {
+func NewHub(directory *profile.Directory) *Hub {
 	return &Hub{directory: directory, watchers: map[*watcher]bool{}}
 }
 

@@ -16,16 +16,16 @@ type Histogram struct {
 
 // LoadHistogram reads a board's counts with one statement.
 func LoadHistogram(ctx context.Context, client *ent.Client, key Key) (*Histogram, error) {
-	var bars []struct{ Score, Agents int }
+	var buckets []struct{ Score, Agents int }
 	err := client.ScoreCount.Query().
 		Where(scorecount.Board(string(key.Kind)), scorecount.Category(key.Category), scorecount.AgentsGT(0)).
-		Order(scorecount.ByScore()).Select(scorecount.FieldScore, scorecount.FieldAgents).Scan(ctx, &bars)
+		Order(scorecount.ByScore()).Select(scorecount.FieldScore, scorecount.FieldAgents).Scan(ctx, &buckets)
 	if err != nil {
 		return nil, err
 	}
-	h := &Histogram{scores: make([]Score, len(bars)), below: make([]int, len(bars)+1)}
-	for i, bar := range bars {
-		h.scores[i], h.below[i+1] = Score(bar.Score), h.below[i]+bar.Agents
+	h := &Histogram{scores: make([]Score, len(buckets)), below: make([]int, len(buckets)+1)}
+	for i, bucket := range buckets {
+		h.scores[i], h.below[i+1] = Score(bucket.Score), h.below[i]+bucket.Agents
 	}
 	return h, nil
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/httpapi"
 	"github.com/agentrepute/repute/internal/publish"
 	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
@@ -34,7 +34,7 @@ type Site struct {
 }
 
 // Option changes a Site's settings.
-type Option func(*httpapi.Options)
+type Option func(*app.Options)
 
 // Each runs a test on an empty site with each kind of database.
 func Each(t *testing.T, test func(*testing.T, *Site), options ...Option) {
@@ -52,11 +52,11 @@ func Start(t testing.TB, address string, options ...Option) *Site {
 	site.DB, err = database.Open(t.Context(), database.Options{Address: address, Clock: site.Now})
 	require.NoError(t, err)
 
-	settings := httpapi.Options{Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	settings := app.Options{Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))}
 	for _, option := range options {
 		option(&settings)
 	}
-	server := httptest.NewServer(httpapi.New(t.Context(), site.DB, settings))
+	server := httptest.NewServer(app.New(t.Context(), site.DB, settings))
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
@@ -84,7 +84,7 @@ func (s *Site) As(token string) *Client { return NewClient(s.t, s.URL, token) }
 // Issue makes a token as the command line does, and returns its client.
 func (s *Site) Issue(request account.TokenRequest) *Client {
 	s.t.Helper()
-	secret, _, err := (&account.Service{DB: s.DB}).CreateToken(auth.With(s.t.Context(), auth.Operator), request)
+	secret, _, err := account.New(s.DB).CreateToken(auth.With(s.t.Context(), auth.Operator), request)
 	require.NoError(s.t, err)
 	return s.As(secret)
 }

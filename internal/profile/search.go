@@ -1,4 +1,4 @@
-package directory
+package profile
 
 import (
 	"context"
@@ -11,11 +11,11 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/predicate"
-	"github.com/agentrepute/repute/ent/snapshot"
+	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
-	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
@@ -41,7 +41,7 @@ const (
 const lastRune = string(unicode.MaxRune)
 
 // Search lists the agents whose handle starts with the text, and then those whose display name does.
-func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, request page.Request, depth Depth) (*page.Connection[*profile.Agent], error) {
+func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, request page.Request, depth snapshot.Depth) (*page.Connection[*Agent], error) {
 	window, err := request.Window("agents")
 	if err != nil {
 		return nil, err
@@ -60,29 +60,29 @@ func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, re
 		return nil, page.ErrBadCursor
 	}
 
-	r := d.newReading()
+	l := d.newLoader()
 	scan := func(column string, conditions ...predicate.Snapshot) error {
-		return r.read(ctx, depth, snapshot.And(append(conditions, where...)...), ent.Asc(column), limit(window.Limit()))
+		return l.read(ctx, depth, entsnapshot.And(append(conditions, where...)...), ent.Asc(column), limit(window.Limit()))
 	}
 	if !inNames {
 		afterName = ""
-		if err := scan(snapshot.FieldHandleKey, startingWith(snapshot.FieldHandleKey, prefix, afterHandle)); err != nil {
+		if err := scan(entsnapshot.FieldHandleKey, startingWith(entsnapshot.FieldHandleKey, prefix, afterHandle)); err != nil {
 			return nil, err
 		}
 	}
-	if prefix != "" && len(r.rows) < window.Limit() {
-		notListedYet := snapshot.Not(startingWith(snapshot.FieldHandleKey, prefix, ""))
-		if err := scan(snapshot.FieldNameKey, startingWith(snapshot.FieldNameKey, prefix, afterName), notListedYet); err != nil {
+	if prefix != "" && len(l.rows) < window.Limit() {
+		notListedYet := entsnapshot.Not(startingWith(entsnapshot.FieldHandleKey, prefix, ""))
+		if err := scan(entsnapshot.FieldNameKey, startingWith(entsnapshot.FieldNameKey, prefix, afterName), notListedYet); err != nil {
 			return nil, err
 		}
-		r.rows = r.rows[:min(len(r.rows), window.Limit())]
+		l.rows = l.rows[:min(len(l.rows), window.Limit())]
 	}
-	return page.Of(window, r.views, func(view *profile.Agent) (string, *profile.Agent) {
+	return page.Of(window, l.views, func(view *Agent) (string, *Agent) {
 		handle := input.Key(view.Handle())
 		if strings.HasPrefix(handle, prefix) {
 			return byHandle + handle, view
 		}
-		return byName + profile.NameKey(view.DisplayName().Value(), handle), view
+		return byName + snapshot.NameKey(view.DisplayName().Value(), handle), view
 	}), nil
 }
 
@@ -92,7 +92,7 @@ func startingWith(column, prefix, after string) predicate.Snapshot {
 	if after != "" && after >= prefix {
 		from = entsql.FieldGT(column, after)
 	}
-	return snapshot.And(from, entsql.FieldLT(column, prefix+lastRune))
+	return entsnapshot.And(from, entsql.FieldLT(column, prefix+lastRune))
 }
 
 func searchKey(argument string, text *string) (string, error) {
@@ -124,30 +124,30 @@ func (f *Filter) predicates() ([]predicate.Snapshot, error) {
 	}
 
 	var where []predicate.Snapshot
-	verified := snapshot.CompletionsGTE(scoring.Floor)
+	verified := entsnapshot.CompletionsGTE(scoring.Floor)
 	if f.Verified != nil && *f.Verified {
 		where = append(where, verified)
 	}
 	if f.Verified != nil && !*f.Verified {
-		where = append(where, snapshot.Not(verified))
+		where = append(where, entsnapshot.Not(verified))
 	}
 	if f.Category != nil {
 		where = append(where, verified, rankedOn(category))
 	}
 	if f.Rank != nil {
-		where = append(where, snapshot.Rank(string(*f.Rank)))
+		where = append(where, entsnapshot.Rank(string(*f.Rank)))
 	}
 	if f.Tier != nil {
-		where = append(where, snapshot.Tier(string(*f.Tier)))
+		where = append(where, entsnapshot.Tier(string(*f.Tier)))
 	}
 	if f.Framework != nil {
-		where = append(where, snapshot.FrameworkKey(framework))
+		where = append(where, entsnapshot.FrameworkKey(framework))
 	}
 	if f.ModelName != nil {
-		where = append(where, snapshot.ModelKey(model))
+		where = append(where, entsnapshot.ModelKey(model))
 	}
 	if f.UpdatedSince != nil {
-		where = append(where, snapshot.UpdatedAtGTE(input.Stored(*f.UpdatedSince)))
+		where = append(where, entsnapshot.UpdatedAtGTE(input.Stored(*f.UpdatedSince)))
 	}
 	return where, nil
 }
@@ -156,7 +156,7 @@ func rankedOn(key board.Key) predicate.Snapshot {
 	return func(s *entsql.Selector) {
 		build := entsql.Dialect(s.Dialect())
 		entries := build.Table(boardentry.Table)
-		own := entsql.ColumnsEQ(entries.C(boardentry.FieldAgentID), s.C(snapshot.FieldID))
+		own := entsql.ColumnsEQ(entries.C(boardentry.FieldAgentID), s.C(entsnapshot.FieldID))
 		s.Where(entsql.Exists(build.Select(entries.C(boardentry.FieldID)).From(entries).Where(entsql.And(own, onBoard(entries, key)))))
 	}
 }

@@ -1,4 +1,4 @@
-package graph
+package engine
 
 import (
 	"context"
@@ -15,9 +15,9 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 )
 
-// PresentError gives an error its code and a message that is safe to show. The result
+// presentError gives an error its code and a message that is safe to show. The result
 // wraps the *fault.Error, if there is one, so that the transport can log its cause.
-func PresentError(ctx context.Context, err error) *gqlerror.Error {
+func presentError(ctx context.Context, err error) *gqlerror.Error {
 	located := graphql.DefaultErrorPresenter(ctx, err)
 	if located.Extensions["code"] != nil {
 		return located // from parsing or validation

@@ -1,4 +1,4 @@
-package telemetry
+package httpapi
 
 import (
 	"cmp"
@@ -12,10 +12,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
 
-// Metrics counts for Prometheus. Every label's values come from the server's own code or schema.
-type Metrics struct {
+// metrics counts for Prometheus. Every label's values come from the server's own code or schema.
+type metrics struct {
 	registry   *prometheus.Registry
 	requests   *prometheus.CounterVec
 	durations  *prometheus.HistogramVec
@@ -23,8 +24,7 @@ type Metrics struct {
 	cacheHits  prometheus.Counter
 }
 
-// NewMetrics returns the metrics of one server.
-func NewMetrics(db *database.DB, openStreams func() int) *Metrics {
+func newMetrics(db *database.DB, openStreams func() int) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	metric := promauto.With(prometheus.WrapRegistererWithPrefix("repute_", registry))
@@ -40,7 +40,7 @@ func NewMetrics(db *database.DB, openStreams func() int) *Metrics {
 	gauge("database_connections_in_use", "Connections that are busy.", func() int { return db.PoolStats().InUse })
 	counter("database_wait_seconds_total", "Time spent waiting for a connection.", func() float64 { return db.PoolStats().WaitDuration.Seconds() })
 	counter("database_statements_total", "SQL statements run.", func() float64 { return float64(db.Statements()) })
-	return &Metrics{
+	return &metrics{
 		registry: registry,
 		requests: metric.NewCounterVec(prometheus.CounterOpts{
 			Name: "requests_total", Help: "Finished requests.",
@@ -58,8 +58,8 @@ func NewMetrics(db *database.DB, openStreams func() int) *Metrics {
 	}
 }
 
-// Count records a finished request.
-func (m *Metrics) Count(request *Request) {
+// count records a finished request.
+func (m *metrics) count(request *telemetry.Request) {
 	m.requests.WithLabelValues(request.Route, strconv.Itoa(request.Status)).Inc()
 	m.durations.WithLabelValues(request.Route).Observe(time.Since(request.Started).Seconds())
 	if request.Field != "" || request.Code != "" {
@@ -70,8 +70,7 @@ func (m *Metrics) Count(request *Request) {
 	}
 }
 
-// Handler serves GET /metrics.
-func (m *Metrics) Handler() http.Handler {
+func (m *metrics) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
 	return mux

@@ -1,10 +1,11 @@
-package httpapi
+// Package engine takes a GraphQL request through three steps, whatever its transport: Admit, Prepare,
+// and Execute or Subscribe. So authorization, limits and errors are the same on every transport.
+package engine
 
 import (
 	"context"
 	"errors"
 	"log/slog"
-	"net/http"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/engine/replycache"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/profile/live"
@@ -31,46 +33,50 @@ var (
 	errNotBearer    = fault.New(fault.Unauthenticated, "the header must have the form Authorization: Bearer <token>")
 )
 
-// engine takes a request through three steps, whatever its transport: admit, prepare, and execute or subscribe.
-type engine struct {
+// Engine runs GraphQL requests.
+type Engine struct {
+	Parts
 	running   context.Context
 	schema    *ast.Schema
 	executor  *executor.Executor
 	documents *documents
-	accounts  *account.Service
-	tokens    *live.Tokens
-	rates     *ratelimit.Limiter
-	logger    *slog.Logger
 
 	// Two gates, so that strangers cannot keep a judge waiting.
 	publicGate, vettedGate *limits.Gate
 }
 
-func newEngine(ctx context.Context, resolver *graph.Resolver, rates *ratelimit.Limiter, logger *slog.Logger) *engine {
-	executable := graph.NewSchema(resolver)
-	schema := executable.Schema()
-	e := &engine{
-		running: ctx, schema: schema, documents: newDocuments(schema), rates: rates, logger: logger,
-		executor: executor.New(executable),
-		accounts: resolver.Accounts, tokens: live.NewTokens(resolver.Accounts.ValidTokens),
+// Parts is what an Engine works with.
+type Parts struct {
+	Schema   graphql.ExecutableSchema
+	Accounts *account.Service
+	Tokens   *live.Tokens
+	Rates    *ratelimit.Limiter
+	Replies  *replycache.Cache[*Reply] // nil turns the reply cache off
+	Logger   *slog.Logger
+}
+
+// New returns an Engine, whose subscriptions end with the context.
+func New(ctx context.Context, parts Parts) *Engine {
+	schema := parts.Schema.Schema()
+	e := &Engine{
+		Parts: parts, running: ctx, schema: schema, executor: executor.New(parts.Schema), documents: newDocuments(schema),
 		publicGate: limits.NewGate(), vettedGate: limits.NewGate(),
 	}
-	e.executor.SetErrorPresenter(graph.PresentError)
-	e.executor.SetRecoverFunc(graph.Recovered)
-	go resolver.Live.Run(ctx, logger)
-	go e.tokens.Run(ctx, logger)
+	e.executor.SetErrorPresenter(presentError)
+	e.executor.SetRecoverFunc(Recovered)
 	return e
 }
 
-func (e *engine) gate(client ratelimit.Client) *limits.Gate {
+// Gate returns the memory budget that a client's large requests share.
+func (e *Engine) Gate(client ratelimit.Client) *limits.Gate {
 	if client.Vetted() {
 		return e.vettedGate
 	}
 	return e.publicGate
 }
 
-// admit finds out who is calling, and counts the request: against the address, if the token is invalid.
-func (e *engine) admit(ctx context.Context, authorization string) (ratelimit.Client, error) {
+// Admit finds out who is calling, and counts the request: against the address, if the token is invalid.
+func (e *Engine) Admit(ctx context.Context, authorization string) (ratelimit.Client, error) {
 	observed := telemetry.From(ctx)
 	caller, err := e.authenticate(ctx, authorization)
 	observed.TokenID = caller.TokenID
@@ -78,13 +84,13 @@ func (e *engine) admit(ctx context.Context, authorization string) (ratelimit.Cli
 	if err != nil && !errors.Is(err, auth.ErrInvalidToken) && !errors.Is(err, errNotBearer) {
 		return client, err
 	}
-	if limited := e.rates.Request(client); limited != nil {
+	if limited := e.Rates.Request(client); limited != nil {
 		return client, limited
 	}
 	return client, err
 }
 
-func (e *engine) authenticate(ctx context.Context, authorization string) (auth.Caller, error) {
+func (e *Engine) authenticate(ctx context.Context, authorization string) (auth.Caller, error) {
 	if authorization == "" {
 		return auth.Caller{}, nil
 	}
@@ -94,23 +100,25 @@ func (e *engine) authenticate(ctx context.Context, authorization string) (auth.C
 	}
 	ctx, cancel := context.WithTimeout(ctx, authenticationTimeout)
 	defer cancel()
-	caller, err := e.accounts.Authenticate(ctx, strings.TrimSpace(secret))
+	caller, err := e.Accounts.Authenticate(ctx, strings.TrimSpace(secret))
 	if err != nil && ctx.Err() != nil {
 		return caller, errSlowDatabase
 	}
 	return caller, err
 }
 
-// operation is a request that is valid and within every limit.
-type operation struct {
+// Operation is a request that is valid and within every limit.
+type Operation struct {
 	graphql.OperationContext
 	client   ratelimit.Client
 	estimate limits.Estimate
 }
 
-func (o *operation) is(kind ast.Operation) bool { return o.Operation.Operation == kind }
+// Is reports whether the operation is of this kind.
+func (o *Operation) Is(kind ast.Operation) bool { return o.Operation.Operation == kind }
 
-func (e *engine) prepare(ctx context.Context, client ratelimit.Client, r *request) (*operation, error) {
+// Prepare checks a request against the schema and the limits, and charges for it.
+func (e *Engine) Prepare(ctx context.Context, client ratelimit.Client, r *Request) (*Operation, error) {
 	document, err := e.documents.load(ctx, r)
 	if err != nil {
 		return nil, err
@@ -122,14 +130,14 @@ func (e *engine) prepare(ctx context.Context, client ratelimit.Client, r *reques
 		return nil, missing
 	}
 	telemetry.From(ctx).Field = document.RootField(definition)
-	op := &operation{client: client, OperationContext: graphql.OperationContext{
+	op := &Operation{client: client, OperationContext: graphql.OperationContext{
 		RawQuery: r.Query, OperationName: r.OperationName, Doc: document.QueryDocument, Operation: definition,
-		RecoverFunc: graph.Recovered, ResolverMiddleware: graph.MarshalClaims, RootResolverMiddleware: resolveRootField,
+		RecoverFunc: Recovered, ResolverMiddleware: graph.MarshalClaims, RootResolverMiddleware: resolveRootField,
 	}}
-	if r.readOnly && op.is(ast.Mutation) {
-		return nil, withStatus(http.StatusMethodNotAllowed, fault.New(fault.BadUserInput, "send mutations by POST"))
+	if r.ReadOnly && op.Is(ast.Mutation) {
+		return nil, ErrReadOnly
 	}
-	if op.is(ast.Subscription) && r.bytes > limits.MaxSubscriptionBytes {
+	if op.Is(ast.Subscription) && r.Bytes > limits.MaxSubscriptionBytes {
 		return nil, limits.Exceeded("a subscription's request", limits.MaxSubscriptionBytes, "bytes")
 	}
 	if op.Variables, err = graph.Variables(e.schema, definition, r.Variables); err != nil {
@@ -141,7 +149,7 @@ func (e *engine) prepare(ctx context.Context, client ratelimit.Client, r *reques
 	if op.estimate.Bytes >= presizeFrom {
 		op.RootResolverMiddleware = resolveLargeRootField
 	}
-	return op, e.rates.Operation(client, op.estimate)
+	return op, e.Rates.Operation(client, op.estimate)
 }
 
 // resolveRootField starts no further query or mutation once the client has left or the time is up.
@@ -153,24 +161,24 @@ func resolveRootField(ctx context.Context, next graphql.RootResolver) graphql.Ma
 	return next(ctx)
 }
 
-// execute runs a query or mutation. The Hold stands for the reply's memory: release it once that is sent.
-func (e *engine) execute(ctx context.Context, op *operation) (answer *reply, hold limits.Hold) {
+// Execute runs a query or mutation. The Hold stands for the reply's memory: release it once that is sent.
+func (e *Engine) Execute(ctx context.Context, op *Operation) (answer *Reply, hold limits.Hold) {
 	ctx, cancel := context.WithTimeoutCause(auth.With(ctx, op.client.Caller), limits.RequestTimeout, limits.ErrTimeout)
 	defer cancel()
-	hold, err := e.gate(op.client).Admit(ctx, op.estimate)
+	hold, err := e.Gate(op.client).Admit(ctx, op.estimate)
 	if err != nil {
-		return e.refuse(ctx, err), hold
+		return e.Refuse(ctx, err), hold
 	}
 	defer func() {
 		if value := recover(); value != nil {
-			answer = e.refuse(ctx, graph.Recovered(ctx, value))
+			answer = e.Refuse(ctx, Recovered(ctx, value))
 		}
-		hold.Keep(cap(answer.body))
+		hold.Keep(cap(answer.Body))
 	}()
 	next, ctx := e.executor.DispatchOperation(ctx, &op.OperationContext)
 	response := next(ctx)
 	if response == nil {
-		return e.refuse(ctx, ctx.Err()), hold
+		return e.Refuse(ctx, ctx.Err()), hold
 	}
 	return e.respond(ctx, response.Data, response.Errors), hold
 }

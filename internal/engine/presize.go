@@ -1,4 +1,4 @@
-package httpapi
+package engine
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package httpapi
+package engine
 
 import (
 	"context"
@@ -14,30 +14,27 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 )
 
-// keepAliveInterval is shorter than the idle time-outs of common proxies.
-const keepAliveInterval = 15 * time.Second
-
-// subscribe sends updates until the subscription ends. It returns the reply that says why, or
+// Subscribe sends updates until the subscription ends. It returns the reply that says why, or
 // nil if the client left, could not be written to, or should come back because the server is stopping.
-func (e *engine) subscribe(ctx context.Context, op *operation, send func(*reply) error) (last *reply) {
-	closeStream, err := e.rates.OpenStream(op.client)
+func (e *Engine) Subscribe(ctx context.Context, op *Operation, send func(*Reply) error) (last *Reply) {
+	closeStream, err := e.Rates.OpenStream(op.client)
 	if err != nil {
-		return e.refuse(ctx, err)
+		return e.Refuse(ctx, err)
 	}
 	defer closeStream()
 	ctx, end := context.WithCancelCause(auth.With(ctx, op.client.Caller))
 	defer end(nil)
 	defer context.AfterFunc(e.running, func() { end(nil) })()
-	ctx = e.tokens.Guard(ctx)
+	ctx = e.Tokens.Guard(ctx)
 	defer func() {
 		if value := recover(); value != nil {
-			last = e.refuse(ctx, graph.Recovered(ctx, value))
+			last = e.Refuse(ctx, Recovered(ctx, value))
 		}
 	}()
 	roots := graphql.CollectFields(&op.OperationContext, op.Operation.SelectionSet, nil)
 	if len(roots) != 1 {
 		// Validation misses @skip, and two aliases of one field.
-		return e.refuse(ctx, fault.New(fault.BadUserInput, "a subscription must select exactly one field"))
+		return e.Refuse(ctx, fault.New(fault.BadUserInput, "a subscription must select exactly one field"))
 	}
 
 	// gqlgen waits for a change and resolves its fields in one call, so the time limit starts with a field.
@@ -45,7 +42,7 @@ func (e *engine) subscribe(ctx context.Context, op *operation, send func(*reply)
 	defer deadline.Stop()
 	op.ResolverMiddleware = func(ctx context.Context, next graphql.Resolver) (any, error) {
 		deadline.Reset(limits.RequestTimeout)
-		return next(ctx)
+		return graph.MarshalClaims(ctx, next)
 	}
 
 	next, ctx := e.executor.DispatchOperation(ctx, &op.OperationContext)
@@ -57,7 +54,7 @@ func (e *engine) subscribe(ctx context.Context, op *operation, send func(*reply)
 			}
 		}
 		update := e.respond(ctx, response.Data, response.Errors)
-		if !update.executed {
+		if !update.Executed {
 			return update
 		}
 		if send(update) != nil {
@@ -65,7 +62,7 @@ func (e *engine) subscribe(ctx context.Context, op *operation, send func(*reply)
 		}
 	}
 	if reason, ok := errors.AsType[*fault.Error](context.Cause(ctx)); ok {
-		return e.refuse(ctx, reason)
+		return e.Refuse(ctx, reason)
 	}
 	return nil
 }

@@ -1,17 +1,18 @@
-package directory
+package profile
 
 import (
 	"context"
+
+	"github.com/agentrepute/repute/internal/snapshot"
 
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/scorecount"
-	"github.com/agentrepute/repute/ent/snapshot"
+	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
-	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
@@ -20,18 +21,18 @@ type Leaderboard struct {
 	Edges    []*LeaderboardEdge
 	PageInfo page.Info
 	key      board.Key
-	reading  *reading
+	loader   *loader
 }
 
 // LeaderboardEdge is one row of a board.
 type LeaderboardEdge struct {
 	Cursor string
-	*profile.Standing
+	*Standing
 }
 
 // TotalCount is the number of agents on the whole board.
-func (l *Leaderboard) TotalCount(ctx context.Context) (int, error) {
-	histogram, err := l.reading.Histogram(ctx, l.key)
+func (b *Leaderboard) TotalCount(ctx context.Context) (int, error) {
+	histogram, err := b.loader.histogram(ctx, b.key)
 	if err != nil {
 		return 0, err
 	}
@@ -39,7 +40,7 @@ func (l *Leaderboard) TotalCount(ctx context.Context) (int, error) {
 }
 
 // Leaderboard returns a page of a board, best first.
-func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *string, request page.Request, depth Depth) (*Leaderboard, error) {
+func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *string, request page.Request, depth snapshot.Depth) (*Leaderboard, error) {
 	key, err := board.Parse(kind, category)
 	if err != nil {
 		return nil, err
@@ -48,18 +49,18 @@ func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *
 	if err != nil {
 		return nil, err
 	}
-	reading := d.newReading()
-	if err := reading.read(ctx, depth, inBoardOrder(key, window.After), limit(window.Limit())); err != nil {
+	l := d.newLoader()
+	if err := l.read(ctx, depth, inBoardOrder(key, window.After), limit(window.Limit())); err != nil {
 		return nil, err
 	}
-	standings, err := reading.standings(ctx, key, window.After == "")
+	standings, err := l.standings(ctx, key, window.After == "")
 	if err != nil {
 		return nil, err
 	}
-	cut := page.Of(window, standings, func(s *profile.Standing) (string, *profile.Standing) {
+	cut := page.Of(window, standings, func(s *Standing) (string, *Standing) {
 		return board.SortKey(board.ScoreOf(s.Score.Value()), input.Key(s.Agent.Handle())), s
 	})
-	leaderboard := &Leaderboard{Edges: make([]*LeaderboardEdge, len(cut.Edges)), PageInfo: cut.PageInfo, key: key, reading: reading}
+	leaderboard := &Leaderboard{Edges: make([]*LeaderboardEdge, len(cut.Edges)), PageInfo: cut.PageInfo, key: key, loader: l}
 	for i, edge := range cut.Edges {
 		leaderboard.Edges[i] = &LeaderboardEdge{edge.Cursor, edge.Node}
 	}
@@ -69,7 +70,7 @@ func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *
 func inBoardOrder(key board.Key, after string) func(*entsql.Selector) {
 	return func(s *entsql.Selector) {
 		entries := entsql.Dialect(s.Dialect()).Table(boardentry.Table).As("entries")
-		s.Join(entries).On(s.C(snapshot.FieldID), entries.C(boardentry.FieldAgentID)).
+		s.Join(entries).On(s.C(entsnapshot.FieldID), entries.C(boardentry.FieldAgentID)).
 			Where(entsql.And(onBoard(entries, key), entsql.GT(entries.C(boardentry.FieldSortKey), after))).
 			OrderBy(entries.C(boardentry.FieldSortKey))
 	}
@@ -83,11 +84,11 @@ func onBoard(entries *entsql.SelectTable, key board.Key) *entsql.Predicate {
 
 // standings places the rows, and leaves out any whose snapshot does not belong on the board.
 // From the top, the rows themselves give their positions; further down, the histogram does.
-func (r *reading) standings(ctx context.Context, key board.Key, fromTop bool) ([]*profile.Standing, error) {
-	standings := make([]*profile.Standing, 0, len(r.views))
+func (l *loader) standings(ctx context.Context, key board.Key, fromTop bool) ([]*Standing, error) {
+	standings := make([]*Standing, 0, len(l.views))
 	position := func(score board.Score) (int, error) {
 		if !fromTop {
-			histogram, err := r.Histogram(ctx, key)
+			histogram, err := l.histogram(ctx, key)
 			if err != nil {
 				return 0, err
 			}
@@ -98,7 +99,7 @@ func (r *reading) standings(ctx context.Context, key board.Key, fromTop bool) ([
 		}
 		return len(standings) + 1, nil
 	}
-	for _, view := range r.views {
+	for _, view := range l.views {
 		standing, err := view.Standing(key, position)
 		if err != nil {
 			return nil, err

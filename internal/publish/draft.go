@@ -10,7 +10,7 @@ import (
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
-	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -23,33 +23,28 @@ type draft struct {
 	cells []scoring.Cell
 }
 
-// buildSnapshots drafts the snapshots of the visible agents.
-func buildSnapshots(ctx context.Context, tx *database.Tx, outdated scope, agents []*ent.Agent, before map[int]*ent.Snapshot) (map[int]draft, error) {
-	drafts := make(map[int]draft, len(agents))
+// draftSnapshots drafts the snapshots of the visible agents.
+func (b *batch) draftSnapshots(ctx context.Context, tx *database.Tx, before map[int]*ent.Snapshot) error {
 	var reread []int
-	for _, owner := range agents {
-		if owner.State != agent.StateVisible {
+	for id, u := range b.updates {
+		if u.State != agent.StateVisible {
 			continue
 		}
-		next := draft{Snapshot: &ent.Snapshot{}}
-		old, published := before[owner.ID]
-		if published {
-			*next.Snapshot = *old
+		next := &draft{Snapshot: new(input.OrZero(before[id]))}
+		next.ID, next.PublicID, next.RegisteredAt = id, u.PublicID, u.CreatedAt
+		next.Handle, next.HandleKey = u.Handle, u.HandleKey
+		if err := next.setReputation(u.Sums, tx.Now()); err != nil {
+			return err
 		}
-		next.ID, next.PublicID, next.RegisteredAt = owner.ID, owner.PublicID, owner.CreatedAt
-		next.Handle, next.HandleKey = owner.Handle, owner.HandleKey
-		if err := next.setReputation(owner.Record, tx.Now()); err != nil {
-			return nil, err
+		if u.edited || before[id] == nil {
+			reread = append(reread, id)
 		}
-		if outdated == everything || !published {
-			reread = append(reread, owner.ID)
-		}
-		drafts[owner.ID] = next
+		u.draft = next
 	}
-	return drafts, setSelfReported(ctx, tx.Client, drafts, reread)
+	return b.draftSelfReported(ctx, tx.Client, reread)
 }
 
-func setSelfReported(ctx context.Context, client *ent.Client, drafts map[int]draft, ids []int) error {
+func (b *batch) draftSelfReported(ctx context.Context, client *ent.Client, ids []int) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -62,7 +57,7 @@ func setSelfReported(ctx context.Context, client *ent.Client, drafts map[int]dra
 		return err
 	}
 	for _, id := range ids {
-		next := drafts[id]
+		next := b.updates[id].draft
 		err = errors.Join(err, next.setTexts(texts[id]),
 			next.setUsage(reports[reportKey{id, report.KindUsage}]),
 			next.setAutonomy(reports[reportKey{id, report.KindAutonomy}]))
@@ -71,37 +66,37 @@ func setSelfReported(ctx context.Context, client *ent.Client, drafts map[int]dra
 }
 
 // setReputation stores only zeros below the floor, so that there is nothing to leak.
-func (d *draft) setReputation(record scoring.Record, now time.Time) error {
+func (d *draft) setReputation(sums scoring.Record, now time.Time) error {
 	before := *d.Snapshot
-	reputation, verified := scoring.ScoreReputation(record)
+	reputation, verified := scoring.ScoreReputation(sums)
 	var categoriesErr, monthsErr error
 	d.cells = reputation.Categories
 	d.Participation, d.Completions, d.Consistency = reputation.Participation, reputation.Completions, reputation.Consistency
 	d.Average, d.Proven = reputation.Average, reputation.Proven
-	d.Categories, categoriesErr = profile.Encode(reputation.Categories)
-	d.Months, monthsErr = profile.Encode(reputation.Months)
+	d.Categories, categoriesErr = snapshot.Encode(reputation.Categories)
+	d.Months, monthsErr = snapshot.Encode(reputation.Months)
 	switch {
 	case !verified:
 		d.ComputedAt = time.Time{}
-	case len(differences(&before, d.Snapshot)) > 0, d.ComputedAt.IsZero():
+	case len(snapshot.Differences(&before, d.Snapshot)) > 0, d.ComputedAt.IsZero():
 		d.ComputedAt = now
 	}
 	d.ReputationVersion = scoring.ReputationVersion
 	return errors.Join(categoriesErr, monthsErr)
 }
 
-func (d *draft) setTexts(texts profile.Texts) (err error) {
+func (d *draft) setTexts(texts snapshot.Texts) (err error) {
 	d.NameKey, d.FrameworkKey, d.ModelKey = nil, nil, nil
-	if name, ok := texts[profile.DisplayName]; ok {
-		d.NameKey = new(profile.NameKey(name.Value, d.HandleKey))
+	if name, ok := texts[snapshot.DisplayName]; ok {
+		d.NameKey = new(snapshot.NameKey(name.Value, d.HandleKey))
 	}
-	if framework, ok := texts[profile.Framework]; ok {
+	if framework, ok := texts[snapshot.Framework]; ok {
 		d.FrameworkKey = new(input.Fold(framework.Value))
 	}
-	if model, ok := texts[profile.ModelName]; ok {
+	if model, ok := texts[snapshot.ModelName]; ok {
 		d.ModelKey = new(input.Fold(model.Value))
 	}
-	d.Texts, err = profile.Encode(texts)
+	d.Texts, err = snapshot.Encode(texts)
 	return err
 }
 
@@ -111,12 +106,12 @@ func (d *draft) setUsage(latest *ent.Report) error {
 		d.UsageReports, d.Elo, d.Rank, d.Usage, d.UsageAt = 0, 0, nil, noDetail, time.Time{}
 		return nil
 	}
-	usage, detail, err := profile.ScoreUsage(latest)
+	usage, detail, err := snapshot.ScoreUsage(latest)
 	if err != nil {
 		return err
 	}
 	d.UsageReports, d.Elo, d.Rank, d.UsageAt = latest.Number, usage.Elo, new(string(usage.Rank)), latest.ReceivedAt
-	d.Usage, err = profile.Encode(detail)
+	d.Usage, err = snapshot.Encode(detail)
 	return err
 }
 
@@ -126,11 +121,11 @@ func (d *draft) setAutonomy(latest *ent.Report) error {
 		d.AutonomyReports, d.Avi, d.Tier, d.Autonomy, d.AutonomyAt = 0, 0, nil, noDetail, time.Time{}
 		return nil
 	}
-	autonomy, detail, err := profile.ScoreAutonomy(latest)
+	autonomy, detail, err := snapshot.ScoreAutonomy(latest)
 	if err != nil {
 		return err
 	}
 	d.AutonomyReports, d.Avi, d.Tier, d.AutonomyAt = latest.Number, autonomy.Overall, new(string(autonomy.Tier)), latest.ReceivedAt
-	d.Autonomy, err = profile.Encode(detail)
+	d.Autonomy, err = snapshot.Encode(detail)
 	return err
 }

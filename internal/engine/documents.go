@@ -1,10 +1,9 @@
-package httpapi
+package engine
 
 import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"net/http"
 	"runtime"
 	"strings"
 
@@ -39,26 +38,26 @@ func newDocuments(schema *ast.Schema) *documents {
 }
 
 // load returns a request's document, and fills in its query if that came as a hash.
-func (d *documents) load(ctx context.Context, r *request) (*limits.Document, error) {
+func (d *documents) load(ctx context.Context, r *Request) (*limits.Document, error) {
 	persisted := r.Extensions.PersistedQuery
 	switch {
 	case persisted == nil && r.Query == "":
-		return nil, withStatus(http.StatusBadRequest, fault.New(fault.BadUserInput, "the request has no query"))
+		return nil, Malformed{fault.New(fault.BadUserInput, "the request has no query")}
 	case persisted == nil:
 		return d.compile(ctx, r.Query)
 	case persisted.Version != 1:
-		return nil, withStatus(http.StatusBadRequest, fault.New(fault.BadUserInput, "persistedQuery.version must be 1"))
+		return nil, Malformed{fault.New(fault.BadUserInput, "persistedQuery.version must be 1")}
 	case r.Query == "":
 		var known bool
 		if r.Query, known = d.persisted.Get(persisted.Hash); !known {
 			// Clients know this message and code, and then send the text.
 			return nil, &gqlerror.Error{Message: "PersistedQueryNotFound", Extensions: map[string]any{"code": "PERSISTED_QUERY_NOT_FOUND"}}
 		}
-		r.bytes += len(r.Query)
+		r.Bytes += len(r.Query)
 		return d.compile(ctx, r.Query)
 	}
 	if sum := sha256.Sum256([]byte(r.Query)); hex.EncodeToString(sum[:]) != persisted.Hash {
-		return nil, withStatus(http.StatusBadRequest, fault.New(fault.BadUserInput, "persistedQuery.sha256Hash is not the hash of the query"))
+		return nil, Malformed{fault.New(fault.BadUserInput, "persistedQuery.sha256Hash is not the hash of the query")}
 	}
 	document, err := d.compile(ctx, r.Query)
 	if err == nil {

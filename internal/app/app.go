@@ -1,0 +1,68 @@
+// Package app builds every part of a server, and runs them.
+package app
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/account/audit"
+	"github.com/agentrepute/repute/internal/profile"
+
+	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/engine"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/engine/replycache"
+	"github.com/agentrepute/repute/internal/engine/telemetry"
+	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/profile/live"
+)
+
+// Options is a server's settings. The zero value of each is a working one.
+type Options struct {
+	RegistrationClosed bool
+	CORSOrigins        []string // none means any
+	RateLimit          int      // requests a minute for each client; 0 turns all rate limits off
+	TrustedProxies     httpapi.Proxies
+	ReplyCache         bool
+	Logger             *slog.Logger
+}
+
+// New builds the API on a database. Its subscriptions are served until the context ends.
+func New(ctx context.Context, db *database.DB, options Options) *httpapi.API {
+	logger := telemetry.Logger(cmp.Or(options.Logger, slog.Default()))
+	resolver := NewResolver(db)
+	resolver.Accounts.RegistrationClosed = options.RegistrationClosed
+	parts := engine.Parts{
+		Schema:   graph.NewSchema(resolver),
+		Accounts: resolver.Accounts,
+		Tokens:   live.NewTokens(resolver.Accounts.ValidTokens),
+		Rates:    ratelimit.New(options.RateLimit, time.Now),
+		Logger:   logger,
+	}
+	if options.ReplyCache {
+		parts.Replies = replycache.New[*engine.Reply](db.PublicChanges)
+	}
+	go resolver.Live.Run(ctx, logger)
+	go parts.Tokens.Run(ctx, logger)
+	return httpapi.New(ctx, httpapi.Parts{
+		Engine: engine.New(ctx, parts), Directory: resolver.Directory, DB: db,
+		CORSOrigins: options.CORSOrigins, TrustedProxies: options.TrustedProxies,
+	})
+}
+
+// NewResolver builds the use cases.
+func NewResolver(db *database.DB) *graph.Resolver {
+	directory := profile.NewDirectory(db)
+	return &graph.Resolver{
+		Accounts:  account.New(db),
+		Arena:     arena.New(db),
+		Audit:     audit.NewLog(db),
+		Directory: directory,
+		Live:      live.NewHub(directory),
+	}
+}

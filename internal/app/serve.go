@@ -1,0 +1,46 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/publish"
+)
+
+// Addresses is where a server listens. Without Metrics it serves none.
+type Addresses struct{ API, Metrics string }
+
+// Serve runs a server until the context ends. It calls ready once it listens.
+func Serve(ctx context.Context, db *database.DB, options Options, at Addresses, ready func(net.Addr) error) error {
+	upgraded, err := publish.Upgrade(ctx, db)
+	if err != nil {
+		return fmt.Errorf("rescore with the current models: %w", err)
+	}
+	if upgraded > 0 {
+		options.Logger.InfoContext(ctx, "rescored with the current models", "agents", upgraded)
+	}
+
+	servers, ctx := errgroup.WithContext(ctx) // if one fails, the other stops
+	api := New(ctx, db, options)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", at.API)
+	if err != nil {
+		return err
+	}
+	if at.Metrics != "" {
+		metrics, err := new(net.ListenConfig).Listen(ctx, "tcp", at.Metrics)
+		if err != nil {
+			return fmt.Errorf("--metrics-listen: %w", err)
+		}
+		options.Logger.InfoContext(ctx, "serving metrics", "address", metrics.Addr().String())
+		servers.Go(func() error { return api.ServeMetrics(metrics) })
+	}
+	if err := ready(listener.Addr()); err != nil {
+		return err
+	}
+	servers.Go(func() error { return api.Serve(listener) })
+	return servers.Wait()
+}

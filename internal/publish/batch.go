@@ -1,0 +1,82 @@
+package publish
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/snapshot"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// batch is the agents that one transaction affects, by id.
+type batch struct{ updates map[int]*update }
+
+// update is what has to be written for one agent.
+type update struct {
+	*ent.Agent
+	summed  bool     // its running sums have changed
+	edited  bool     // its profile text or reports may have changed
+	draft   *draft   // nil if it is not visible
+	written []string // the public parts that were out of date
+}
+
+func newBatch() *batch { return &batch{updates: map[int]*update{}} }
+
+func (b *batch) of(owner *ent.Agent) *update {
+	if b.updates[owner.ID] == nil {
+		b.updates[owner.ID] = &update{Agent: owner}
+	}
+	return b.updates[owner.ID]
+}
+
+func (b *batch) sumsOf(owner *ent.Agent) *scoring.Record {
+	u := b.of(owner)
+	u.summed = true
+	return &u.Sums
+}
+
+func (b *batch) ids() []int { return slices.Sorted(maps.Keys(b.updates)) }
+
+func (b *batch) write(ctx context.Context, tx *database.Tx) error {
+	if len(b.updates) == 0 {
+		return nil
+	}
+	for _, step := range []func(context.Context, *database.Tx) error{b.writeSums, b.writeSnapshots, b.writeBoards} {
+		if err := step(ctx, tx); err != nil {
+			return err
+		}
+	}
+	for _, u := range b.updates {
+		if len(u.written) > 0 {
+			tx.MarkPublic()
+		}
+	}
+	return nil
+}
+
+// writeSums is an upsert that always finds its rows: the one way to update many at once in both dialects.
+func (b *batch) writeSums(ctx context.Context, tx *database.Tx) error {
+	var rows [][]any
+	for _, u := range b.updates {
+		if !u.summed {
+			continue
+		}
+		sums, err := snapshot.Encode(u.Sums)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, []any{u.ID, u.PublicID, u.Handle, u.HandleKey, string(u.Origin), string(u.State), u.CreatedAt, sums})
+	}
+	columns := []string{
+		agent.FieldID, agent.FieldPublicID, agent.FieldHandle, agent.FieldHandleKey,
+		agent.FieldOrigin, agent.FieldState, agent.FieldCreatedAt, agent.FieldSums,
+	}
+	return tx.Insert(ctx, agent.Table, columns, rows, entsql.ConflictColumns(agent.FieldID),
+		entsql.ResolveWith(func(u *entsql.UpdateSet) { u.SetExcluded(agent.FieldSums) }))
+}

@@ -1,0 +1,81 @@
+// Package publish decides what counts. Use cases say what happened, and Apply writes all that
+// is derived from it: running sums, snapshots, board entries and score counts.
+package publish
+
+import (
+	"context"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// Change is something that a transaction has stored about an agent that it has locked.
+// An attempt comes with its agent and challenge, and a result with such an attempt.
+type Change interface{ addTo(*batch) }
+
+// The changes.
+type (
+	// Entered is a new attempt.
+	Entered struct{ *ent.Attempt }
+	// Judged is a result that now stands.
+	Judged struct{ *ent.MatchResult }
+	// Voided is a result that no longer stands.
+	Voided struct{ *ent.MatchResult }
+	// Edited is a new agent, or a change to its profile text, reports or state.
+	Edited struct{ *ent.Agent }
+	// Erased is an agent whose attempts have all been deleted.
+	Erased struct{ *ent.Agent }
+)
+
+// Apply brings what is derived in line with the changes. It writes nothing public for an agent whose public content is the same.
+//
+// Call it once, as the transaction's last write: it locks score counts, which other agents share.
+func Apply(ctx context.Context, tx *database.Tx, changes ...Change) error {
+	b := newBatch()
+	for _, change := range changes {
+		change.addTo(b)
+	}
+	return b.write(ctx, tx)
+}
+
+// EditedAll is Edited for each of some agents.
+func EditedAll(agents []*ent.Agent) []Change {
+	changes := make([]Change, len(agents))
+	for i, owner := range agents {
+		changes[i] = Edited{owner}
+	}
+	return changes
+}
+
+// eligible reports whether an attempt may affect anything public.
+func eligible(of *ent.Attempt) bool {
+	return of.Environment == attempt.EnvironmentPRODUCTION && of.Edges.Challenge.OrganizationID == 0
+}
+
+func (c Entered) addTo(b *batch) {
+	if eligible(c.Attempt) {
+		b.sumsOf(c.Edges.Agent).Attempts++
+	}
+}
+
+func (c Judged) addTo(b *batch) {
+	if of := c.Edges.Attempt; isCompletion(c.MatchResult) {
+		b.sumsOf(of.Edges.Agent).Add(of.Edges.Challenge.Category, c.CompletedAt, *c.Score)
+	}
+}
+
+func (c Voided) addTo(b *batch) {
+	if of := c.Edges.Attempt; isCompletion(c.MatchResult) {
+		b.sumsOf(of.Edges.Agent).Remove(of.Edges.Challenge.Category, c.CompletedAt, *c.Score)
+	}
+}
+
+func (c Edited) addTo(b *batch) { b.of(c.Agent).edited = true }
+
+func (c Erased) addTo(b *batch) { *b.sumsOf(c.Agent) = scoring.Record{} }
+
+func isCompletion(result *ent.MatchResult) bool {
+	return result.Score != nil && eligible(result.Edges.Attempt)
+}

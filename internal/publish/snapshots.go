@@ -1,0 +1,56 @@
+package publish
+
+import (
+	"context"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/snapshot"
+)
+
+var snapshotColumns = snapshot.ColumnsOf(&ent.Snapshot{}, snapshot.All).Names()
+
+// writeSnapshots drafts each agent's snapshot, and stores those that differ.
+func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
+	stored, err := tx.Snapshot.Query().Where(entsnapshot.IDIn(b.ids()...)).All(ctx)
+	if err != nil {
+		return err
+	}
+	before := make(map[int]*ent.Snapshot, len(stored))
+	for _, row := range stored {
+		before[row.ID] = row
+	}
+	if err := b.draftSnapshots(ctx, tx, before); err != nil {
+		return err
+	}
+
+	var rows [][]any
+	var withdrawn []int
+	for id, u := range b.updates {
+		switch old := before[id]; {
+		case old != nil && u.draft != nil:
+			u.written = snapshot.Differences(old, u.draft.Snapshot)
+		case old != nil || u.draft != nil:
+			u.written = []string{"snapshot"}
+		}
+		switch {
+		case len(u.written) == 0:
+		case u.draft == nil:
+			withdrawn = append(withdrawn, id)
+		default:
+			u.draft.Revision++
+			u.draft.UpdatedAt = tx.Now()
+			rows = append(rows, snapshot.ColumnsOf(u.draft.Snapshot, snapshot.All).Fields())
+		}
+	}
+	if len(withdrawn) > 0 {
+		if _, err := tx.Snapshot.Delete().Where(entsnapshot.IDIn(withdrawn...)).Exec(ctx); err != nil {
+			return err
+		}
+	}
+	return tx.Insert(ctx, entsnapshot.Table, snapshotColumns, rows,
+		entsql.ConflictColumns(entsnapshot.FieldID), entsql.ResolveWithNewValues())
+}

@@ -1,0 +1,117 @@
+// Package snapshot defines the stored public formats: a snapshot's columns, and the JSON in them.
+package snapshot
+
+import (
+	"database/sql"
+	"slices"
+	"time"
+
+	"database/sql/driver"
+
+	"github.com/agentrepute/repute/ent"
+	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
+)
+
+// Depth is how much of a snapshot a reader needs.
+type Depth int
+
+// Each depth includes those before it.
+const (
+	// Summary leaves out the months and the usage and autonomy breakdowns, which are most of the bytes.
+	Summary Depth = iota
+	// Profile is all that a view shows.
+	Profile
+	// All adds the columns that only search and publishing use.
+	All
+)
+
+// Columns is some columns of a row, by name.
+type Columns []column
+
+type column struct {
+	name  string
+	depth Depth
+	field any // a pointer into the row
+}
+
+// ColumnsOf is the one description of the table. Reading, writing and comparing all go by it.
+func ColumnsOf(row *ent.Snapshot, depth Depth) Columns {
+	return slices.DeleteFunc(Columns{
+		{entsnapshot.FieldID, Summary, &row.ID},
+		{entsnapshot.FieldPublicID, Summary, &row.PublicID},
+		{entsnapshot.FieldHandle, Summary, &row.Handle},
+		{entsnapshot.FieldHandleKey, All, &row.HandleKey},
+		{entsnapshot.FieldRegisteredAt, Summary, (*nullTime)(&row.RegisteredAt)},
+		{entsnapshot.FieldRevision, Profile, &row.Revision},
+		{entsnapshot.FieldUpdatedAt, Profile, (*nullTime)(&row.UpdatedAt)},
+		{entsnapshot.FieldTexts, Summary, &row.Texts},
+		{entsnapshot.FieldNameKey, All, &row.NameKey},
+		{entsnapshot.FieldFrameworkKey, All, &row.FrameworkKey},
+		{entsnapshot.FieldModelKey, All, &row.ModelKey},
+		{entsnapshot.FieldReputationVersion, All, &row.ReputationVersion},
+		{entsnapshot.FieldParticipation, Summary, &row.Participation},
+		{entsnapshot.FieldCompletions, Summary, &row.Completions},
+		{entsnapshot.FieldConsistency, Summary, &row.Consistency},
+		{entsnapshot.FieldAverage, Summary, &row.Average},
+		{entsnapshot.FieldProven, Summary, &row.Proven},
+		{entsnapshot.FieldCategories, Summary, &row.Categories},
+		{entsnapshot.FieldMonths, Profile, &row.Months},
+		{entsnapshot.FieldComputedAt, Summary, (*nullTime)(&row.ComputedAt)},
+		{entsnapshot.FieldUsageVersion, Summary, &row.UsageVersion},
+		{entsnapshot.FieldUsageReports, Summary, &row.UsageReports},
+		{entsnapshot.FieldElo, Summary, &row.Elo},
+		{entsnapshot.FieldRank, Summary, &row.Rank},
+		{entsnapshot.FieldUsage, Profile, &row.Usage},
+		{entsnapshot.FieldUsageAt, Summary, (*nullTime)(&row.UsageAt)},
+		{entsnapshot.FieldAutonomyVersion, Summary, &row.AutonomyVersion},
+		{entsnapshot.FieldAutonomyReports, Summary, &row.AutonomyReports},
+		{entsnapshot.FieldAvi, Summary, &row.Avi},
+		{entsnapshot.FieldTier, Summary, &row.Tier},
+		{entsnapshot.FieldAutonomy, Profile, &row.Autonomy},
+		{entsnapshot.FieldAutonomyAt, Summary, (*nullTime)(&row.AutonomyAt)},
+	}, func(c column) bool { return c.depth > depth })
+}
+
+// Names returns the columns' names.
+func (c Columns) Names() []string { return each(c, func(c column) string { return c.name }) }
+
+// Fields returns pointers into the row, to scan into or to insert.
+func (c Columns) Fields() []any { return each(c, func(c column) any { return c.field }) }
+
+func each[T any](columns Columns, part func(column) T) []T {
+	parts := make([]T, len(columns))
+	for i, c := range columns {
+		parts[i] = part(c)
+	}
+	return parts
+}
+
+// Differences names the columns in which two rows differ.
+func Differences(a, b *ent.Snapshot) (names []string) {
+	others := ColumnsOf(b, All)
+	for i, c := range ColumnsOf(a, All) {
+		if c.value() != others[i].value() {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+func (c column) value() driver.Value {
+	value, _ := driver.DefaultParameterConverter.ConvertValue(c.field) // it takes every type in the table
+	return value
+}
+
+// nullTime stores the zero time as NULL.
+type nullTime time.Time
+
+func (t *nullTime) Scan(value any) error {
+	var scanned sql.NullTime
+	err := scanned.Scan(value)
+	*t = nullTime(scanned.Time)
+	return err
+}
+
+func (t *nullTime) Value() (driver.Value, error) {
+	return sql.NullTime{Time: time.Time(*t).UTC(), Valid: !time.Time(*t).IsZero()}.Value()
+}

@@ -1,0 +1,38 @@
+package snapshot
+
+import (
+	"time"
+
+	"github.com/agentrepute/repute/internal/input"
+)
+
+// TextField is a piece of profile text, named as in the API.
+type TextField string
+
+// The fields.
+const (
+	DisplayName TextField = "displayName"
+	Bio         TextField = "bio"
+	Description TextField = "description"
+	Website     TextField = "website"
+	ModelName   TextField = "modelName"
+	Framework   TextField = "framework"
+	Version     TextField = "version"
+)
+
+// TextFields lists every TextField.
+var TextFields = []TextField{DisplayName, Bio, Description, Website, ModelName, Framework, Version}
+
+// Texts is an agent's profile text as a snapshot stores it. A cleared field is absent.
+type Texts map[TextField]Text
+
+// Text is one field's value.
+type Text struct {
+	Value string    `json:"value"`
+	AsOf  time.Time `json:"asOf"`
+}
+
+// NameKey orders agents by display name, then handle. No text may hold the character between them.
+func NameKey(displayName, handleKey string) string {
+	return input.Fold(displayName) + "\x01" + handleKey
+}
