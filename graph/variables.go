@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -21,9 +20,19 @@ import (
 // GraphQL specification: enum values in another case, numbers and text in each other's place, and null where none
 // is allowed. gqlgen would make a zero value of each, such as an environment that is neither production nor sandbox.
 func Variables(schema *ast.Schema, operation *ast.OperationDefinition, given map[string]any) (map[string]any, error) {
+	var refusal error // held back, since gqlparser's errors come first
 	for _, variable := range operation.VariableDefinitions {
-		if value, ok := given[variable.Variable]; ok {
-			given[variable.Variable] = withPlainInts(schema, schema.Types[variable.Type.Name()], value)
+		value, ok := given[variable.Variable]
+		if !ok {
+			continue
+		}
+		value, wrong := coerce(schema, variable.Type, value)
+		given[variable.Variable] = value
+		if _, isNumber := value.(json.Number); isNumber && variable.Type.NamedType == "Int" {
+			continue // its range is left to the argument that takes it
+		}
+		if wrong != "" && refusal == nil {
+			refusal = fault.New(fault.BadUserInput, "$%s%s", variable.Variable, wrong)
 		}
 	}
 	variables, err := validator.VariableValues(schema, operation, given)
@@ -35,36 +44,13 @@ func Variables(schema *ast.Schema, operation *ast.OperationDefinition, given map
 		errcode.Set(invalid, errcode.ValidationFailed)
 		return nil, invalid
 	}
-	for _, variable := range operation.VariableDefinitions {
-		if wrong := checkValue(schema, schema.Types[variable.Type.Name()], variables[variable.Variable]); wrong != "" {
-			return nil, fault.New(fault.BadUserInput, "$%s%s", variable.Variable, wrong)
-		}
+	if refusal != nil {
+		return nil, refusal
 	}
 	if name := misplacedNull(operation.SelectionSet, variables); name != "" {
 		return nil, fault.New(fault.BadUserInput, "$%s is used where null is not allowed; leave it out to get the default", name)
 	}
 	return variables, nil
-}
-
-// withPlainInts rewrites an Int such as 3.0 or 1e3, which JSON does not tell from a whole number but gqlparser does.
-func withPlainInts(schema *ast.Schema, definition *ast.Definition, value any) any {
-	switch value := value.(type) {
-	case []any:
-		for i, item := range value {
-			value[i] = withPlainInts(schema, definition, item)
-		}
-	case map[string]any:
-		for _, field := range definition.Fields {
-			if inner, ok := value[field.Name]; ok {
-				value[field.Name] = withPlainInts(schema, schema.Types[field.Type.Name()], inner)
-			}
-		}
-	case json.Number:
-		if number, err := value.Float64(); definition.Name == "Int" && err == nil && number == math.Trunc(number) && math.Abs(number) <= math.MaxInt32 {
-			return json.Number(strconv.Itoa(int(number)))
-		}
-	}
-	return value
 }
 
 // misplacedNull returns a variable that is null in a non-null position. A default on either side lets that validate.
@@ -89,28 +75,48 @@ func misplacedNull(selections ast.SelectionSet, variables map[string]any) (name 
 	return name
 }
 
-// checkValue returns the path to the first wrong value and what it must be, or nothing.
-func checkValue(schema *ast.Schema, definition *ast.Definition, value any) string {
+// coerce returns a JSON value as gqlparser needs it, and the path to its first wrong part with what that must be, if any.
+func coerce(schema *ast.Schema, typ *ast.Type, value any) (_ any, wrong string) {
 	if value == nil {
-		return ""
+		return nil, ""
 	}
-	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
-		for i := range list.Len() {
-			if wrong := checkValue(schema, definition, list.Index(i).Interface()); wrong != "" {
-				return fmt.Sprintf("[%d]%s", i, wrong)
+	if typ.Elem != nil {
+		list, isList := value.([]any)
+		if !isList { // one value stands for a list of it
+			list = []any{value}
+		}
+		for i, item := range list {
+			var inner string
+			if list[i], inner = coerce(schema, typ.Elem, item); inner != "" && wrong == "" {
+				wrong = fmt.Sprintf("[%d]%s", i, inner)
 			}
 		}
-		return ""
+		return list, wrong
 	}
+	definition := schema.Types[typ.NamedType]
 	if object, ok := value.(map[string]any); ok {
 		for _, field := range definition.Fields {
-			if wrong := checkValue(schema, schema.Types[field.Type.Name()], object[field.Name]); wrong != "" {
-				return "." + field.Name + wrong
+			if item, ok := object[field.Name]; ok {
+				var inner string
+				if object[field.Name], inner = coerce(schema, field.Type, item); inner != "" && wrong == "" {
+					wrong = "." + field.Name + inner
+				}
 			}
 		}
-		return ""
+		return object, wrong
 	}
-	return checkLeaf(definition, value)
+	if number, ok := value.(json.Number); ok && definition.Name == "Int" {
+		value = plainInt(number)
+	}
+	return value, checkLeaf(definition, value)
+}
+
+// plainInt rewrites an Int such as 3.0 or 1e3, which JSON does not tell from a whole number but gqlparser does.
+func plainInt(number json.Number) json.Number {
+	if whole, err := number.Float64(); err == nil && whole == math.Trunc(whole) && math.Abs(whole) <= math.MaxInt32 {
+		return json.Number(strconv.Itoa(int(whole)))
+	}
+	return number
 }
 
 func checkLeaf(definition *ast.Definition, value any) string {
