@@ -14,7 +14,7 @@ import (
 )
 
 // gcPercent trades memory for speed: the live heap is small, and every reply is short-lived garbage.
-const gcPercent = 200
+const gcPercent = 300
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
