@@ -38,6 +38,10 @@ models:
       maxAttempts: {omittable: true}
       opensAt: {omittable: true}
       closesAt: {omittable: true}
+      timeLimitSeconds: {omittable: true}
+  UpdateSuiteInput:
+    fields:
+      title: {omittable: true}
   Reputation:
     fields:
       stats: {resolver: true} # the floor guard

@@ -33,6 +33,8 @@ type Agent struct {
 	RecoveryHash string `json:"-"`
 	// Running sums of the eligible attempts. Only package publish sets them.
 	Sums scoring.Record `json:"sums,omitempty"`
+	// Running sums of the counted results, by suite id.
+	SuiteSums map[int]scoring.SuiteRecord `json:"suite_sums,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -43,7 +45,7 @@ func (*Agent) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case agent.FieldSums:
+		case agent.FieldSums, agent.FieldSuiteSums:
 			values[i] = new([]byte)
 		case agent.FieldID:
 			values[i] = new(sql.NullInt64)
@@ -116,6 +118,14 @@ func (_m *Agent) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field sums: %w", err)
 				}
 			}
+		case agent.FieldSuiteSums:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field suite_sums", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.SuiteSums); err != nil {
+					return fmt.Errorf("unmarshal field suite_sums: %w", err)
+				}
+			}
 		case agent.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -177,6 +187,9 @@ func (_m *Agent) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("sums=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Sums))
+	builder.WriteString(", ")
+	builder.WriteString("suite_sums=")
+	builder.WriteString(fmt.Sprintf("%v", _m.SuiteSums))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

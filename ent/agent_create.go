@@ -81,6 +81,12 @@ func (_c *AgentCreate) SetNillableSums(v *scoring.Record) *AgentCreate {
 	return _c
 }
 
+// SetSuiteSums sets the "suite_sums" field.
+func (_c *AgentCreate) SetSuiteSums(v map[int]scoring.SuiteRecord) *AgentCreate {
+	_c.mutation.SetSuiteSums(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *AgentCreate) SetCreatedAt(v time.Time) *AgentCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -216,6 +222,10 @@ func (_c *AgentCreate) createSpec() (*Agent, *sqlgraph.CreateSpec) {
 		_spec.SetField(agent.FieldSums, field.TypeJSON, value)
 		_node.Sums = value
 	}
+	if value, ok := _c.mutation.SuiteSums(); ok {
+		_spec.SetField(agent.FieldSuiteSums, field.TypeJSON, value)
+		_node.SuiteSums = value
+	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(agent.FieldCreatedAt, field.TypeTime, value)
 		_node.CreatedAt = value
@@ -311,6 +321,24 @@ func (u *AgentUpsert) SetSums(v scoring.Record) *AgentUpsert {
 // UpdateSums sets the "sums" field to the value that was provided on create.
 func (u *AgentUpsert) UpdateSums() *AgentUpsert {
 	u.SetExcluded(agent.FieldSums)
+	return u
+}
+
+// SetSuiteSums sets the "suite_sums" field.
+func (u *AgentUpsert) SetSuiteSums(v map[int]scoring.SuiteRecord) *AgentUpsert {
+	u.Set(agent.FieldSuiteSums, v)
+	return u
+}
+
+// UpdateSuiteSums sets the "suite_sums" field to the value that was provided on create.
+func (u *AgentUpsert) UpdateSuiteSums() *AgentUpsert {
+	u.SetExcluded(agent.FieldSuiteSums)
+	return u
+}
+
+// ClearSuiteSums clears the value of the "suite_sums" field.
+func (u *AgentUpsert) ClearSuiteSums() *AgentUpsert {
+	u.SetNull(agent.FieldSuiteSums)
 	return u
 }
 
@@ -417,6 +445,27 @@ func (u *AgentUpsertOne) SetSums(v scoring.Record) *AgentUpsertOne {
 func (u *AgentUpsertOne) UpdateSums() *AgentUpsertOne {
 	return u.Update(func(s *AgentUpsert) {
 		s.UpdateSums()
+	})
+}
+
+// SetSuiteSums sets the "suite_sums" field.
+func (u *AgentUpsertOne) SetSuiteSums(v map[int]scoring.SuiteRecord) *AgentUpsertOne {
+	return u.Update(func(s *AgentUpsert) {
+		s.SetSuiteSums(v)
+	})
+}
+
+// UpdateSuiteSums sets the "suite_sums" field to the value that was provided on create.
+func (u *AgentUpsertOne) UpdateSuiteSums() *AgentUpsertOne {
+	return u.Update(func(s *AgentUpsert) {
+		s.UpdateSuiteSums()
+	})
+}
+
+// ClearSuiteSums clears the value of the "suite_sums" field.
+func (u *AgentUpsertOne) ClearSuiteSums() *AgentUpsertOne {
+	return u.Update(func(s *AgentUpsert) {
+		s.ClearSuiteSums()
 	})
 }
 
@@ -689,6 +738,27 @@ func (u *AgentUpsertBulk) SetSums(v scoring.Record) *AgentUpsertBulk {
 func (u *AgentUpsertBulk) UpdateSums() *AgentUpsertBulk {
 	return u.Update(func(s *AgentUpsert) {
 		s.UpdateSums()
+	})
+}
+
+// SetSuiteSums sets the "suite_sums" field.
+func (u *AgentUpsertBulk) SetSuiteSums(v map[int]scoring.SuiteRecord) *AgentUpsertBulk {
+	return u.Update(func(s *AgentUpsert) {
+		s.SetSuiteSums(v)
+	})
+}
+
+// UpdateSuiteSums sets the "suite_sums" field to the value that was provided on create.
+func (u *AgentUpsertBulk) UpdateSuiteSums() *AgentUpsertBulk {
+	return u.Update(func(s *AgentUpsert) {
+		s.UpdateSuiteSums()
+	})
+}
+
+// ClearSuiteSums clears the value of the "suite_sums" field.
+func (u *AgentUpsertBulk) ClearSuiteSums() *AgentUpsertBulk {
+	return u.Update(func(s *AgentUpsert) {
+		s.ClearSuiteSums()
 	})
 }
 

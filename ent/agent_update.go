@@ -77,6 +77,18 @@ func (_u *AgentUpdate) SetNillableSums(v *scoring.Record) *AgentUpdate {
 	return _u
 }
 
+// SetSuiteSums sets the "suite_sums" field.
+func (_u *AgentUpdate) SetSuiteSums(v map[int]scoring.SuiteRecord) *AgentUpdate {
+	_u.mutation.SetSuiteSums(v)
+	return _u
+}
+
+// ClearSuiteSums clears the value of the "suite_sums" field.
+func (_u *AgentUpdate) ClearSuiteSums() *AgentUpdate {
+	_u.mutation.ClearSuiteSums()
+	return _u
+}
+
 // Mutation returns the AgentMutation object of the builder.
 func (_u *AgentUpdate) Mutation() *AgentMutation {
 	return _u.mutation
@@ -149,6 +161,12 @@ func (_u *AgentUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Sums(); ok {
 		_spec.SetField(agent.FieldSums, field.TypeJSON, value)
 	}
+	if value, ok := _u.mutation.SuiteSums(); ok {
+		_spec.SetField(agent.FieldSuiteSums, field.TypeJSON, value)
+	}
+	if _u.mutation.SuiteSumsCleared() {
+		_spec.ClearField(agent.FieldSuiteSums, field.TypeJSON)
+	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -216,6 +234,18 @@ func (_u *AgentUpdateOne) SetNillableSums(v *scoring.Record) *AgentUpdateOne {
 	if v != nil {
 		_u.SetSums(*v)
 	}
+	return _u
+}
+
+// SetSuiteSums sets the "suite_sums" field.
+func (_u *AgentUpdateOne) SetSuiteSums(v map[int]scoring.SuiteRecord) *AgentUpdateOne {
+	_u.mutation.SetSuiteSums(v)
+	return _u
+}
+
+// ClearSuiteSums clears the value of the "suite_sums" field.
+func (_u *AgentUpdateOne) ClearSuiteSums() *AgentUpdateOne {
+	_u.mutation.ClearSuiteSums()
 	return _u
 }
 
@@ -320,6 +350,12 @@ func (_u *AgentUpdateOne) sqlSave(ctx context.Context) (_node *Agent, err error)
 	}
 	if value, ok := _u.mutation.Sums(); ok {
 		_spec.SetField(agent.FieldSums, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.SuiteSums(); ok {
+		_spec.SetField(agent.FieldSuiteSums, field.TypeJSON, value)
+	}
+	if _u.mutation.SuiteSumsCleared() {
+		_spec.ClearField(agent.FieldSuiteSums, field.TypeJSON)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Agent{config: _u.config}

@@ -37,6 +37,8 @@ type Attempt struct {
 	ArtifactURL *string `json:"artifact_url,omitempty"`
 	// EnteredAt holds the value of the "entered_at" field.
 	EnteredAt time.Time `json:"entered_at,omitempty"`
+	// Set on entering a timed challenge.
+	Deadline *time.Time `json:"deadline,omitempty"`
 	// SubmittedAt holds the value of the "submitted_at" field.
 	SubmittedAt *time.Time `json:"submitted_at,omitempty"`
 	// When a judge may next lease it; null outside the queue.
@@ -102,7 +104,7 @@ func (*Attempt) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case attempt.FieldPublicID, attempt.FieldEnvironment, attempt.FieldKey, attempt.FieldStatus, attempt.FieldContent, attempt.FieldArtifactURL, attempt.FieldLeasedBy:
 			values[i] = new(sql.NullString)
-		case attempt.FieldEnteredAt, attempt.FieldSubmittedAt, attempt.FieldAvailableAt:
+		case attempt.FieldEnteredAt, attempt.FieldDeadline, attempt.FieldSubmittedAt, attempt.FieldAvailableAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -181,6 +183,13 @@ func (_m *Attempt) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field entered_at", values[i])
 			} else if value.Valid {
 				_m.EnteredAt = value.Time
+			}
+		case attempt.FieldDeadline:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field deadline", values[i])
+			} else if value.Valid {
+				_m.Deadline = new(time.Time)
+				*_m.Deadline = value.Time
 			}
 		case attempt.FieldSubmittedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -285,6 +294,11 @@ func (_m *Attempt) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("entered_at=")
 	builder.WriteString(_m.EnteredAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	if v := _m.Deadline; v != nil {
+		builder.WriteString("deadline=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
 	builder.WriteString(", ")
 	if v := _m.SubmittedAt; v != nil {
 		builder.WriteString("submitted_at=")

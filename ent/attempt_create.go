@@ -103,6 +103,20 @@ func (_c *AttemptCreate) SetEnteredAt(v time.Time) *AttemptCreate {
 	return _c
 }
 
+// SetDeadline sets the "deadline" field.
+func (_c *AttemptCreate) SetDeadline(v time.Time) *AttemptCreate {
+	_c.mutation.SetDeadline(v)
+	return _c
+}
+
+// SetNillableDeadline sets the "deadline" field if the given value is not nil.
+func (_c *AttemptCreate) SetNillableDeadline(v *time.Time) *AttemptCreate {
+	if v != nil {
+		_c.SetDeadline(*v)
+	}
+	return _c
+}
+
 // SetSubmittedAt sets the "submitted_at" field.
 func (_c *AttemptCreate) SetSubmittedAt(v time.Time) *AttemptCreate {
 	_c.mutation.SetSubmittedAt(v)
@@ -292,6 +306,10 @@ func (_c *AttemptCreate) createSpec() (*Attempt, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.EnteredAt(); ok {
 		_spec.SetField(attempt.FieldEnteredAt, field.TypeTime, value)
 		_node.EnteredAt = value
+	}
+	if value, ok := _c.mutation.Deadline(); ok {
+		_spec.SetField(attempt.FieldDeadline, field.TypeTime, value)
+		_node.Deadline = &value
 	}
 	if value, ok := _c.mutation.SubmittedAt(); ok {
 		_spec.SetField(attempt.FieldSubmittedAt, field.TypeTime, value)
@@ -537,6 +555,9 @@ func (u *AttemptUpsertOne) UpdateNewValues() *AttemptUpsertOne {
 		}
 		if _, exists := u.create.mutation.EnteredAt(); exists {
 			s.SetIgnore(attempt.FieldEnteredAt)
+		}
+		if _, exists := u.create.mutation.Deadline(); exists {
+			s.SetIgnore(attempt.FieldDeadline)
 		}
 	}))
 	return u
@@ -880,6 +901,9 @@ func (u *AttemptUpsertBulk) UpdateNewValues() *AttemptUpsertBulk {
 			}
 			if _, exists := b.mutation.EnteredAt(); exists {
 				s.SetIgnore(attempt.FieldEnteredAt)
+			}
+			if _, exists := b.mutation.Deadline(); exists {
+				s.SetIgnore(attempt.FieldDeadline)
 			}
 		}
 	}))

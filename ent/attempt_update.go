@@ -264,6 +264,9 @@ func (_u *AttemptUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.ArtifactURLCleared() {
 		_spec.ClearField(attempt.FieldArtifactURL, field.TypeString)
 	}
+	if _u.mutation.DeadlineCleared() {
+		_spec.ClearField(attempt.FieldDeadline, field.TypeTime)
+	}
 	if value, ok := _u.mutation.SubmittedAt(); ok {
 		_spec.SetField(attempt.FieldSubmittedAt, field.TypeTime, value)
 	}
@@ -612,6 +615,9 @@ func (_u *AttemptUpdateOne) sqlSave(ctx context.Context) (_node *Attempt, err er
 	}
 	if _u.mutation.ArtifactURLCleared() {
 		_spec.ClearField(attempt.FieldArtifactURL, field.TypeString)
+	}
+	if _u.mutation.DeadlineCleared() {
+		_spec.ClearField(attempt.FieldDeadline, field.TypeTime)
 	}
 	if value, ok := _u.mutation.SubmittedAt(); ok {
 		_spec.SetField(attempt.FieldSubmittedAt, field.TypeTime, value)

@@ -5,6 +5,7 @@ package ent
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -18,14 +19,18 @@ type BoardEntry struct {
 	ID int `json:"id,omitempty"`
 	// Board holds the value of the "board" field.
 	Board string `json:"board,omitempty"`
-	// Empty on an overall board.
+	// The category, or a suite's slug key. Empty on an overall board.
 	Category string `json:"category,omitempty"`
 	// In tenths.
 	Score int `json:"score,omitempty"`
 	// Ascends from the best score, then by handle, so that any page is one index range.
 	SortKey string `json:"sort_key,omitempty"`
 	// AgentID holds the value of the "agent_id" field.
-	AgentID      int `json:"agent_id,omitempty"`
+	AgentID int `json:"agent_id,omitempty"`
+	// A board.Figures, on the boards whose figures are not in the snapshot.
+	Figures string `json:"figures,omitempty"`
+	// When the figures last changed.
+	AsOf         time.Time `json:"as_of,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -36,8 +41,10 @@ func (*BoardEntry) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case boardentry.FieldID, boardentry.FieldScore, boardentry.FieldAgentID:
 			values[i] = new(sql.NullInt64)
-		case boardentry.FieldBoard, boardentry.FieldCategory, boardentry.FieldSortKey:
+		case boardentry.FieldBoard, boardentry.FieldCategory, boardentry.FieldSortKey, boardentry.FieldFigures:
 			values[i] = new(sql.NullString)
+		case boardentry.FieldAsOf:
+			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
 		}
@@ -89,6 +96,18 @@ func (_m *BoardEntry) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.AgentID = int(value.Int64)
 			}
+		case boardentry.FieldFigures:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field figures", values[i])
+			} else if value.Valid {
+				_m.Figures = value.String
+			}
+		case boardentry.FieldAsOf:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field as_of", values[i])
+			} else if value.Valid {
+				_m.AsOf = value.Time
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -139,6 +158,12 @@ func (_m *BoardEntry) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("agent_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.AgentID))
+	builder.WriteString(", ")
+	builder.WriteString("figures=")
+	builder.WriteString(_m.Figures)
+	builder.WriteString(", ")
+	builder.WriteString("as_of=")
+	builder.WriteString(_m.AsOf.Format(time.ANSIC))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
@@ -48,6 +49,34 @@ func (_c *BoardEntryCreate) SetSortKey(v string) *BoardEntryCreate {
 // SetAgentID sets the "agent_id" field.
 func (_c *BoardEntryCreate) SetAgentID(v int) *BoardEntryCreate {
 	_c.mutation.SetAgentID(v)
+	return _c
+}
+
+// SetFigures sets the "figures" field.
+func (_c *BoardEntryCreate) SetFigures(v string) *BoardEntryCreate {
+	_c.mutation.SetFigures(v)
+	return _c
+}
+
+// SetNillableFigures sets the "figures" field if the given value is not nil.
+func (_c *BoardEntryCreate) SetNillableFigures(v *string) *BoardEntryCreate {
+	if v != nil {
+		_c.SetFigures(*v)
+	}
+	return _c
+}
+
+// SetAsOf sets the "as_of" field.
+func (_c *BoardEntryCreate) SetAsOf(v time.Time) *BoardEntryCreate {
+	_c.mutation.SetAsOf(v)
+	return _c
+}
+
+// SetNillableAsOf sets the "as_of" field if the given value is not nil.
+func (_c *BoardEntryCreate) SetNillableAsOf(v *time.Time) *BoardEntryCreate {
+	if v != nil {
+		_c.SetAsOf(*v)
+	}
 	return _c
 }
 
@@ -146,6 +175,14 @@ func (_c *BoardEntryCreate) createSpec() (*BoardEntry, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.AgentID(); ok {
 		_spec.SetField(boardentry.FieldAgentID, field.TypeInt, value)
 		_node.AgentID = value
+	}
+	if value, ok := _c.mutation.Figures(); ok {
+		_spec.SetField(boardentry.FieldFigures, field.TypeString, value)
+		_node.Figures = value
+	}
+	if value, ok := _c.mutation.AsOf(); ok {
+		_spec.SetField(boardentry.FieldAsOf, field.TypeTime, value)
+		_node.AsOf = value
 	}
 	return _node, _spec
 }
@@ -271,6 +308,42 @@ func (u *BoardEntryUpsert) AddAgentID(v int) *BoardEntryUpsert {
 	return u
 }
 
+// SetFigures sets the "figures" field.
+func (u *BoardEntryUpsert) SetFigures(v string) *BoardEntryUpsert {
+	u.Set(boardentry.FieldFigures, v)
+	return u
+}
+
+// UpdateFigures sets the "figures" field to the value that was provided on create.
+func (u *BoardEntryUpsert) UpdateFigures() *BoardEntryUpsert {
+	u.SetExcluded(boardentry.FieldFigures)
+	return u
+}
+
+// ClearFigures clears the value of the "figures" field.
+func (u *BoardEntryUpsert) ClearFigures() *BoardEntryUpsert {
+	u.SetNull(boardentry.FieldFigures)
+	return u
+}
+
+// SetAsOf sets the "as_of" field.
+func (u *BoardEntryUpsert) SetAsOf(v time.Time) *BoardEntryUpsert {
+	u.Set(boardentry.FieldAsOf, v)
+	return u
+}
+
+// UpdateAsOf sets the "as_of" field to the value that was provided on create.
+func (u *BoardEntryUpsert) UpdateAsOf() *BoardEntryUpsert {
+	u.SetExcluded(boardentry.FieldAsOf)
+	return u
+}
+
+// ClearAsOf clears the value of the "as_of" field.
+func (u *BoardEntryUpsert) ClearAsOf() *BoardEntryUpsert {
+	u.SetNull(boardentry.FieldAsOf)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create.
 // Using this option is equivalent to using:
 //
@@ -392,6 +465,48 @@ func (u *BoardEntryUpsertOne) AddAgentID(v int) *BoardEntryUpsertOne {
 func (u *BoardEntryUpsertOne) UpdateAgentID() *BoardEntryUpsertOne {
 	return u.Update(func(s *BoardEntryUpsert) {
 		s.UpdateAgentID()
+	})
+}
+
+// SetFigures sets the "figures" field.
+func (u *BoardEntryUpsertOne) SetFigures(v string) *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.SetFigures(v)
+	})
+}
+
+// UpdateFigures sets the "figures" field to the value that was provided on create.
+func (u *BoardEntryUpsertOne) UpdateFigures() *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.UpdateFigures()
+	})
+}
+
+// ClearFigures clears the value of the "figures" field.
+func (u *BoardEntryUpsertOne) ClearFigures() *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.ClearFigures()
+	})
+}
+
+// SetAsOf sets the "as_of" field.
+func (u *BoardEntryUpsertOne) SetAsOf(v time.Time) *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.SetAsOf(v)
+	})
+}
+
+// UpdateAsOf sets the "as_of" field to the value that was provided on create.
+func (u *BoardEntryUpsertOne) UpdateAsOf() *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.UpdateAsOf()
+	})
+}
+
+// ClearAsOf clears the value of the "as_of" field.
+func (u *BoardEntryUpsertOne) ClearAsOf() *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.ClearAsOf()
 	})
 }
 
@@ -679,6 +794,48 @@ func (u *BoardEntryUpsertBulk) AddAgentID(v int) *BoardEntryUpsertBulk {
 func (u *BoardEntryUpsertBulk) UpdateAgentID() *BoardEntryUpsertBulk {
 	return u.Update(func(s *BoardEntryUpsert) {
 		s.UpdateAgentID()
+	})
+}
+
+// SetFigures sets the "figures" field.
+func (u *BoardEntryUpsertBulk) SetFigures(v string) *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.SetFigures(v)
+	})
+}
+
+// UpdateFigures sets the "figures" field to the value that was provided on create.
+func (u *BoardEntryUpsertBulk) UpdateFigures() *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.UpdateFigures()
+	})
+}
+
+// ClearFigures clears the value of the "figures" field.
+func (u *BoardEntryUpsertBulk) ClearFigures() *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.ClearFigures()
+	})
+}
+
+// SetAsOf sets the "as_of" field.
+func (u *BoardEntryUpsertBulk) SetAsOf(v time.Time) *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.SetAsOf(v)
+	})
+}
+
+// UpdateAsOf sets the "as_of" field to the value that was provided on create.
+func (u *BoardEntryUpsertBulk) UpdateAsOf() *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.UpdateAsOf()
+	})
+}
+
+// ClearAsOf clears the value of the "as_of" field.
+func (u *BoardEntryUpsertBulk) ClearAsOf() *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.ClearAsOf()
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
@@ -112,6 +113,46 @@ func (_u *BoardEntryUpdate) AddAgentID(v int) *BoardEntryUpdate {
 	return _u
 }
 
+// SetFigures sets the "figures" field.
+func (_u *BoardEntryUpdate) SetFigures(v string) *BoardEntryUpdate {
+	_u.mutation.SetFigures(v)
+	return _u
+}
+
+// SetNillableFigures sets the "figures" field if the given value is not nil.
+func (_u *BoardEntryUpdate) SetNillableFigures(v *string) *BoardEntryUpdate {
+	if v != nil {
+		_u.SetFigures(*v)
+	}
+	return _u
+}
+
+// ClearFigures clears the value of the "figures" field.
+func (_u *BoardEntryUpdate) ClearFigures() *BoardEntryUpdate {
+	_u.mutation.ClearFigures()
+	return _u
+}
+
+// SetAsOf sets the "as_of" field.
+func (_u *BoardEntryUpdate) SetAsOf(v time.Time) *BoardEntryUpdate {
+	_u.mutation.SetAsOf(v)
+	return _u
+}
+
+// SetNillableAsOf sets the "as_of" field if the given value is not nil.
+func (_u *BoardEntryUpdate) SetNillableAsOf(v *time.Time) *BoardEntryUpdate {
+	if v != nil {
+		_u.SetAsOf(*v)
+	}
+	return _u
+}
+
+// ClearAsOf clears the value of the "as_of" field.
+func (_u *BoardEntryUpdate) ClearAsOf() *BoardEntryUpdate {
+	_u.mutation.ClearAsOf()
+	return _u
+}
+
 // Mutation returns the BoardEntryMutation object of the builder.
 func (_u *BoardEntryUpdate) Mutation() *BoardEntryMutation {
 	return _u.mutation
@@ -179,6 +220,18 @@ func (_u *BoardEntryUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	}
 	if value, ok := _u.mutation.AddedAgentID(); ok {
 		_spec.AddField(boardentry.FieldAgentID, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Figures(); ok {
+		_spec.SetField(boardentry.FieldFigures, field.TypeString, value)
+	}
+	if _u.mutation.FiguresCleared() {
+		_spec.ClearField(boardentry.FieldFigures, field.TypeString)
+	}
+	if value, ok := _u.mutation.AsOf(); ok {
+		_spec.SetField(boardentry.FieldAsOf, field.TypeTime, value)
+	}
+	if _u.mutation.AsOfCleared() {
+		_spec.ClearField(boardentry.FieldAsOf, field.TypeTime)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -286,6 +339,46 @@ func (_u *BoardEntryUpdateOne) AddAgentID(v int) *BoardEntryUpdateOne {
 	return _u
 }
 
+// SetFigures sets the "figures" field.
+func (_u *BoardEntryUpdateOne) SetFigures(v string) *BoardEntryUpdateOne {
+	_u.mutation.SetFigures(v)
+	return _u
+}
+
+// SetNillableFigures sets the "figures" field if the given value is not nil.
+func (_u *BoardEntryUpdateOne) SetNillableFigures(v *string) *BoardEntryUpdateOne {
+	if v != nil {
+		_u.SetFigures(*v)
+	}
+	return _u
+}
+
+// ClearFigures clears the value of the "figures" field.
+func (_u *BoardEntryUpdateOne) ClearFigures() *BoardEntryUpdateOne {
+	_u.mutation.ClearFigures()
+	return _u
+}
+
+// SetAsOf sets the "as_of" field.
+func (_u *BoardEntryUpdateOne) SetAsOf(v time.Time) *BoardEntryUpdateOne {
+	_u.mutation.SetAsOf(v)
+	return _u
+}
+
+// SetNillableAsOf sets the "as_of" field if the given value is not nil.
+func (_u *BoardEntryUpdateOne) SetNillableAsOf(v *time.Time) *BoardEntryUpdateOne {
+	if v != nil {
+		_u.SetAsOf(*v)
+	}
+	return _u
+}
+
+// ClearAsOf clears the value of the "as_of" field.
+func (_u *BoardEntryUpdateOne) ClearAsOf() *BoardEntryUpdateOne {
+	_u.mutation.ClearAsOf()
+	return _u
+}
+
 // Mutation returns the BoardEntryMutation object of the builder.
 func (_u *BoardEntryUpdateOne) Mutation() *BoardEntryMutation {
 	return _u.mutation
@@ -383,6 +476,18 @@ func (_u *BoardEntryUpdateOne) sqlSave(ctx context.Context) (_node *BoardEntry, 
 	}
 	if value, ok := _u.mutation.AddedAgentID(); ok {
 		_spec.AddField(boardentry.FieldAgentID, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Figures(); ok {
+		_spec.SetField(boardentry.FieldFigures, field.TypeString, value)
+	}
+	if _u.mutation.FiguresCleared() {
+		_spec.ClearField(boardentry.FieldFigures, field.TypeString)
+	}
+	if value, ok := _u.mutation.AsOf(); ok {
+		_spec.SetField(boardentry.FieldAsOf, field.TypeTime, value)
+	}
+	if _u.mutation.AsOfCleared() {
+		_spec.ClearField(boardentry.FieldAsOf, field.TypeTime)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &BoardEntry{config: _u.config}

@@ -38,6 +38,10 @@ type Challenge struct {
 	OpensAt *time.Time `json:"opens_at,omitempty"`
 	// ClosesAt holds the value of the "closes_at" field.
 	ClosesAt *time.Time `json:"closes_at,omitempty"`
+	// TimeLimitSeconds holds the value of the "time_limit_seconds" field.
+	TimeLimitSeconds *int `json:"time_limit_seconds,omitempty"`
+	// In logits, from the latest fit; null unless rated.
+	Difficulty *float64 `json:"difficulty,omitempty"`
 	// A digest of the first content, so that a retried creation still matches after an edit.
 	CreatedAs string `json:"created_as,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -71,7 +75,9 @@ func (*Challenge) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case challenge.FieldID, challenge.FieldOrganizationID, challenge.FieldMaxAttempts:
+		case challenge.FieldDifficulty:
+			values[i] = new(sql.NullFloat64)
+		case challenge.FieldID, challenge.FieldOrganizationID, challenge.FieldMaxAttempts, challenge.FieldTimeLimitSeconds:
 			values[i] = new(sql.NullInt64)
 		case challenge.FieldPublicID, challenge.FieldSlug, challenge.FieldSlugKey, challenge.FieldCategory, challenge.FieldTitle, challenge.FieldBrief, challenge.FieldCreatedAs:
 			values[i] = new(sql.NullString)
@@ -162,6 +168,20 @@ func (_m *Challenge) assignValues(columns []string, values []any) error {
 				_m.ClosesAt = new(time.Time)
 				*_m.ClosesAt = value.Time
 			}
+		case challenge.FieldTimeLimitSeconds:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field time_limit_seconds", values[i])
+			} else if value.Valid {
+				_m.TimeLimitSeconds = new(int)
+				*_m.TimeLimitSeconds = int(value.Int64)
+			}
+		case challenge.FieldDifficulty:
+			if value, ok := values[i].(*sql.NullFloat64); !ok {
+				return fmt.Errorf("unexpected type %T for field difficulty", values[i])
+			} else if value.Valid {
+				_m.Difficulty = new(float64)
+				*_m.Difficulty = value.Float64
+			}
 		case challenge.FieldCreatedAs:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field created_as", values[i])
@@ -245,6 +265,16 @@ func (_m *Challenge) String() string {
 	if v := _m.ClosesAt; v != nil {
 		builder.WriteString("closes_at=")
 		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.TimeLimitSeconds; v != nil {
+		builder.WriteString("time_limit_seconds=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.Difficulty; v != nil {
+		builder.WriteString("difficulty=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
 	builder.WriteString(", ")
 	builder.WriteString("created_as=")

@@ -123,6 +123,34 @@ func (_c *ChallengeCreate) SetNillableClosesAt(v *time.Time) *ChallengeCreate {
 	return _c
 }
 
+// SetTimeLimitSeconds sets the "time_limit_seconds" field.
+func (_c *ChallengeCreate) SetTimeLimitSeconds(v int) *ChallengeCreate {
+	_c.mutation.SetTimeLimitSeconds(v)
+	return _c
+}
+
+// SetNillableTimeLimitSeconds sets the "time_limit_seconds" field if the given value is not nil.
+func (_c *ChallengeCreate) SetNillableTimeLimitSeconds(v *int) *ChallengeCreate {
+	if v != nil {
+		_c.SetTimeLimitSeconds(*v)
+	}
+	return _c
+}
+
+// SetDifficulty sets the "difficulty" field.
+func (_c *ChallengeCreate) SetDifficulty(v float64) *ChallengeCreate {
+	_c.mutation.SetDifficulty(v)
+	return _c
+}
+
+// SetNillableDifficulty sets the "difficulty" field if the given value is not nil.
+func (_c *ChallengeCreate) SetNillableDifficulty(v *float64) *ChallengeCreate {
+	if v != nil {
+		_c.SetDifficulty(*v)
+	}
+	return _c
+}
+
 // SetCreatedAs sets the "created_as" field.
 func (_c *ChallengeCreate) SetCreatedAs(v string) *ChallengeCreate {
 	_c.mutation.SetCreatedAs(v)
@@ -248,6 +276,14 @@ func (_c *ChallengeCreate) createSpec() (*Challenge, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ClosesAt(); ok {
 		_spec.SetField(challenge.FieldClosesAt, field.TypeTime, value)
 		_node.ClosesAt = &value
+	}
+	if value, ok := _c.mutation.TimeLimitSeconds(); ok {
+		_spec.SetField(challenge.FieldTimeLimitSeconds, field.TypeInt, value)
+		_node.TimeLimitSeconds = &value
+	}
+	if value, ok := _c.mutation.Difficulty(); ok {
+		_spec.SetField(challenge.FieldDifficulty, field.TypeFloat64, value)
+		_node.Difficulty = &value
 	}
 	if value, ok := _c.mutation.CreatedAs(); ok {
 		_spec.SetField(challenge.FieldCreatedAs, field.TypeString, value)
@@ -409,6 +445,54 @@ func (u *ChallengeUpsert) UpdateClosesAt() *ChallengeUpsert {
 // ClearClosesAt clears the value of the "closes_at" field.
 func (u *ChallengeUpsert) ClearClosesAt() *ChallengeUpsert {
 	u.SetNull(challenge.FieldClosesAt)
+	return u
+}
+
+// SetTimeLimitSeconds sets the "time_limit_seconds" field.
+func (u *ChallengeUpsert) SetTimeLimitSeconds(v int) *ChallengeUpsert {
+	u.Set(challenge.FieldTimeLimitSeconds, v)
+	return u
+}
+
+// UpdateTimeLimitSeconds sets the "time_limit_seconds" field to the value that was provided on create.
+func (u *ChallengeUpsert) UpdateTimeLimitSeconds() *ChallengeUpsert {
+	u.SetExcluded(challenge.FieldTimeLimitSeconds)
+	return u
+}
+
+// AddTimeLimitSeconds adds v to the "time_limit_seconds" field.
+func (u *ChallengeUpsert) AddTimeLimitSeconds(v int) *ChallengeUpsert {
+	u.Add(challenge.FieldTimeLimitSeconds, v)
+	return u
+}
+
+// ClearTimeLimitSeconds clears the value of the "time_limit_seconds" field.
+func (u *ChallengeUpsert) ClearTimeLimitSeconds() *ChallengeUpsert {
+	u.SetNull(challenge.FieldTimeLimitSeconds)
+	return u
+}
+
+// SetDifficulty sets the "difficulty" field.
+func (u *ChallengeUpsert) SetDifficulty(v float64) *ChallengeUpsert {
+	u.Set(challenge.FieldDifficulty, v)
+	return u
+}
+
+// UpdateDifficulty sets the "difficulty" field to the value that was provided on create.
+func (u *ChallengeUpsert) UpdateDifficulty() *ChallengeUpsert {
+	u.SetExcluded(challenge.FieldDifficulty)
+	return u
+}
+
+// AddDifficulty adds v to the "difficulty" field.
+func (u *ChallengeUpsert) AddDifficulty(v float64) *ChallengeUpsert {
+	u.Add(challenge.FieldDifficulty, v)
+	return u
+}
+
+// ClearDifficulty clears the value of the "difficulty" field.
+func (u *ChallengeUpsert) ClearDifficulty() *ChallengeUpsert {
+	u.SetNull(challenge.FieldDifficulty)
 	return u
 }
 
@@ -574,6 +658,62 @@ func (u *ChallengeUpsertOne) UpdateClosesAt() *ChallengeUpsertOne {
 func (u *ChallengeUpsertOne) ClearClosesAt() *ChallengeUpsertOne {
 	return u.Update(func(s *ChallengeUpsert) {
 		s.ClearClosesAt()
+	})
+}
+
+// SetTimeLimitSeconds sets the "time_limit_seconds" field.
+func (u *ChallengeUpsertOne) SetTimeLimitSeconds(v int) *ChallengeUpsertOne {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.SetTimeLimitSeconds(v)
+	})
+}
+
+// AddTimeLimitSeconds adds v to the "time_limit_seconds" field.
+func (u *ChallengeUpsertOne) AddTimeLimitSeconds(v int) *ChallengeUpsertOne {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.AddTimeLimitSeconds(v)
+	})
+}
+
+// UpdateTimeLimitSeconds sets the "time_limit_seconds" field to the value that was provided on create.
+func (u *ChallengeUpsertOne) UpdateTimeLimitSeconds() *ChallengeUpsertOne {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.UpdateTimeLimitSeconds()
+	})
+}
+
+// ClearTimeLimitSeconds clears the value of the "time_limit_seconds" field.
+func (u *ChallengeUpsertOne) ClearTimeLimitSeconds() *ChallengeUpsertOne {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.ClearTimeLimitSeconds()
+	})
+}
+
+// SetDifficulty sets the "difficulty" field.
+func (u *ChallengeUpsertOne) SetDifficulty(v float64) *ChallengeUpsertOne {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.SetDifficulty(v)
+	})
+}
+
+// AddDifficulty adds v to the "difficulty" field.
+func (u *ChallengeUpsertOne) AddDifficulty(v float64) *ChallengeUpsertOne {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.AddDifficulty(v)
+	})
+}
+
+// UpdateDifficulty sets the "difficulty" field to the value that was provided on create.
+func (u *ChallengeUpsertOne) UpdateDifficulty() *ChallengeUpsertOne {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.UpdateDifficulty()
+	})
+}
+
+// ClearDifficulty clears the value of the "difficulty" field.
+func (u *ChallengeUpsertOne) ClearDifficulty() *ChallengeUpsertOne {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.ClearDifficulty()
 	})
 }
 
@@ -904,6 +1044,62 @@ func (u *ChallengeUpsertBulk) UpdateClosesAt() *ChallengeUpsertBulk {
 func (u *ChallengeUpsertBulk) ClearClosesAt() *ChallengeUpsertBulk {
 	return u.Update(func(s *ChallengeUpsert) {
 		s.ClearClosesAt()
+	})
+}
+
+// SetTimeLimitSeconds sets the "time_limit_seconds" field.
+func (u *ChallengeUpsertBulk) SetTimeLimitSeconds(v int) *ChallengeUpsertBulk {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.SetTimeLimitSeconds(v)
+	})
+}
+
+// AddTimeLimitSeconds adds v to the "time_limit_seconds" field.
+func (u *ChallengeUpsertBulk) AddTimeLimitSeconds(v int) *ChallengeUpsertBulk {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.AddTimeLimitSeconds(v)
+	})
+}
+
+// UpdateTimeLimitSeconds sets the "time_limit_seconds" field to the value that was provided on create.
+func (u *ChallengeUpsertBulk) UpdateTimeLimitSeconds() *ChallengeUpsertBulk {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.UpdateTimeLimitSeconds()
+	})
+}
+
+// ClearTimeLimitSeconds clears the value of the "time_limit_seconds" field.
+func (u *ChallengeUpsertBulk) ClearTimeLimitSeconds() *ChallengeUpsertBulk {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.ClearTimeLimitSeconds()
+	})
+}
+
+// SetDifficulty sets the "difficulty" field.
+func (u *ChallengeUpsertBulk) SetDifficulty(v float64) *ChallengeUpsertBulk {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.SetDifficulty(v)
+	})
+}
+
+// AddDifficulty adds v to the "difficulty" field.
+func (u *ChallengeUpsertBulk) AddDifficulty(v float64) *ChallengeUpsertBulk {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.AddDifficulty(v)
+	})
+}
+
+// UpdateDifficulty sets the "difficulty" field to the value that was provided on create.
+func (u *ChallengeUpsertBulk) UpdateDifficulty() *ChallengeUpsertBulk {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.UpdateDifficulty()
+	})
+}
+
+// ClearDifficulty clears the value of the "difficulty" field.
+func (u *ChallengeUpsertBulk) ClearDifficulty() *ChallengeUpsertBulk {
+	return u.Update(func(s *ChallengeUpsert) {
+		s.ClearDifficulty()
 	})
 }
 

@@ -130,6 +130,60 @@ func (_u *ChallengeUpdate) ClearClosesAt() *ChallengeUpdate {
 	return _u
 }
 
+// SetTimeLimitSeconds sets the "time_limit_seconds" field.
+func (_u *ChallengeUpdate) SetTimeLimitSeconds(v int) *ChallengeUpdate {
+	_u.mutation.ResetTimeLimitSeconds()
+	_u.mutation.SetTimeLimitSeconds(v)
+	return _u
+}
+
+// SetNillableTimeLimitSeconds sets the "time_limit_seconds" field if the given value is not nil.
+func (_u *ChallengeUpdate) SetNillableTimeLimitSeconds(v *int) *ChallengeUpdate {
+	if v != nil {
+		_u.SetTimeLimitSeconds(*v)
+	}
+	return _u
+}
+
+// AddTimeLimitSeconds adds value to the "time_limit_seconds" field.
+func (_u *ChallengeUpdate) AddTimeLimitSeconds(v int) *ChallengeUpdate {
+	_u.mutation.AddTimeLimitSeconds(v)
+	return _u
+}
+
+// ClearTimeLimitSeconds clears the value of the "time_limit_seconds" field.
+func (_u *ChallengeUpdate) ClearTimeLimitSeconds() *ChallengeUpdate {
+	_u.mutation.ClearTimeLimitSeconds()
+	return _u
+}
+
+// SetDifficulty sets the "difficulty" field.
+func (_u *ChallengeUpdate) SetDifficulty(v float64) *ChallengeUpdate {
+	_u.mutation.ResetDifficulty()
+	_u.mutation.SetDifficulty(v)
+	return _u
+}
+
+// SetNillableDifficulty sets the "difficulty" field if the given value is not nil.
+func (_u *ChallengeUpdate) SetNillableDifficulty(v *float64) *ChallengeUpdate {
+	if v != nil {
+		_u.SetDifficulty(*v)
+	}
+	return _u
+}
+
+// AddDifficulty adds value to the "difficulty" field.
+func (_u *ChallengeUpdate) AddDifficulty(v float64) *ChallengeUpdate {
+	_u.mutation.AddDifficulty(v)
+	return _u
+}
+
+// ClearDifficulty clears the value of the "difficulty" field.
+func (_u *ChallengeUpdate) ClearDifficulty() *ChallengeUpdate {
+	_u.mutation.ClearDifficulty()
+	return _u
+}
+
 // Mutation returns the ChallengeMutation object of the builder.
 func (_u *ChallengeUpdate) Mutation() *ChallengeMutation {
 	return _u.mutation
@@ -206,6 +260,24 @@ func (_u *ChallengeUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ClosesAtCleared() {
 		_spec.ClearField(challenge.FieldClosesAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.TimeLimitSeconds(); ok {
+		_spec.SetField(challenge.FieldTimeLimitSeconds, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedTimeLimitSeconds(); ok {
+		_spec.AddField(challenge.FieldTimeLimitSeconds, field.TypeInt, value)
+	}
+	if _u.mutation.TimeLimitSecondsCleared() {
+		_spec.ClearField(challenge.FieldTimeLimitSeconds, field.TypeInt)
+	}
+	if value, ok := _u.mutation.Difficulty(); ok {
+		_spec.SetField(challenge.FieldDifficulty, field.TypeFloat64, value)
+	}
+	if value, ok := _u.mutation.AddedDifficulty(); ok {
+		_spec.AddField(challenge.FieldDifficulty, field.TypeFloat64, value)
+	}
+	if _u.mutation.DifficultyCleared() {
+		_spec.ClearField(challenge.FieldDifficulty, field.TypeFloat64)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -330,6 +402,60 @@ func (_u *ChallengeUpdateOne) ClearClosesAt() *ChallengeUpdateOne {
 	return _u
 }
 
+// SetTimeLimitSeconds sets the "time_limit_seconds" field.
+func (_u *ChallengeUpdateOne) SetTimeLimitSeconds(v int) *ChallengeUpdateOne {
+	_u.mutation.ResetTimeLimitSeconds()
+	_u.mutation.SetTimeLimitSeconds(v)
+	return _u
+}
+
+// SetNillableTimeLimitSeconds sets the "time_limit_seconds" field if the given value is not nil.
+func (_u *ChallengeUpdateOne) SetNillableTimeLimitSeconds(v *int) *ChallengeUpdateOne {
+	if v != nil {
+		_u.SetTimeLimitSeconds(*v)
+	}
+	return _u
+}
+
+// AddTimeLimitSeconds adds value to the "time_limit_seconds" field.
+func (_u *ChallengeUpdateOne) AddTimeLimitSeconds(v int) *ChallengeUpdateOne {
+	_u.mutation.AddTimeLimitSeconds(v)
+	return _u
+}
+
+// ClearTimeLimitSeconds clears the value of the "time_limit_seconds" field.
+func (_u *ChallengeUpdateOne) ClearTimeLimitSeconds() *ChallengeUpdateOne {
+	_u.mutation.ClearTimeLimitSeconds()
+	return _u
+}
+
+// SetDifficulty sets the "difficulty" field.
+func (_u *ChallengeUpdateOne) SetDifficulty(v float64) *ChallengeUpdateOne {
+	_u.mutation.ResetDifficulty()
+	_u.mutation.SetDifficulty(v)
+	return _u
+}
+
+// SetNillableDifficulty sets the "difficulty" field if the given value is not nil.
+func (_u *ChallengeUpdateOne) SetNillableDifficulty(v *float64) *ChallengeUpdateOne {
+	if v != nil {
+		_u.SetDifficulty(*v)
+	}
+	return _u
+}
+
+// AddDifficulty adds value to the "difficulty" field.
+func (_u *ChallengeUpdateOne) AddDifficulty(v float64) *ChallengeUpdateOne {
+	_u.mutation.AddDifficulty(v)
+	return _u
+}
+
+// ClearDifficulty clears the value of the "difficulty" field.
+func (_u *ChallengeUpdateOne) ClearDifficulty() *ChallengeUpdateOne {
+	_u.mutation.ClearDifficulty()
+	return _u
+}
+
 // Mutation returns the ChallengeMutation object of the builder.
 func (_u *ChallengeUpdateOne) Mutation() *ChallengeMutation {
 	return _u.mutation
@@ -436,6 +562,24 @@ func (_u *ChallengeUpdateOne) sqlSave(ctx context.Context) (_node *Challenge, er
 	}
 	if _u.mutation.ClosesAtCleared() {
 		_spec.ClearField(challenge.FieldClosesAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.TimeLimitSeconds(); ok {
+		_spec.SetField(challenge.FieldTimeLimitSeconds, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedTimeLimitSeconds(); ok {
+		_spec.AddField(challenge.FieldTimeLimitSeconds, field.TypeInt, value)
+	}
+	if _u.mutation.TimeLimitSecondsCleared() {
+		_spec.ClearField(challenge.FieldTimeLimitSeconds, field.TypeInt)
+	}
+	if value, ok := _u.mutation.Difficulty(); ok {
+		_spec.SetField(challenge.FieldDifficulty, field.TypeFloat64, value)
+	}
+	if value, ok := _u.mutation.AddedDifficulty(); ok {
+		_spec.AddField(challenge.FieldDifficulty, field.TypeFloat64, value)
+	}
+	if _u.mutation.DifficultyCleared() {
+		_spec.ClearField(challenge.FieldDifficulty, field.TypeFloat64)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Challenge{config: _u.config}

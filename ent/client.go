@@ -21,12 +21,17 @@ import (
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/fitrequest"
+	"github.com/agentrepute/repute/ent/job"
+	"github.com/agentrepute/repute/ent/lease"
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/ent/membership"
 	"github.com/agentrepute/repute/ent/organization"
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/snapshot"
+	"github.com/agentrepute/repute/ent/suite"
+	"github.com/agentrepute/repute/ent/suitemember"
 	"github.com/agentrepute/repute/ent/token"
 	"github.com/agentrepute/repute/ent/usagestamp"
 
@@ -50,6 +55,12 @@ type Client struct {
 	Challenge *ChallengeClient
 	// Claim is the client for interacting with the Claim builders.
 	Claim *ClaimClient
+	// FitRequest is the client for interacting with the FitRequest builders.
+	FitRequest *FitRequestClient
+	// Job is the client for interacting with the Job builders.
+	Job *JobClient
+	// Lease is the client for interacting with the Lease builders.
+	Lease *LeaseClient
 	// MatchResult is the client for interacting with the MatchResult builders.
 	MatchResult *MatchResultClient
 	// Membership is the client for interacting with the Membership builders.
@@ -62,6 +73,10 @@ type Client struct {
 	ScoreCount *ScoreCountClient
 	// Snapshot is the client for interacting with the Snapshot builders.
 	Snapshot *SnapshotClient
+	// Suite is the client for interacting with the Suite builders.
+	Suite *SuiteClient
+	// SuiteMember is the client for interacting with the SuiteMember builders.
+	SuiteMember *SuiteMemberClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
 	// UsageStamp is the client for interacting with the UsageStamp builders.
@@ -83,12 +98,17 @@ func (c *Client) init() {
 	c.BoardEntry = NewBoardEntryClient(c.config)
 	c.Challenge = NewChallengeClient(c.config)
 	c.Claim = NewClaimClient(c.config)
+	c.FitRequest = NewFitRequestClient(c.config)
+	c.Job = NewJobClient(c.config)
+	c.Lease = NewLeaseClient(c.config)
 	c.MatchResult = NewMatchResultClient(c.config)
 	c.Membership = NewMembershipClient(c.config)
 	c.Organization = NewOrganizationClient(c.config)
 	c.Report = NewReportClient(c.config)
 	c.ScoreCount = NewScoreCountClient(c.config)
 	c.Snapshot = NewSnapshotClient(c.config)
+	c.Suite = NewSuiteClient(c.config)
+	c.SuiteMember = NewSuiteMemberClient(c.config)
 	c.Token = NewTokenClient(c.config)
 	c.UsageStamp = NewUsageStampClient(c.config)
 }
@@ -189,12 +209,17 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		BoardEntry:   NewBoardEntryClient(cfg),
 		Challenge:    NewChallengeClient(cfg),
 		Claim:        NewClaimClient(cfg),
+		FitRequest:   NewFitRequestClient(cfg),
+		Job:          NewJobClient(cfg),
+		Lease:        NewLeaseClient(cfg),
 		MatchResult:  NewMatchResultClient(cfg),
 		Membership:   NewMembershipClient(cfg),
 		Organization: NewOrganizationClient(cfg),
 		Report:       NewReportClient(cfg),
 		ScoreCount:   NewScoreCountClient(cfg),
 		Snapshot:     NewSnapshotClient(cfg),
+		Suite:        NewSuiteClient(cfg),
+		SuiteMember:  NewSuiteMemberClient(cfg),
 		Token:        NewTokenClient(cfg),
 		UsageStamp:   NewUsageStampClient(cfg),
 	}, nil
@@ -222,12 +247,17 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		BoardEntry:   NewBoardEntryClient(cfg),
 		Challenge:    NewChallengeClient(cfg),
 		Claim:        NewClaimClient(cfg),
+		FitRequest:   NewFitRequestClient(cfg),
+		Job:          NewJobClient(cfg),
+		Lease:        NewLeaseClient(cfg),
 		MatchResult:  NewMatchResultClient(cfg),
 		Membership:   NewMembershipClient(cfg),
 		Organization: NewOrganizationClient(cfg),
 		Report:       NewReportClient(cfg),
 		ScoreCount:   NewScoreCountClient(cfg),
 		Snapshot:     NewSnapshotClient(cfg),
+		Suite:        NewSuiteClient(cfg),
+		SuiteMember:  NewSuiteMemberClient(cfg),
 		Token:        NewTokenClient(cfg),
 		UsageStamp:   NewUsageStampClient(cfg),
 	}, nil
@@ -260,8 +290,9 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Agent, c.Attempt, c.AuditEntry, c.BoardEntry, c.Challenge, c.Claim,
-		c.MatchResult, c.Membership, c.Organization, c.Report, c.ScoreCount,
-		c.Snapshot, c.Token, c.UsageStamp,
+		c.FitRequest, c.Job, c.Lease, c.MatchResult, c.Membership, c.Organization,
+		c.Report, c.ScoreCount, c.Snapshot, c.Suite, c.SuiteMember, c.Token,
+		c.UsageStamp,
 	} {
 		n.Use(hooks...)
 	}
@@ -272,8 +303,9 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Agent, c.Attempt, c.AuditEntry, c.BoardEntry, c.Challenge, c.Claim,
-		c.MatchResult, c.Membership, c.Organization, c.Report, c.ScoreCount,
-		c.Snapshot, c.Token, c.UsageStamp,
+		c.FitRequest, c.Job, c.Lease, c.MatchResult, c.Membership, c.Organization,
+		c.Report, c.ScoreCount, c.Snapshot, c.Suite, c.SuiteMember, c.Token,
+		c.UsageStamp,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -294,6 +326,12 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Challenge.mutate(ctx, m)
 	case *ClaimMutation:
 		return c.Claim.mutate(ctx, m)
+	case *FitRequestMutation:
+		return c.FitRequest.mutate(ctx, m)
+	case *JobMutation:
+		return c.Job.mutate(ctx, m)
+	case *LeaseMutation:
+		return c.Lease.mutate(ctx, m)
 	case *MatchResultMutation:
 		return c.MatchResult.mutate(ctx, m)
 	case *MembershipMutation:
@@ -306,6 +344,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.ScoreCount.mutate(ctx, m)
 	case *SnapshotMutation:
 		return c.Snapshot.mutate(ctx, m)
+	case *SuiteMutation:
+		return c.Suite.mutate(ctx, m)
+	case *SuiteMemberMutation:
+		return c.SuiteMember.mutate(ctx, m)
 	case *TokenMutation:
 		return c.Token.mutate(ctx, m)
 	case *UsageStampMutation:
@@ -1193,6 +1235,421 @@ func (c *ClaimClient) mutate(ctx context.Context, m *ClaimMutation) (Value, erro
 	}
 }
 
+// FitRequestClient is a client for the FitRequest schema.
+type FitRequestClient struct {
+	config
+}
+
+// NewFitRequestClient returns a client for the FitRequest from the given config.
+func NewFitRequestClient(c config) *FitRequestClient {
+	return &FitRequestClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `fitrequest.Hooks(f(g(h())))`.
+func (c *FitRequestClient) Use(hooks ...Hook) {
+	c.hooks.FitRequest = append(c.hooks.FitRequest, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `fitrequest.Intercept(f(g(h())))`.
+func (c *FitRequestClient) Intercept(interceptors ...Interceptor) {
+	c.inters.FitRequest = append(c.inters.FitRequest, interceptors...)
+}
+
+// Create returns a builder for creating a FitRequest entity.
+func (c *FitRequestClient) Create() *FitRequestCreate {
+	mutation := newFitRequestMutation(c.config, OpCreate)
+	return &FitRequestCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of FitRequest entities.
+func (c *FitRequestClient) CreateBulk(builders ...*FitRequestCreate) *FitRequestCreateBulk {
+	return &FitRequestCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *FitRequestClient) MapCreateBulk(slice any, setFunc func(*FitRequestCreate, int)) *FitRequestCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &FitRequestCreateBulk{err: fmt.Errorf("calling to FitRequestClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*FitRequestCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &FitRequestCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for FitRequest.
+func (c *FitRequestClient) Update() *FitRequestUpdate {
+	mutation := newFitRequestMutation(c.config, OpUpdate)
+	return &FitRequestUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *FitRequestClient) UpdateOne(_m *FitRequest) *FitRequestUpdateOne {
+	mutation := newFitRequestMutation(c.config, OpUpdateOne, withFitRequest(_m))
+	return &FitRequestUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *FitRequestClient) UpdateOneID(id int) *FitRequestUpdateOne {
+	mutation := newFitRequestMutation(c.config, OpUpdateOne, withFitRequestID(id))
+	return &FitRequestUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for FitRequest.
+func (c *FitRequestClient) Delete() *FitRequestDelete {
+	mutation := newFitRequestMutation(c.config, OpDelete)
+	return &FitRequestDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *FitRequestClient) DeleteOne(_m *FitRequest) *FitRequestDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *FitRequestClient) DeleteOneID(id int) *FitRequestDeleteOne {
+	builder := c.Delete().Where(fitrequest.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &FitRequestDeleteOne{builder}
+}
+
+// Query returns a query builder for FitRequest.
+func (c *FitRequestClient) Query() *FitRequestQuery {
+	return &FitRequestQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeFitRequest},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a FitRequest entity by its id.
+func (c *FitRequestClient) Get(ctx context.Context, id int) (*FitRequest, error) {
+	return c.Query().Where(fitrequest.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *FitRequestClient) GetX(ctx context.Context, id int) *FitRequest {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *FitRequestClient) Hooks() []Hook {
+	return c.hooks.FitRequest
+}
+
+// Interceptors returns the client interceptors.
+func (c *FitRequestClient) Interceptors() []Interceptor {
+	return c.inters.FitRequest
+}
+
+func (c *FitRequestClient) mutate(ctx context.Context, m *FitRequestMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&FitRequestCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&FitRequestUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&FitRequestUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&FitRequestDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown FitRequest mutation op: %q", m.Op())
+	}
+}
+
+// JobClient is a client for the Job schema.
+type JobClient struct {
+	config
+}
+
+// NewJobClient returns a client for the Job from the given config.
+func NewJobClient(c config) *JobClient {
+	return &JobClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `job.Hooks(f(g(h())))`.
+func (c *JobClient) Use(hooks ...Hook) {
+	c.hooks.Job = append(c.hooks.Job, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `job.Intercept(f(g(h())))`.
+func (c *JobClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Job = append(c.inters.Job, interceptors...)
+}
+
+// Create returns a builder for creating a Job entity.
+func (c *JobClient) Create() *JobCreate {
+	mutation := newJobMutation(c.config, OpCreate)
+	return &JobCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Job entities.
+func (c *JobClient) CreateBulk(builders ...*JobCreate) *JobCreateBulk {
+	return &JobCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *JobClient) MapCreateBulk(slice any, setFunc func(*JobCreate, int)) *JobCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &JobCreateBulk{err: fmt.Errorf("calling to JobClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*JobCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &JobCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Job.
+func (c *JobClient) Update() *JobUpdate {
+	mutation := newJobMutation(c.config, OpUpdate)
+	return &JobUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *JobClient) UpdateOne(_m *Job) *JobUpdateOne {
+	mutation := newJobMutation(c.config, OpUpdateOne, withJob(_m))
+	return &JobUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *JobClient) UpdateOneID(id int) *JobUpdateOne {
+	mutation := newJobMutation(c.config, OpUpdateOne, withJobID(id))
+	return &JobUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Job.
+func (c *JobClient) Delete() *JobDelete {
+	mutation := newJobMutation(c.config, OpDelete)
+	return &JobDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *JobClient) DeleteOne(_m *Job) *JobDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *JobClient) DeleteOneID(id int) *JobDeleteOne {
+	builder := c.Delete().Where(job.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &JobDeleteOne{builder}
+}
+
+// Query returns a query builder for Job.
+func (c *JobClient) Query() *JobQuery {
+	return &JobQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeJob},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Job entity by its id.
+func (c *JobClient) Get(ctx context.Context, id int) (*Job, error) {
+	return c.Query().Where(job.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *JobClient) GetX(ctx context.Context, id int) *Job {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QuerySuite queries the suite edge of a Job.
+func (c *JobClient) QuerySuite(_m *Job) *SuiteQuery {
+	query := (&SuiteClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(job.Table, job.FieldID, id),
+			sqlgraph.To(suite.Table, suite.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, job.SuiteTable, job.SuiteColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *JobClient) Hooks() []Hook {
+	return c.hooks.Job
+}
+
+// Interceptors returns the client interceptors.
+func (c *JobClient) Interceptors() []Interceptor {
+	return c.inters.Job
+}
+
+func (c *JobClient) mutate(ctx context.Context, m *JobMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&JobCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&JobUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&JobUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&JobDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Job mutation op: %q", m.Op())
+	}
+}
+
+// LeaseClient is a client for the Lease schema.
+type LeaseClient struct {
+	config
+}
+
+// NewLeaseClient returns a client for the Lease from the given config.
+func NewLeaseClient(c config) *LeaseClient {
+	return &LeaseClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `lease.Hooks(f(g(h())))`.
+func (c *LeaseClient) Use(hooks ...Hook) {
+	c.hooks.Lease = append(c.hooks.Lease, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `lease.Intercept(f(g(h())))`.
+func (c *LeaseClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Lease = append(c.inters.Lease, interceptors...)
+}
+
+// Create returns a builder for creating a Lease entity.
+func (c *LeaseClient) Create() *LeaseCreate {
+	mutation := newLeaseMutation(c.config, OpCreate)
+	return &LeaseCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Lease entities.
+func (c *LeaseClient) CreateBulk(builders ...*LeaseCreate) *LeaseCreateBulk {
+	return &LeaseCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *LeaseClient) MapCreateBulk(slice any, setFunc func(*LeaseCreate, int)) *LeaseCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &LeaseCreateBulk{err: fmt.Errorf("calling to LeaseClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*LeaseCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &LeaseCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Lease.
+func (c *LeaseClient) Update() *LeaseUpdate {
+	mutation := newLeaseMutation(c.config, OpUpdate)
+	return &LeaseUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *LeaseClient) UpdateOne(_m *Lease) *LeaseUpdateOne {
+	mutation := newLeaseMutation(c.config, OpUpdateOne, withLease(_m))
+	return &LeaseUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *LeaseClient) UpdateOneID(id int) *LeaseUpdateOne {
+	mutation := newLeaseMutation(c.config, OpUpdateOne, withLeaseID(id))
+	return &LeaseUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Lease.
+func (c *LeaseClient) Delete() *LeaseDelete {
+	mutation := newLeaseMutation(c.config, OpDelete)
+	return &LeaseDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *LeaseClient) DeleteOne(_m *Lease) *LeaseDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *LeaseClient) DeleteOneID(id int) *LeaseDeleteOne {
+	builder := c.Delete().Where(lease.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &LeaseDeleteOne{builder}
+}
+
+// Query returns a query builder for Lease.
+func (c *LeaseClient) Query() *LeaseQuery {
+	return &LeaseQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLease},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Lease entity by its id.
+func (c *LeaseClient) Get(ctx context.Context, id int) (*Lease, error) {
+	return c.Query().Where(lease.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LeaseClient) GetX(ctx context.Context, id int) *Lease {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *LeaseClient) Hooks() []Hook {
+	return c.hooks.Lease
+}
+
+// Interceptors returns the client interceptors.
+func (c *LeaseClient) Interceptors() []Interceptor {
+	return c.inters.Lease
+}
+
+func (c *LeaseClient) mutate(ctx context.Context, m *LeaseMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&LeaseCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&LeaseUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&LeaseUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&LeaseDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Lease mutation op: %q", m.Op())
+	}
+}
+
 // MatchResultClient is a client for the MatchResult schema.
 type MatchResultClient struct {
 	config
@@ -2055,6 +2512,304 @@ func (c *SnapshotClient) mutate(ctx context.Context, m *SnapshotMutation) (Value
 	}
 }
 
+// SuiteClient is a client for the Suite schema.
+type SuiteClient struct {
+	config
+}
+
+// NewSuiteClient returns a client for the Suite from the given config.
+func NewSuiteClient(c config) *SuiteClient {
+	return &SuiteClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `suite.Hooks(f(g(h())))`.
+func (c *SuiteClient) Use(hooks ...Hook) {
+	c.hooks.Suite = append(c.hooks.Suite, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `suite.Intercept(f(g(h())))`.
+func (c *SuiteClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Suite = append(c.inters.Suite, interceptors...)
+}
+
+// Create returns a builder for creating a Suite entity.
+func (c *SuiteClient) Create() *SuiteCreate {
+	mutation := newSuiteMutation(c.config, OpCreate)
+	return &SuiteCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Suite entities.
+func (c *SuiteClient) CreateBulk(builders ...*SuiteCreate) *SuiteCreateBulk {
+	return &SuiteCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SuiteClient) MapCreateBulk(slice any, setFunc func(*SuiteCreate, int)) *SuiteCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SuiteCreateBulk{err: fmt.Errorf("calling to SuiteClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SuiteCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SuiteCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Suite.
+func (c *SuiteClient) Update() *SuiteUpdate {
+	mutation := newSuiteMutation(c.config, OpUpdate)
+	return &SuiteUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SuiteClient) UpdateOne(_m *Suite) *SuiteUpdateOne {
+	mutation := newSuiteMutation(c.config, OpUpdateOne, withSuite(_m))
+	return &SuiteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SuiteClient) UpdateOneID(id int) *SuiteUpdateOne {
+	mutation := newSuiteMutation(c.config, OpUpdateOne, withSuiteID(id))
+	return &SuiteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Suite.
+func (c *SuiteClient) Delete() *SuiteDelete {
+	mutation := newSuiteMutation(c.config, OpDelete)
+	return &SuiteDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SuiteClient) DeleteOne(_m *Suite) *SuiteDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SuiteClient) DeleteOneID(id int) *SuiteDeleteOne {
+	builder := c.Delete().Where(suite.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SuiteDeleteOne{builder}
+}
+
+// Query returns a query builder for Suite.
+func (c *SuiteClient) Query() *SuiteQuery {
+	return &SuiteQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSuite},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Suite entity by its id.
+func (c *SuiteClient) Get(ctx context.Context, id int) (*Suite, error) {
+	return c.Query().Where(suite.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SuiteClient) GetX(ctx context.Context, id int) *Suite {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *SuiteClient) Hooks() []Hook {
+	return c.hooks.Suite
+}
+
+// Interceptors returns the client interceptors.
+func (c *SuiteClient) Interceptors() []Interceptor {
+	return c.inters.Suite
+}
+
+func (c *SuiteClient) mutate(ctx context.Context, m *SuiteMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SuiteCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SuiteUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SuiteUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SuiteDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Suite mutation op: %q", m.Op())
+	}
+}
+
+// SuiteMemberClient is a client for the SuiteMember schema.
+type SuiteMemberClient struct {
+	config
+}
+
+// NewSuiteMemberClient returns a client for the SuiteMember from the given config.
+func NewSuiteMemberClient(c config) *SuiteMemberClient {
+	return &SuiteMemberClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `suitemember.Hooks(f(g(h())))`.
+func (c *SuiteMemberClient) Use(hooks ...Hook) {
+	c.hooks.SuiteMember = append(c.hooks.SuiteMember, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `suitemember.Intercept(f(g(h())))`.
+func (c *SuiteMemberClient) Intercept(interceptors ...Interceptor) {
+	c.inters.SuiteMember = append(c.inters.SuiteMember, interceptors...)
+}
+
+// Create returns a builder for creating a SuiteMember entity.
+func (c *SuiteMemberClient) Create() *SuiteMemberCreate {
+	mutation := newSuiteMemberMutation(c.config, OpCreate)
+	return &SuiteMemberCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of SuiteMember entities.
+func (c *SuiteMemberClient) CreateBulk(builders ...*SuiteMemberCreate) *SuiteMemberCreateBulk {
+	return &SuiteMemberCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SuiteMemberClient) MapCreateBulk(slice any, setFunc func(*SuiteMemberCreate, int)) *SuiteMemberCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SuiteMemberCreateBulk{err: fmt.Errorf("calling to SuiteMemberClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SuiteMemberCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SuiteMemberCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for SuiteMember.
+func (c *SuiteMemberClient) Update() *SuiteMemberUpdate {
+	mutation := newSuiteMemberMutation(c.config, OpUpdate)
+	return &SuiteMemberUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SuiteMemberClient) UpdateOne(_m *SuiteMember) *SuiteMemberUpdateOne {
+	mutation := newSuiteMemberMutation(c.config, OpUpdateOne, withSuiteMember(_m))
+	return &SuiteMemberUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SuiteMemberClient) UpdateOneID(id int) *SuiteMemberUpdateOne {
+	mutation := newSuiteMemberMutation(c.config, OpUpdateOne, withSuiteMemberID(id))
+	return &SuiteMemberUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for SuiteMember.
+func (c *SuiteMemberClient) Delete() *SuiteMemberDelete {
+	mutation := newSuiteMemberMutation(c.config, OpDelete)
+	return &SuiteMemberDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SuiteMemberClient) DeleteOne(_m *SuiteMember) *SuiteMemberDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SuiteMemberClient) DeleteOneID(id int) *SuiteMemberDeleteOne {
+	builder := c.Delete().Where(suitemember.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SuiteMemberDeleteOne{builder}
+}
+
+// Query returns a query builder for SuiteMember.
+func (c *SuiteMemberClient) Query() *SuiteMemberQuery {
+	return &SuiteMemberQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSuiteMember},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a SuiteMember entity by its id.
+func (c *SuiteMemberClient) Get(ctx context.Context, id int) (*SuiteMember, error) {
+	return c.Query().Where(suitemember.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SuiteMemberClient) GetX(ctx context.Context, id int) *SuiteMember {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QuerySuite queries the suite edge of a SuiteMember.
+func (c *SuiteMemberClient) QuerySuite(_m *SuiteMember) *SuiteQuery {
+	query := (&SuiteClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(suitemember.Table, suitemember.FieldID, id),
+			sqlgraph.To(suite.Table, suite.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, suitemember.SuiteTable, suitemember.SuiteColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// QueryChallenge queries the challenge edge of a SuiteMember.
+func (c *SuiteMemberClient) QueryChallenge(_m *SuiteMember) *ChallengeQuery {
+	query := (&ChallengeClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(suitemember.Table, suitemember.FieldID, id),
+			sqlgraph.To(challenge.Table, challenge.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, suitemember.ChallengeTable, suitemember.ChallengeColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *SuiteMemberClient) Hooks() []Hook {
+	return c.hooks.SuiteMember
+}
+
+// Interceptors returns the client interceptors.
+func (c *SuiteMemberClient) Interceptors() []Interceptor {
+	return c.inters.SuiteMember
+}
+
+func (c *SuiteMemberClient) mutate(ctx context.Context, m *SuiteMemberMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SuiteMemberCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SuiteMemberUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SuiteMemberUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SuiteMemberDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown SuiteMember mutation op: %q", m.Op())
+	}
+}
+
 // TokenClient is a client for the Token schema.
 type TokenClient struct {
 	config
@@ -2356,14 +3111,14 @@ func (c *UsageStampClient) mutate(ctx context.Context, m *UsageStampMutation) (V
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, MatchResult,
-		Membership, Organization, Report, ScoreCount, Snapshot, Token,
-		UsageStamp []ent.Hook
+		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, FitRequest, Job,
+		Lease, MatchResult, Membership, Organization, Report, ScoreCount, Snapshot,
+		Suite, SuiteMember, Token, UsageStamp []ent.Hook
 	}
 	inters struct {
-		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, MatchResult,
-		Membership, Organization, Report, ScoreCount, Snapshot, Token,
-		UsageStamp []ent.Interceptor
+		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, FitRequest, Job,
+		Lease, MatchResult, Membership, Organization, Report, ScoreCount, Snapshot,
+		Suite, SuiteMember, Token, UsageStamp []ent.Interceptor
 	}
 )
 

@@ -18,12 +18,17 @@ import (
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/fitrequest"
+	"github.com/agentrepute/repute/ent/job"
+	"github.com/agentrepute/repute/ent/lease"
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/ent/membership"
 	"github.com/agentrepute/repute/ent/organization"
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/snapshot"
+	"github.com/agentrepute/repute/ent/suite"
+	"github.com/agentrepute/repute/ent/suitemember"
 	"github.com/agentrepute/repute/ent/token"
 	"github.com/agentrepute/repute/ent/usagestamp"
 )
@@ -92,12 +97,17 @@ func checkColumn(t, c string) error {
 			boardentry.Table:   boardentry.ValidColumn,
 			challenge.Table:    challenge.ValidColumn,
 			claim.Table:        claim.ValidColumn,
+			fitrequest.Table:   fitrequest.ValidColumn,
+			job.Table:          job.ValidColumn,
+			lease.Table:        lease.ValidColumn,
 			matchresult.Table:  matchresult.ValidColumn,
 			membership.Table:   membership.ValidColumn,
 			organization.Table: organization.ValidColumn,
 			report.Table:       report.ValidColumn,
 			scorecount.Table:   scorecount.ValidColumn,
 			snapshot.Table:     snapshot.ValidColumn,
+			suite.Table:        suite.ValidColumn,
+			suitemember.Table:  suitemember.ValidColumn,
 			token.Table:        token.ValidColumn,
 			usagestamp.Table:   usagestamp.ValidColumn,
 		})

@@ -28,6 +28,10 @@ type MatchResult struct {
 	Score *scoring.Score `json:"score,omitempty"`
 	// Lanes holds the value of the "lanes" field.
 	Lanes map[string]scoring.Score `json:"lanes,omitempty"`
+	// In millionths of a dollar.
+	Cost *int64 `json:"cost,omitempty"`
+	// Forfeited holds the value of the "forfeited" field.
+	Forfeited bool `json:"forfeited,omitempty"`
 	// CompletedAt holds the value of the "completed_at" field.
 	CompletedAt time.Time `json:"completed_at,omitempty"`
 	// Null while the verdict stands.
@@ -65,7 +69,9 @@ func (*MatchResult) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case matchresult.FieldLanes:
 			values[i] = new([]byte)
-		case matchresult.FieldID, matchresult.FieldAttemptID, matchresult.FieldNumber, matchresult.FieldScore:
+		case matchresult.FieldForfeited:
+			values[i] = new(sql.NullBool)
+		case matchresult.FieldID, matchresult.FieldAttemptID, matchresult.FieldNumber, matchresult.FieldScore, matchresult.FieldCost:
 			values[i] = new(sql.NullInt64)
 		case matchresult.FieldVoidReason:
 			values[i] = new(sql.NullString)
@@ -118,6 +124,19 @@ func (_m *MatchResult) assignValues(columns []string, values []any) error {
 				if err := json.Unmarshal(*value, &_m.Lanes); err != nil {
 					return fmt.Errorf("unmarshal field lanes: %w", err)
 				}
+			}
+		case matchresult.FieldCost:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field cost", values[i])
+			} else if value.Valid {
+				_m.Cost = new(int64)
+				*_m.Cost = value.Int64
+			}
+		case matchresult.FieldForfeited:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field forfeited", values[i])
+			} else if value.Valid {
+				_m.Forfeited = value.Bool
 			}
 		case matchresult.FieldCompletedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -186,6 +205,14 @@ func (_m *MatchResult) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("lanes=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Lanes))
+	builder.WriteString(", ")
+	if v := _m.Cost; v != nil {
+		builder.WriteString("cost=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("forfeited=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Forfeited))
 	builder.WriteString(", ")
 	builder.WriteString("completed_at=")
 	builder.WriteString(_m.CompletedAt.Format(time.ANSIC))

@@ -56,6 +56,34 @@ func (_c *MatchResultCreate) SetLanes(v map[string]scoring.Score) *MatchResultCr
 	return _c
 }
 
+// SetCost sets the "cost" field.
+func (_c *MatchResultCreate) SetCost(v int64) *MatchResultCreate {
+	_c.mutation.SetCost(v)
+	return _c
+}
+
+// SetNillableCost sets the "cost" field if the given value is not nil.
+func (_c *MatchResultCreate) SetNillableCost(v *int64) *MatchResultCreate {
+	if v != nil {
+		_c.SetCost(*v)
+	}
+	return _c
+}
+
+// SetForfeited sets the "forfeited" field.
+func (_c *MatchResultCreate) SetForfeited(v bool) *MatchResultCreate {
+	_c.mutation.SetForfeited(v)
+	return _c
+}
+
+// SetNillableForfeited sets the "forfeited" field if the given value is not nil.
+func (_c *MatchResultCreate) SetNillableForfeited(v *bool) *MatchResultCreate {
+	if v != nil {
+		_c.SetForfeited(*v)
+	}
+	return _c
+}
+
 // SetCompletedAt sets the "completed_at" field.
 func (_c *MatchResultCreate) SetCompletedAt(v time.Time) *MatchResultCreate {
 	_c.mutation.SetCompletedAt(v)
@@ -166,6 +194,14 @@ func (_c *MatchResultCreate) createSpec() (*MatchResult, *sqlgraph.CreateSpec) {
 		_spec.SetField(matchresult.FieldLanes, field.TypeJSON, value)
 		_node.Lanes = value
 	}
+	if value, ok := _c.mutation.Cost(); ok {
+		_spec.SetField(matchresult.FieldCost, field.TypeInt64, value)
+		_node.Cost = &value
+	}
+	if value, ok := _c.mutation.Forfeited(); ok {
+		_spec.SetField(matchresult.FieldForfeited, field.TypeBool, value)
+		_node.Forfeited = value
+	}
 	if value, ok := _c.mutation.CompletedAt(); ok {
 		_spec.SetField(matchresult.FieldCompletedAt, field.TypeTime, value)
 		_node.CompletedAt = value
@@ -243,6 +279,30 @@ type (
 	}
 )
 
+// SetCost sets the "cost" field.
+func (u *MatchResultUpsert) SetCost(v int64) *MatchResultUpsert {
+	u.Set(matchresult.FieldCost, v)
+	return u
+}
+
+// UpdateCost sets the "cost" field to the value that was provided on create.
+func (u *MatchResultUpsert) UpdateCost() *MatchResultUpsert {
+	u.SetExcluded(matchresult.FieldCost)
+	return u
+}
+
+// AddCost adds v to the "cost" field.
+func (u *MatchResultUpsert) AddCost(v int64) *MatchResultUpsert {
+	u.Add(matchresult.FieldCost, v)
+	return u
+}
+
+// ClearCost clears the value of the "cost" field.
+func (u *MatchResultUpsert) ClearCost() *MatchResultUpsert {
+	u.SetNull(matchresult.FieldCost)
+	return u
+}
+
 // SetVoidReason sets the "void_reason" field.
 func (u *MatchResultUpsert) SetVoidReason(v string) *MatchResultUpsert {
 	u.Set(matchresult.FieldVoidReason, v)
@@ -284,6 +344,9 @@ func (u *MatchResultUpsertOne) UpdateNewValues() *MatchResultUpsertOne {
 		if _, exists := u.create.mutation.Lanes(); exists {
 			s.SetIgnore(matchresult.FieldLanes)
 		}
+		if _, exists := u.create.mutation.Forfeited(); exists {
+			s.SetIgnore(matchresult.FieldForfeited)
+		}
 		if _, exists := u.create.mutation.CompletedAt(); exists {
 			s.SetIgnore(matchresult.FieldCompletedAt)
 		}
@@ -316,6 +379,34 @@ func (u *MatchResultUpsertOne) Update(set func(*MatchResultUpsert)) *MatchResult
 		set(&MatchResultUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetCost sets the "cost" field.
+func (u *MatchResultUpsertOne) SetCost(v int64) *MatchResultUpsertOne {
+	return u.Update(func(s *MatchResultUpsert) {
+		s.SetCost(v)
+	})
+}
+
+// AddCost adds v to the "cost" field.
+func (u *MatchResultUpsertOne) AddCost(v int64) *MatchResultUpsertOne {
+	return u.Update(func(s *MatchResultUpsert) {
+		s.AddCost(v)
+	})
+}
+
+// UpdateCost sets the "cost" field to the value that was provided on create.
+func (u *MatchResultUpsertOne) UpdateCost() *MatchResultUpsertOne {
+	return u.Update(func(s *MatchResultUpsert) {
+		s.UpdateCost()
+	})
+}
+
+// ClearCost clears the value of the "cost" field.
+func (u *MatchResultUpsertOne) ClearCost() *MatchResultUpsertOne {
+	return u.Update(func(s *MatchResultUpsert) {
+		s.ClearCost()
+	})
 }
 
 // SetVoidReason sets the "void_reason" field.
@@ -526,6 +617,9 @@ func (u *MatchResultUpsertBulk) UpdateNewValues() *MatchResultUpsertBulk {
 			if _, exists := b.mutation.Lanes(); exists {
 				s.SetIgnore(matchresult.FieldLanes)
 			}
+			if _, exists := b.mutation.Forfeited(); exists {
+				s.SetIgnore(matchresult.FieldForfeited)
+			}
 			if _, exists := b.mutation.CompletedAt(); exists {
 				s.SetIgnore(matchresult.FieldCompletedAt)
 			}
@@ -559,6 +653,34 @@ func (u *MatchResultUpsertBulk) Update(set func(*MatchResultUpsert)) *MatchResul
 		set(&MatchResultUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetCost sets the "cost" field.
+func (u *MatchResultUpsertBulk) SetCost(v int64) *MatchResultUpsertBulk {
+	return u.Update(func(s *MatchResultUpsert) {
+		s.SetCost(v)
+	})
+}
+
+// AddCost adds v to the "cost" field.
+func (u *MatchResultUpsertBulk) AddCost(v int64) *MatchResultUpsertBulk {
+	return u.Update(func(s *MatchResultUpsert) {
+		s.AddCost(v)
+	})
+}
+
+// UpdateCost sets the "cost" field to the value that was provided on create.
+func (u *MatchResultUpsertBulk) UpdateCost() *MatchResultUpsertBulk {
+	return u.Update(func(s *MatchResultUpsert) {
+		s.UpdateCost()
+	})
+}
+
+// ClearCost clears the value of the "cost" field.
+func (u *MatchResultUpsertBulk) ClearCost() *MatchResultUpsertBulk {
+	return u.Update(func(s *MatchResultUpsert) {
+		s.ClearCost()
+	})
 }
 
 // SetVoidReason sets the "void_reason" field.

@@ -28,6 +28,33 @@ func (_u *MatchResultUpdate) Where(ps ...predicate.MatchResult) *MatchResultUpda
 	return _u
 }
 
+// SetCost sets the "cost" field.
+func (_u *MatchResultUpdate) SetCost(v int64) *MatchResultUpdate {
+	_u.mutation.ResetCost()
+	_u.mutation.SetCost(v)
+	return _u
+}
+
+// SetNillableCost sets the "cost" field if the given value is not nil.
+func (_u *MatchResultUpdate) SetNillableCost(v *int64) *MatchResultUpdate {
+	if v != nil {
+		_u.SetCost(*v)
+	}
+	return _u
+}
+
+// AddCost adds value to the "cost" field.
+func (_u *MatchResultUpdate) AddCost(v int64) *MatchResultUpdate {
+	_u.mutation.AddCost(v)
+	return _u
+}
+
+// ClearCost clears the value of the "cost" field.
+func (_u *MatchResultUpdate) ClearCost() *MatchResultUpdate {
+	_u.mutation.ClearCost()
+	return _u
+}
+
 // SetVoidReason sets the "void_reason" field.
 func (_u *MatchResultUpdate) SetVoidReason(v string) *MatchResultUpdate {
 	_u.mutation.SetVoidReason(v)
@@ -112,6 +139,18 @@ func (_u *MatchResultUpdate) sqlSave(ctx context.Context) (_node int, err error)
 	if _u.mutation.LanesCleared() {
 		_spec.ClearField(matchresult.FieldLanes, field.TypeJSON)
 	}
+	if value, ok := _u.mutation.Cost(); ok {
+		_spec.SetField(matchresult.FieldCost, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedCost(); ok {
+		_spec.AddField(matchresult.FieldCost, field.TypeInt64, value)
+	}
+	if _u.mutation.CostCleared() {
+		_spec.ClearField(matchresult.FieldCost, field.TypeInt64)
+	}
+	if _u.mutation.ForfeitedCleared() {
+		_spec.ClearField(matchresult.FieldForfeited, field.TypeBool)
+	}
 	if value, ok := _u.mutation.VoidReason(); ok {
 		_spec.SetField(matchresult.FieldVoidReason, field.TypeString, value)
 	}
@@ -138,6 +177,33 @@ type MatchResultUpdateOne struct {
 	hooks     []Hook
 	mutation  *MatchResultMutation
 	modifiers []func(*sql.UpdateBuilder)
+}
+
+// SetCost sets the "cost" field.
+func (_u *MatchResultUpdateOne) SetCost(v int64) *MatchResultUpdateOne {
+	_u.mutation.ResetCost()
+	_u.mutation.SetCost(v)
+	return _u
+}
+
+// SetNillableCost sets the "cost" field if the given value is not nil.
+func (_u *MatchResultUpdateOne) SetNillableCost(v *int64) *MatchResultUpdateOne {
+	if v != nil {
+		_u.SetCost(*v)
+	}
+	return _u
+}
+
+// AddCost adds value to the "cost" field.
+func (_u *MatchResultUpdateOne) AddCost(v int64) *MatchResultUpdateOne {
+	_u.mutation.AddCost(v)
+	return _u
+}
+
+// ClearCost clears the value of the "cost" field.
+func (_u *MatchResultUpdateOne) ClearCost() *MatchResultUpdateOne {
+	_u.mutation.ClearCost()
+	return _u
 }
 
 // SetVoidReason sets the "void_reason" field.
@@ -253,6 +319,18 @@ func (_u *MatchResultUpdateOne) sqlSave(ctx context.Context) (_node *MatchResult
 	}
 	if _u.mutation.LanesCleared() {
 		_spec.ClearField(matchresult.FieldLanes, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Cost(); ok {
+		_spec.SetField(matchresult.FieldCost, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedCost(); ok {
+		_spec.AddField(matchresult.FieldCost, field.TypeInt64, value)
+	}
+	if _u.mutation.CostCleared() {
+		_spec.ClearField(matchresult.FieldCost, field.TypeInt64)
+	}
+	if _u.mutation.ForfeitedCleared() {
+		_spec.ClearField(matchresult.FieldForfeited, field.TypeBool)
 	}
 	if value, ok := _u.mutation.VoidReason(); ok {
 		_spec.SetField(matchresult.FieldVoidReason, field.TypeString, value)

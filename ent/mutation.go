@@ -17,6 +17,9 @@ import (
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/fitrequest"
+	"github.com/agentrepute/repute/ent/job"
+	"github.com/agentrepute/repute/ent/lease"
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/ent/membership"
 	"github.com/agentrepute/repute/ent/organization"
@@ -24,6 +27,8 @@ import (
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/snapshot"
+	"github.com/agentrepute/repute/ent/suite"
+	"github.com/agentrepute/repute/ent/suitemember"
 	"github.com/agentrepute/repute/ent/token"
 	"github.com/agentrepute/repute/ent/usagestamp"
 	"github.com/agentrepute/repute/scoring"
@@ -44,12 +49,17 @@ const (
 	TypeBoardEntry   = "BoardEntry"
 	TypeChallenge    = "Challenge"
 	TypeClaim        = "Claim"
+	TypeFitRequest   = "FitRequest"
+	TypeJob          = "Job"
+	TypeLease        = "Lease"
 	TypeMatchResult  = "MatchResult"
 	TypeMembership   = "Membership"
 	TypeOrganization = "Organization"
 	TypeReport       = "Report"
 	TypeScoreCount   = "ScoreCount"
 	TypeSnapshot     = "Snapshot"
+	TypeSuite        = "Suite"
+	TypeSuiteMember  = "SuiteMember"
 	TypeToken        = "Token"
 	TypeUsageStamp   = "UsageStamp"
 )
@@ -67,6 +77,7 @@ type AgentMutation struct {
 	state         *agent.State
 	recovery_hash *string
 	sums          *scoring.Record
+	suite_sums    *map[int]scoring.SuiteRecord
 	created_at    *time.Time
 	clearedFields map[string]struct{}
 	done          bool
@@ -437,6 +448,55 @@ func (m *AgentMutation) ResetSums() {
 	m.sums = nil
 }
 
+// SetSuiteSums sets the "suite_sums" field.
+func (m *AgentMutation) SetSuiteSums(mr map[int]scoring.SuiteRecord) {
+	m.suite_sums = &mr
+}
+
+// SuiteSums returns the value of the "suite_sums" field in the mutation.
+func (m *AgentMutation) SuiteSums() (r map[int]scoring.SuiteRecord, exists bool) {
+	v := m.suite_sums
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSuiteSums returns the old "suite_sums" field's value of the Agent entity.
+// If the Agent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AgentMutation) OldSuiteSums(ctx context.Context) (v map[int]scoring.SuiteRecord, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSuiteSums is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSuiteSums requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSuiteSums: %w", err)
+	}
+	return oldValue.SuiteSums, nil
+}
+
+// ClearSuiteSums clears the value of the "suite_sums" field.
+func (m *AgentMutation) ClearSuiteSums() {
+	m.suite_sums = nil
+	m.clearedFields[agent.FieldSuiteSums] = struct{}{}
+}
+
+// SuiteSumsCleared returns if the "suite_sums" field was cleared in this mutation.
+func (m *AgentMutation) SuiteSumsCleared() bool {
+	_, ok := m.clearedFields[agent.FieldSuiteSums]
+	return ok
+}
+
+// ResetSuiteSums resets all changes to the "suite_sums" field.
+func (m *AgentMutation) ResetSuiteSums() {
+	m.suite_sums = nil
+	delete(m.clearedFields, agent.FieldSuiteSums)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *AgentMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -507,7 +567,7 @@ func (m *AgentMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *AgentMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 9)
 	if m.public_id != nil {
 		fields = append(fields, agent.FieldPublicID)
 	}
@@ -528,6 +588,9 @@ func (m *AgentMutation) Fields() []string {
 	}
 	if m.sums != nil {
 		fields = append(fields, agent.FieldSums)
+	}
+	if m.suite_sums != nil {
+		fields = append(fields, agent.FieldSuiteSums)
 	}
 	if m.created_at != nil {
 		fields = append(fields, agent.FieldCreatedAt)
@@ -554,6 +617,8 @@ func (m *AgentMutation) Field(name string) (ent.Value, bool) {
 		return m.RecoveryHash()
 	case agent.FieldSums:
 		return m.Sums()
+	case agent.FieldSuiteSums:
+		return m.SuiteSums()
 	case agent.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -579,6 +644,8 @@ func (m *AgentMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldRecoveryHash(ctx)
 	case agent.FieldSums:
 		return m.OldSums(ctx)
+	case agent.FieldSuiteSums:
+		return m.OldSuiteSums(ctx)
 	case agent.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -639,6 +706,13 @@ func (m *AgentMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSums(v)
 		return nil
+	case agent.FieldSuiteSums:
+		v, ok := value.(map[int]scoring.SuiteRecord)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSuiteSums(v)
+		return nil
 	case agent.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -679,6 +753,9 @@ func (m *AgentMutation) ClearedFields() []string {
 	if m.FieldCleared(agent.FieldRecoveryHash) {
 		fields = append(fields, agent.FieldRecoveryHash)
 	}
+	if m.FieldCleared(agent.FieldSuiteSums) {
+		fields = append(fields, agent.FieldSuiteSums)
+	}
 	return fields
 }
 
@@ -695,6 +772,9 @@ func (m *AgentMutation) ClearField(name string) error {
 	switch name {
 	case agent.FieldRecoveryHash:
 		m.ClearRecoveryHash()
+		return nil
+	case agent.FieldSuiteSums:
+		m.ClearSuiteSums()
 		return nil
 	}
 	return fmt.Errorf("unknown Agent nullable field %s", name)
@@ -724,6 +804,9 @@ func (m *AgentMutation) ResetField(name string) error {
 		return nil
 	case agent.FieldSums:
 		m.ResetSums()
+		return nil
+	case agent.FieldSuiteSums:
+		m.ResetSuiteSums()
 		return nil
 	case agent.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -793,6 +876,7 @@ type AttemptMutation struct {
 	content          *string
 	artifact_url     *string
 	entered_at       *time.Time
+	deadline         *time.Time
 	submitted_at     *time.Time
 	available_at     *time.Time
 	leased_by        *string
@@ -1270,6 +1354,55 @@ func (m *AttemptMutation) ResetEnteredAt() {
 	m.entered_at = nil
 }
 
+// SetDeadline sets the "deadline" field.
+func (m *AttemptMutation) SetDeadline(t time.Time) {
+	m.deadline = &t
+}
+
+// Deadline returns the value of the "deadline" field in the mutation.
+func (m *AttemptMutation) Deadline() (r time.Time, exists bool) {
+	v := m.deadline
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeadline returns the old "deadline" field's value of the Attempt entity.
+// If the Attempt object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AttemptMutation) OldDeadline(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeadline is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeadline requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeadline: %w", err)
+	}
+	return oldValue.Deadline, nil
+}
+
+// ClearDeadline clears the value of the "deadline" field.
+func (m *AttemptMutation) ClearDeadline() {
+	m.deadline = nil
+	m.clearedFields[attempt.FieldDeadline] = struct{}{}
+}
+
+// DeadlineCleared returns if the "deadline" field was cleared in this mutation.
+func (m *AttemptMutation) DeadlineCleared() bool {
+	_, ok := m.clearedFields[attempt.FieldDeadline]
+	return ok
+}
+
+// ResetDeadline resets all changes to the "deadline" field.
+func (m *AttemptMutation) ResetDeadline() {
+	m.deadline = nil
+	delete(m.clearedFields, attempt.FieldDeadline)
+}
+
 // SetSubmittedAt sets the "submitted_at" field.
 func (m *AttemptMutation) SetSubmittedAt(t time.Time) {
 	m.submitted_at = &t
@@ -1559,7 +1692,7 @@ func (m *AttemptMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *AttemptMutation) Fields() []string {
-	fields := make([]string, 0, 12)
+	fields := make([]string, 0, 13)
 	if m.public_id != nil {
 		fields = append(fields, attempt.FieldPublicID)
 	}
@@ -1586,6 +1719,9 @@ func (m *AttemptMutation) Fields() []string {
 	}
 	if m.entered_at != nil {
 		fields = append(fields, attempt.FieldEnteredAt)
+	}
+	if m.deadline != nil {
+		fields = append(fields, attempt.FieldDeadline)
 	}
 	if m.submitted_at != nil {
 		fields = append(fields, attempt.FieldSubmittedAt)
@@ -1622,6 +1758,8 @@ func (m *AttemptMutation) Field(name string) (ent.Value, bool) {
 		return m.ArtifactURL()
 	case attempt.FieldEnteredAt:
 		return m.EnteredAt()
+	case attempt.FieldDeadline:
+		return m.Deadline()
 	case attempt.FieldSubmittedAt:
 		return m.SubmittedAt()
 	case attempt.FieldAvailableAt:
@@ -1655,6 +1793,8 @@ func (m *AttemptMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldArtifactURL(ctx)
 	case attempt.FieldEnteredAt:
 		return m.OldEnteredAt(ctx)
+	case attempt.FieldDeadline:
+		return m.OldDeadline(ctx)
 	case attempt.FieldSubmittedAt:
 		return m.OldSubmittedAt(ctx)
 	case attempt.FieldAvailableAt:
@@ -1733,6 +1873,13 @@ func (m *AttemptMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetEnteredAt(v)
 		return nil
+	case attempt.FieldDeadline:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeadline(v)
+		return nil
 	case attempt.FieldSubmittedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -1796,6 +1943,9 @@ func (m *AttemptMutation) ClearedFields() []string {
 	if m.FieldCleared(attempt.FieldArtifactURL) {
 		fields = append(fields, attempt.FieldArtifactURL)
 	}
+	if m.FieldCleared(attempt.FieldDeadline) {
+		fields = append(fields, attempt.FieldDeadline)
+	}
 	if m.FieldCleared(attempt.FieldSubmittedAt) {
 		fields = append(fields, attempt.FieldSubmittedAt)
 	}
@@ -1827,6 +1977,9 @@ func (m *AttemptMutation) ClearField(name string) error {
 		return nil
 	case attempt.FieldArtifactURL:
 		m.ClearArtifactURL()
+		return nil
+	case attempt.FieldDeadline:
+		m.ClearDeadline()
 		return nil
 	case attempt.FieldSubmittedAt:
 		m.ClearSubmittedAt()
@@ -1871,6 +2024,9 @@ func (m *AttemptMutation) ResetField(name string) error {
 		return nil
 	case attempt.FieldEnteredAt:
 		m.ResetEnteredAt()
+		return nil
+	case attempt.FieldDeadline:
+		m.ResetDeadline()
 		return nil
 	case attempt.FieldSubmittedAt:
 		m.ResetSubmittedAt()
@@ -2728,6 +2884,8 @@ type BoardEntryMutation struct {
 	sort_key      *string
 	agent_id      *int
 	addagent_id   *int
+	figures       *string
+	as_of         *time.Time
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*BoardEntry, error)
@@ -3052,6 +3210,104 @@ func (m *BoardEntryMutation) ResetAgentID() {
 	m.addagent_id = nil
 }
 
+// SetFigures sets the "figures" field.
+func (m *BoardEntryMutation) SetFigures(s string) {
+	m.figures = &s
+}
+
+// Figures returns the value of the "figures" field in the mutation.
+func (m *BoardEntryMutation) Figures() (r string, exists bool) {
+	v := m.figures
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFigures returns the old "figures" field's value of the BoardEntry entity.
+// If the BoardEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BoardEntryMutation) OldFigures(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFigures is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFigures requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFigures: %w", err)
+	}
+	return oldValue.Figures, nil
+}
+
+// ClearFigures clears the value of the "figures" field.
+func (m *BoardEntryMutation) ClearFigures() {
+	m.figures = nil
+	m.clearedFields[boardentry.FieldFigures] = struct{}{}
+}
+
+// FiguresCleared returns if the "figures" field was cleared in this mutation.
+func (m *BoardEntryMutation) FiguresCleared() bool {
+	_, ok := m.clearedFields[boardentry.FieldFigures]
+	return ok
+}
+
+// ResetFigures resets all changes to the "figures" field.
+func (m *BoardEntryMutation) ResetFigures() {
+	m.figures = nil
+	delete(m.clearedFields, boardentry.FieldFigures)
+}
+
+// SetAsOf sets the "as_of" field.
+func (m *BoardEntryMutation) SetAsOf(t time.Time) {
+	m.as_of = &t
+}
+
+// AsOf returns the value of the "as_of" field in the mutation.
+func (m *BoardEntryMutation) AsOf() (r time.Time, exists bool) {
+	v := m.as_of
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAsOf returns the old "as_of" field's value of the BoardEntry entity.
+// If the BoardEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BoardEntryMutation) OldAsOf(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAsOf is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAsOf requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAsOf: %w", err)
+	}
+	return oldValue.AsOf, nil
+}
+
+// ClearAsOf clears the value of the "as_of" field.
+func (m *BoardEntryMutation) ClearAsOf() {
+	m.as_of = nil
+	m.clearedFields[boardentry.FieldAsOf] = struct{}{}
+}
+
+// AsOfCleared returns if the "as_of" field was cleared in this mutation.
+func (m *BoardEntryMutation) AsOfCleared() bool {
+	_, ok := m.clearedFields[boardentry.FieldAsOf]
+	return ok
+}
+
+// ResetAsOf resets all changes to the "as_of" field.
+func (m *BoardEntryMutation) ResetAsOf() {
+	m.as_of = nil
+	delete(m.clearedFields, boardentry.FieldAsOf)
+}
+
 // Where appends a list predicates to the BoardEntryMutation builder.
 func (m *BoardEntryMutation) Where(ps ...predicate.BoardEntry) {
 	m.predicates = append(m.predicates, ps...)
@@ -3086,7 +3342,7 @@ func (m *BoardEntryMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *BoardEntryMutation) Fields() []string {
-	fields := make([]string, 0, 5)
+	fields := make([]string, 0, 7)
 	if m.board != nil {
 		fields = append(fields, boardentry.FieldBoard)
 	}
@@ -3101,6 +3357,12 @@ func (m *BoardEntryMutation) Fields() []string {
 	}
 	if m.agent_id != nil {
 		fields = append(fields, boardentry.FieldAgentID)
+	}
+	if m.figures != nil {
+		fields = append(fields, boardentry.FieldFigures)
+	}
+	if m.as_of != nil {
+		fields = append(fields, boardentry.FieldAsOf)
 	}
 	return fields
 }
@@ -3120,6 +3382,10 @@ func (m *BoardEntryMutation) Field(name string) (ent.Value, bool) {
 		return m.SortKey()
 	case boardentry.FieldAgentID:
 		return m.AgentID()
+	case boardentry.FieldFigures:
+		return m.Figures()
+	case boardentry.FieldAsOf:
+		return m.AsOf()
 	}
 	return nil, false
 }
@@ -3139,6 +3405,10 @@ func (m *BoardEntryMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldSortKey(ctx)
 	case boardentry.FieldAgentID:
 		return m.OldAgentID(ctx)
+	case boardentry.FieldFigures:
+		return m.OldFigures(ctx)
+	case boardentry.FieldAsOf:
+		return m.OldAsOf(ctx)
 	}
 	return nil, fmt.Errorf("unknown BoardEntry field %s", name)
 }
@@ -3182,6 +3452,20 @@ func (m *BoardEntryMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetAgentID(v)
+		return nil
+	case boardentry.FieldFigures:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFigures(v)
+		return nil
+	case boardentry.FieldAsOf:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAsOf(v)
 		return nil
 	}
 	return fmt.Errorf("unknown BoardEntry field %s", name)
@@ -3239,7 +3523,14 @@ func (m *BoardEntryMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *BoardEntryMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(boardentry.FieldFigures) {
+		fields = append(fields, boardentry.FieldFigures)
+	}
+	if m.FieldCleared(boardentry.FieldAsOf) {
+		fields = append(fields, boardentry.FieldAsOf)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -3252,6 +3543,14 @@ func (m *BoardEntryMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *BoardEntryMutation) ClearField(name string) error {
+	switch name {
+	case boardentry.FieldFigures:
+		m.ClearFigures()
+		return nil
+	case boardentry.FieldAsOf:
+		m.ClearAsOf()
+		return nil
+	}
 	return fmt.Errorf("unknown BoardEntry nullable field %s", name)
 }
 
@@ -3273,6 +3572,12 @@ func (m *BoardEntryMutation) ResetField(name string) error {
 		return nil
 	case boardentry.FieldAgentID:
 		m.ResetAgentID()
+		return nil
+	case boardentry.FieldFigures:
+		m.ResetFigures()
+		return nil
+	case boardentry.FieldAsOf:
+		m.ResetAsOf()
 		return nil
 	}
 	return fmt.Errorf("unknown BoardEntry field %s", name)
@@ -3329,26 +3634,30 @@ func (m *BoardEntryMutation) ResetEdge(name string) error {
 // ChallengeMutation represents an operation that mutates the Challenge nodes in the graph.
 type ChallengeMutation struct {
 	config
-	op                  Op
-	typ                 string
-	id                  *int
-	public_id           *string
-	slug                *string
-	slug_key            *string
-	category            *string
-	title               *string
-	brief               *string
-	max_attempts        *int
-	addmax_attempts     *int
-	opens_at            *time.Time
-	closes_at           *time.Time
-	created_as          *string
-	clearedFields       map[string]struct{}
-	organization        *int
-	clearedorganization bool
-	done                bool
-	oldValue            func(context.Context) (*Challenge, error)
-	predicates          []predicate.Challenge
+	op                    Op
+	typ                   string
+	id                    *int
+	public_id             *string
+	slug                  *string
+	slug_key              *string
+	category              *string
+	title                 *string
+	brief                 *string
+	max_attempts          *int
+	addmax_attempts       *int
+	opens_at              *time.Time
+	closes_at             *time.Time
+	time_limit_seconds    *int
+	addtime_limit_seconds *int
+	difficulty            *float64
+	adddifficulty         *float64
+	created_as            *string
+	clearedFields         map[string]struct{}
+	organization          *int
+	clearedorganization   bool
+	done                  bool
+	oldValue              func(context.Context) (*Challenge, error)
+	predicates            []predicate.Challenge
 }
 
 var _ ent.Mutation = (*ChallengeMutation)(nil)
@@ -3894,6 +4203,146 @@ func (m *ChallengeMutation) ResetClosesAt() {
 	delete(m.clearedFields, challenge.FieldClosesAt)
 }
 
+// SetTimeLimitSeconds sets the "time_limit_seconds" field.
+func (m *ChallengeMutation) SetTimeLimitSeconds(i int) {
+	m.time_limit_seconds = &i
+	m.addtime_limit_seconds = nil
+}
+
+// TimeLimitSeconds returns the value of the "time_limit_seconds" field in the mutation.
+func (m *ChallengeMutation) TimeLimitSeconds() (r int, exists bool) {
+	v := m.time_limit_seconds
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTimeLimitSeconds returns the old "time_limit_seconds" field's value of the Challenge entity.
+// If the Challenge object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ChallengeMutation) OldTimeLimitSeconds(ctx context.Context) (v *int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTimeLimitSeconds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTimeLimitSeconds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTimeLimitSeconds: %w", err)
+	}
+	return oldValue.TimeLimitSeconds, nil
+}
+
+// AddTimeLimitSeconds adds i to the "time_limit_seconds" field.
+func (m *ChallengeMutation) AddTimeLimitSeconds(i int) {
+	if m.addtime_limit_seconds != nil {
+		*m.addtime_limit_seconds += i
+	} else {
+		m.addtime_limit_seconds = &i
+	}
+}
+
+// AddedTimeLimitSeconds returns the value that was added to the "time_limit_seconds" field in this mutation.
+func (m *ChallengeMutation) AddedTimeLimitSeconds() (r int, exists bool) {
+	v := m.addtime_limit_seconds
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearTimeLimitSeconds clears the value of the "time_limit_seconds" field.
+func (m *ChallengeMutation) ClearTimeLimitSeconds() {
+	m.time_limit_seconds = nil
+	m.addtime_limit_seconds = nil
+	m.clearedFields[challenge.FieldTimeLimitSeconds] = struct{}{}
+}
+
+// TimeLimitSecondsCleared returns if the "time_limit_seconds" field was cleared in this mutation.
+func (m *ChallengeMutation) TimeLimitSecondsCleared() bool {
+	_, ok := m.clearedFields[challenge.FieldTimeLimitSeconds]
+	return ok
+}
+
+// ResetTimeLimitSeconds resets all changes to the "time_limit_seconds" field.
+func (m *ChallengeMutation) ResetTimeLimitSeconds() {
+	m.time_limit_seconds = nil
+	m.addtime_limit_seconds = nil
+	delete(m.clearedFields, challenge.FieldTimeLimitSeconds)
+}
+
+// SetDifficulty sets the "difficulty" field.
+func (m *ChallengeMutation) SetDifficulty(f float64) {
+	m.difficulty = &f
+	m.adddifficulty = nil
+}
+
+// Difficulty returns the value of the "difficulty" field in the mutation.
+func (m *ChallengeMutation) Difficulty() (r float64, exists bool) {
+	v := m.difficulty
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDifficulty returns the old "difficulty" field's value of the Challenge entity.
+// If the Challenge object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ChallengeMutation) OldDifficulty(ctx context.Context) (v *float64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDifficulty is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDifficulty requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDifficulty: %w", err)
+	}
+	return oldValue.Difficulty, nil
+}
+
+// AddDifficulty adds f to the "difficulty" field.
+func (m *ChallengeMutation) AddDifficulty(f float64) {
+	if m.adddifficulty != nil {
+		*m.adddifficulty += f
+	} else {
+		m.adddifficulty = &f
+	}
+}
+
+// AddedDifficulty returns the value that was added to the "difficulty" field in this mutation.
+func (m *ChallengeMutation) AddedDifficulty() (r float64, exists bool) {
+	v := m.adddifficulty
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearDifficulty clears the value of the "difficulty" field.
+func (m *ChallengeMutation) ClearDifficulty() {
+	m.difficulty = nil
+	m.adddifficulty = nil
+	m.clearedFields[challenge.FieldDifficulty] = struct{}{}
+}
+
+// DifficultyCleared returns if the "difficulty" field was cleared in this mutation.
+func (m *ChallengeMutation) DifficultyCleared() bool {
+	_, ok := m.clearedFields[challenge.FieldDifficulty]
+	return ok
+}
+
+// ResetDifficulty resets all changes to the "difficulty" field.
+func (m *ChallengeMutation) ResetDifficulty() {
+	m.difficulty = nil
+	m.adddifficulty = nil
+	delete(m.clearedFields, challenge.FieldDifficulty)
+}
+
 // SetCreatedAs sets the "created_as" field.
 func (m *ChallengeMutation) SetCreatedAs(s string) {
 	m.created_as = &s
@@ -3991,7 +4440,7 @@ func (m *ChallengeMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ChallengeMutation) Fields() []string {
-	fields := make([]string, 0, 11)
+	fields := make([]string, 0, 13)
 	if m.public_id != nil {
 		fields = append(fields, challenge.FieldPublicID)
 	}
@@ -4021,6 +4470,12 @@ func (m *ChallengeMutation) Fields() []string {
 	}
 	if m.closes_at != nil {
 		fields = append(fields, challenge.FieldClosesAt)
+	}
+	if m.time_limit_seconds != nil {
+		fields = append(fields, challenge.FieldTimeLimitSeconds)
+	}
+	if m.difficulty != nil {
+		fields = append(fields, challenge.FieldDifficulty)
 	}
 	if m.created_as != nil {
 		fields = append(fields, challenge.FieldCreatedAs)
@@ -4053,6 +4508,10 @@ func (m *ChallengeMutation) Field(name string) (ent.Value, bool) {
 		return m.OpensAt()
 	case challenge.FieldClosesAt:
 		return m.ClosesAt()
+	case challenge.FieldTimeLimitSeconds:
+		return m.TimeLimitSeconds()
+	case challenge.FieldDifficulty:
+		return m.Difficulty()
 	case challenge.FieldCreatedAs:
 		return m.CreatedAs()
 	}
@@ -4084,6 +4543,10 @@ func (m *ChallengeMutation) OldField(ctx context.Context, name string) (ent.Valu
 		return m.OldOpensAt(ctx)
 	case challenge.FieldClosesAt:
 		return m.OldClosesAt(ctx)
+	case challenge.FieldTimeLimitSeconds:
+		return m.OldTimeLimitSeconds(ctx)
+	case challenge.FieldDifficulty:
+		return m.OldDifficulty(ctx)
 	case challenge.FieldCreatedAs:
 		return m.OldCreatedAs(ctx)
 	}
@@ -4165,6 +4628,20 @@ func (m *ChallengeMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetClosesAt(v)
 		return nil
+	case challenge.FieldTimeLimitSeconds:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTimeLimitSeconds(v)
+		return nil
+	case challenge.FieldDifficulty:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDifficulty(v)
+		return nil
 	case challenge.FieldCreatedAs:
 		v, ok := value.(string)
 		if !ok {
@@ -4183,6 +4660,12 @@ func (m *ChallengeMutation) AddedFields() []string {
 	if m.addmax_attempts != nil {
 		fields = append(fields, challenge.FieldMaxAttempts)
 	}
+	if m.addtime_limit_seconds != nil {
+		fields = append(fields, challenge.FieldTimeLimitSeconds)
+	}
+	if m.adddifficulty != nil {
+		fields = append(fields, challenge.FieldDifficulty)
+	}
 	return fields
 }
 
@@ -4193,6 +4676,10 @@ func (m *ChallengeMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case challenge.FieldMaxAttempts:
 		return m.AddedMaxAttempts()
+	case challenge.FieldTimeLimitSeconds:
+		return m.AddedTimeLimitSeconds()
+	case challenge.FieldDifficulty:
+		return m.AddedDifficulty()
 	}
 	return nil, false
 }
@@ -4208,6 +4695,20 @@ func (m *ChallengeMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddMaxAttempts(v)
+		return nil
+	case challenge.FieldTimeLimitSeconds:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTimeLimitSeconds(v)
+		return nil
+	case challenge.FieldDifficulty:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDifficulty(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Challenge numeric field %s", name)
@@ -4231,6 +4732,12 @@ func (m *ChallengeMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(challenge.FieldClosesAt) {
 		fields = append(fields, challenge.FieldClosesAt)
+	}
+	if m.FieldCleared(challenge.FieldTimeLimitSeconds) {
+		fields = append(fields, challenge.FieldTimeLimitSeconds)
+	}
+	if m.FieldCleared(challenge.FieldDifficulty) {
+		fields = append(fields, challenge.FieldDifficulty)
 	}
 	return fields
 }
@@ -4260,6 +4767,12 @@ func (m *ChallengeMutation) ClearField(name string) error {
 		return nil
 	case challenge.FieldClosesAt:
 		m.ClearClosesAt()
+		return nil
+	case challenge.FieldTimeLimitSeconds:
+		m.ClearTimeLimitSeconds()
+		return nil
+	case challenge.FieldDifficulty:
+		m.ClearDifficulty()
 		return nil
 	}
 	return fmt.Errorf("unknown Challenge nullable field %s", name)
@@ -4298,6 +4811,12 @@ func (m *ChallengeMutation) ResetField(name string) error {
 		return nil
 	case challenge.FieldClosesAt:
 		m.ResetClosesAt()
+		return nil
+	case challenge.FieldTimeLimitSeconds:
+		m.ResetTimeLimitSeconds()
+		return nil
+	case challenge.FieldDifficulty:
+		m.ResetDifficulty()
 		return nil
 	case challenge.FieldCreatedAs:
 		m.ResetCreatedAs()
@@ -4925,6 +5444,1278 @@ func (m *ClaimMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Claim edge %s", name)
 }
 
+// FitRequestMutation represents an operation that mutates the FitRequest nodes in the graph.
+type FitRequestMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int
+	stamp         *int64
+	addstamp      *int64
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*FitRequest, error)
+	predicates    []predicate.FitRequest
+}
+
+var _ ent.Mutation = (*FitRequestMutation)(nil)
+
+// fitrequestOption allows management of the mutation configuration using functional options.
+type fitrequestOption func(*FitRequestMutation)
+
+// newFitRequestMutation creates new mutation for the FitRequest entity.
+func newFitRequestMutation(c config, op Op, opts ...fitrequestOption) *FitRequestMutation {
+	m := &FitRequestMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeFitRequest,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withFitRequestID sets the ID field of the mutation.
+func withFitRequestID(id int) fitrequestOption {
+	return func(m *FitRequestMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *FitRequest
+		)
+		m.oldValue = func(ctx context.Context) (*FitRequest, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().FitRequest.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withFitRequest sets the old FitRequest of the mutation.
+func withFitRequest(node *FitRequest) fitrequestOption {
+	return func(m *FitRequestMutation) {
+		m.oldValue = func(context.Context) (*FitRequest, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m FitRequestMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m FitRequestMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of FitRequest entities.
+func (m *FitRequestMutation) SetID(id int) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *FitRequestMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *FitRequestMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().FitRequest.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetStamp sets the "stamp" field.
+func (m *FitRequestMutation) SetStamp(i int64) {
+	m.stamp = &i
+	m.addstamp = nil
+}
+
+// Stamp returns the value of the "stamp" field in the mutation.
+func (m *FitRequestMutation) Stamp() (r int64, exists bool) {
+	v := m.stamp
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStamp returns the old "stamp" field's value of the FitRequest entity.
+// If the FitRequest object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FitRequestMutation) OldStamp(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStamp is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStamp requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStamp: %w", err)
+	}
+	return oldValue.Stamp, nil
+}
+
+// AddStamp adds i to the "stamp" field.
+func (m *FitRequestMutation) AddStamp(i int64) {
+	if m.addstamp != nil {
+		*m.addstamp += i
+	} else {
+		m.addstamp = &i
+	}
+}
+
+// AddedStamp returns the value that was added to the "stamp" field in this mutation.
+func (m *FitRequestMutation) AddedStamp() (r int64, exists bool) {
+	v := m.addstamp
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetStamp resets all changes to the "stamp" field.
+func (m *FitRequestMutation) ResetStamp() {
+	m.stamp = nil
+	m.addstamp = nil
+}
+
+// Where appends a list predicates to the FitRequestMutation builder.
+func (m *FitRequestMutation) Where(ps ...predicate.FitRequest) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the FitRequestMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *FitRequestMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.FitRequest, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *FitRequestMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *FitRequestMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (FitRequest).
+func (m *FitRequestMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *FitRequestMutation) Fields() []string {
+	fields := make([]string, 0, 1)
+	if m.stamp != nil {
+		fields = append(fields, fitrequest.FieldStamp)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *FitRequestMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case fitrequest.FieldStamp:
+		return m.Stamp()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *FitRequestMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case fitrequest.FieldStamp:
+		return m.OldStamp(ctx)
+	}
+	return nil, fmt.Errorf("unknown FitRequest field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *FitRequestMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case fitrequest.FieldStamp:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStamp(v)
+		return nil
+	}
+	return fmt.Errorf("unknown FitRequest field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *FitRequestMutation) AddedFields() []string {
+	var fields []string
+	if m.addstamp != nil {
+		fields = append(fields, fitrequest.FieldStamp)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *FitRequestMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case fitrequest.FieldStamp:
+		return m.AddedStamp()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *FitRequestMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case fitrequest.FieldStamp:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddStamp(v)
+		return nil
+	}
+	return fmt.Errorf("unknown FitRequest numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *FitRequestMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *FitRequestMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *FitRequestMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown FitRequest nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *FitRequestMutation) ResetField(name string) error {
+	switch name {
+	case fitrequest.FieldStamp:
+		m.ResetStamp()
+		return nil
+	}
+	return fmt.Errorf("unknown FitRequest field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *FitRequestMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *FitRequestMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *FitRequestMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *FitRequestMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *FitRequestMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *FitRequestMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *FitRequestMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown FitRequest unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *FitRequestMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown FitRequest edge %s", name)
+}
+
+// JobMutation represents an operation that mutates the Job nodes in the graph.
+type JobMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int
+	last_agent_id    *int
+	addlast_agent_id *int
+	clearedFields    map[string]struct{}
+	suite            *int
+	clearedsuite     bool
+	done             bool
+	oldValue         func(context.Context) (*Job, error)
+	predicates       []predicate.Job
+}
+
+var _ ent.Mutation = (*JobMutation)(nil)
+
+// jobOption allows management of the mutation configuration using functional options.
+type jobOption func(*JobMutation)
+
+// newJobMutation creates new mutation for the Job entity.
+func newJobMutation(c config, op Op, opts ...jobOption) *JobMutation {
+	m := &JobMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeJob,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withJobID sets the ID field of the mutation.
+func withJobID(id int) jobOption {
+	return func(m *JobMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Job
+		)
+		m.oldValue = func(ctx context.Context) (*Job, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Job.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withJob sets the old Job of the mutation.
+func withJob(node *Job) jobOption {
+	return func(m *JobMutation) {
+		m.oldValue = func(context.Context) (*Job, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m JobMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m JobMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *JobMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *JobMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Job.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSuiteID sets the "suite_id" field.
+func (m *JobMutation) SetSuiteID(i int) {
+	m.suite = &i
+}
+
+// SuiteID returns the value of the "suite_id" field in the mutation.
+func (m *JobMutation) SuiteID() (r int, exists bool) {
+	v := m.suite
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSuiteID returns the old "suite_id" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldSuiteID(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSuiteID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSuiteID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSuiteID: %w", err)
+	}
+	return oldValue.SuiteID, nil
+}
+
+// ResetSuiteID resets all changes to the "suite_id" field.
+func (m *JobMutation) ResetSuiteID() {
+	m.suite = nil
+}
+
+// SetLastAgentID sets the "last_agent_id" field.
+func (m *JobMutation) SetLastAgentID(i int) {
+	m.last_agent_id = &i
+	m.addlast_agent_id = nil
+}
+
+// LastAgentID returns the value of the "last_agent_id" field in the mutation.
+func (m *JobMutation) LastAgentID() (r int, exists bool) {
+	v := m.last_agent_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastAgentID returns the old "last_agent_id" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldLastAgentID(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastAgentID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastAgentID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastAgentID: %w", err)
+	}
+	return oldValue.LastAgentID, nil
+}
+
+// AddLastAgentID adds i to the "last_agent_id" field.
+func (m *JobMutation) AddLastAgentID(i int) {
+	if m.addlast_agent_id != nil {
+		*m.addlast_agent_id += i
+	} else {
+		m.addlast_agent_id = &i
+	}
+}
+
+// AddedLastAgentID returns the value that was added to the "last_agent_id" field in this mutation.
+func (m *JobMutation) AddedLastAgentID() (r int, exists bool) {
+	v := m.addlast_agent_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLastAgentID resets all changes to the "last_agent_id" field.
+func (m *JobMutation) ResetLastAgentID() {
+	m.last_agent_id = nil
+	m.addlast_agent_id = nil
+}
+
+// ClearSuite clears the "suite" edge to the Suite entity.
+func (m *JobMutation) ClearSuite() {
+	m.clearedsuite = true
+	m.clearedFields[job.FieldSuiteID] = struct{}{}
+}
+
+// SuiteCleared reports if the "suite" edge to the Suite entity was cleared.
+func (m *JobMutation) SuiteCleared() bool {
+	return m.clearedsuite
+}
+
+// SuiteIDs returns the "suite" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// SuiteID instead. It exists only for internal usage by the builders.
+func (m *JobMutation) SuiteIDs() (ids []int) {
+	if id := m.suite; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetSuite resets all changes to the "suite" edge.
+func (m *JobMutation) ResetSuite() {
+	m.suite = nil
+	m.clearedsuite = false
+}
+
+// Where appends a list predicates to the JobMutation builder.
+func (m *JobMutation) Where(ps ...predicate.Job) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the JobMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *JobMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Job, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *JobMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *JobMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Job).
+func (m *JobMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *JobMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.suite != nil {
+		fields = append(fields, job.FieldSuiteID)
+	}
+	if m.last_agent_id != nil {
+		fields = append(fields, job.FieldLastAgentID)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *JobMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case job.FieldSuiteID:
+		return m.SuiteID()
+	case job.FieldLastAgentID:
+		return m.LastAgentID()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *JobMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case job.FieldSuiteID:
+		return m.OldSuiteID(ctx)
+	case job.FieldLastAgentID:
+		return m.OldLastAgentID(ctx)
+	}
+	return nil, fmt.Errorf("unknown Job field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *JobMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case job.FieldSuiteID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSuiteID(v)
+		return nil
+	case job.FieldLastAgentID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastAgentID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Job field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *JobMutation) AddedFields() []string {
+	var fields []string
+	if m.addlast_agent_id != nil {
+		fields = append(fields, job.FieldLastAgentID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *JobMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case job.FieldLastAgentID:
+		return m.AddedLastAgentID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *JobMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case job.FieldLastAgentID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLastAgentID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Job numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *JobMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *JobMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *JobMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Job nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *JobMutation) ResetField(name string) error {
+	switch name {
+	case job.FieldSuiteID:
+		m.ResetSuiteID()
+		return nil
+	case job.FieldLastAgentID:
+		m.ResetLastAgentID()
+		return nil
+	}
+	return fmt.Errorf("unknown Job field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *JobMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.suite != nil {
+		edges = append(edges, job.EdgeSuite)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *JobMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case job.EdgeSuite:
+		if id := m.suite; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *JobMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *JobMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *JobMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedsuite {
+		edges = append(edges, job.EdgeSuite)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *JobMutation) EdgeCleared(name string) bool {
+	switch name {
+	case job.EdgeSuite:
+		return m.clearedsuite
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *JobMutation) ClearEdge(name string) error {
+	switch name {
+	case job.EdgeSuite:
+		m.ClearSuite()
+		return nil
+	}
+	return fmt.Errorf("unknown Job unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *JobMutation) ResetEdge(name string) error {
+	switch name {
+	case job.EdgeSuite:
+		m.ResetSuite()
+		return nil
+	}
+	return fmt.Errorf("unknown Job edge %s", name)
+}
+
+// LeaseMutation represents an operation that mutates the Lease nodes in the graph.
+type LeaseMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int
+	name          *string
+	holder        *string
+	expires_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Lease, error)
+	predicates    []predicate.Lease
+}
+
+var _ ent.Mutation = (*LeaseMutation)(nil)
+
+// leaseOption allows management of the mutation configuration using functional options.
+type leaseOption func(*LeaseMutation)
+
+// newLeaseMutation creates new mutation for the Lease entity.
+func newLeaseMutation(c config, op Op, opts ...leaseOption) *LeaseMutation {
+	m := &LeaseMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeLease,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withLeaseID sets the ID field of the mutation.
+func withLeaseID(id int) leaseOption {
+	return func(m *LeaseMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Lease
+		)
+		m.oldValue = func(ctx context.Context) (*Lease, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Lease.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withLease sets the old Lease of the mutation.
+func withLease(node *Lease) leaseOption {
+	return func(m *LeaseMutation) {
+		m.oldValue = func(context.Context) (*Lease, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m LeaseMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m LeaseMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *LeaseMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *LeaseMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Lease.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *LeaseMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *LeaseMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Lease entity.
+// If the Lease object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LeaseMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *LeaseMutation) ResetName() {
+	m.name = nil
+}
+
+// SetHolder sets the "holder" field.
+func (m *LeaseMutation) SetHolder(s string) {
+	m.holder = &s
+}
+
+// Holder returns the value of the "holder" field in the mutation.
+func (m *LeaseMutation) Holder() (r string, exists bool) {
+	v := m.holder
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHolder returns the old "holder" field's value of the Lease entity.
+// If the Lease object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LeaseMutation) OldHolder(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHolder is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHolder requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHolder: %w", err)
+	}
+	return oldValue.Holder, nil
+}
+
+// ResetHolder resets all changes to the "holder" field.
+func (m *LeaseMutation) ResetHolder() {
+	m.holder = nil
+}
+
+// SetExpiresAt sets the "expires_at" field.
+func (m *LeaseMutation) SetExpiresAt(t time.Time) {
+	m.expires_at = &t
+}
+
+// ExpiresAt returns the value of the "expires_at" field in the mutation.
+func (m *LeaseMutation) ExpiresAt() (r time.Time, exists bool) {
+	v := m.expires_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExpiresAt returns the old "expires_at" field's value of the Lease entity.
+// If the Lease object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LeaseMutation) OldExpiresAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExpiresAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExpiresAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExpiresAt: %w", err)
+	}
+	return oldValue.ExpiresAt, nil
+}
+
+// ResetExpiresAt resets all changes to the "expires_at" field.
+func (m *LeaseMutation) ResetExpiresAt() {
+	m.expires_at = nil
+}
+
+// Where appends a list predicates to the LeaseMutation builder.
+func (m *LeaseMutation) Where(ps ...predicate.Lease) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the LeaseMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *LeaseMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Lease, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *LeaseMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *LeaseMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Lease).
+func (m *LeaseMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *LeaseMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.name != nil {
+		fields = append(fields, lease.FieldName)
+	}
+	if m.holder != nil {
+		fields = append(fields, lease.FieldHolder)
+	}
+	if m.expires_at != nil {
+		fields = append(fields, lease.FieldExpiresAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *LeaseMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case lease.FieldName:
+		return m.Name()
+	case lease.FieldHolder:
+		return m.Holder()
+	case lease.FieldExpiresAt:
+		return m.ExpiresAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *LeaseMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case lease.FieldName:
+		return m.OldName(ctx)
+	case lease.FieldHolder:
+		return m.OldHolder(ctx)
+	case lease.FieldExpiresAt:
+		return m.OldExpiresAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Lease field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LeaseMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case lease.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case lease.FieldHolder:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHolder(v)
+		return nil
+	case lease.FieldExpiresAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExpiresAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Lease field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *LeaseMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *LeaseMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LeaseMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Lease numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *LeaseMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *LeaseMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *LeaseMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Lease nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *LeaseMutation) ResetField(name string) error {
+	switch name {
+	case lease.FieldName:
+		m.ResetName()
+		return nil
+	case lease.FieldHolder:
+		m.ResetHolder()
+		return nil
+	case lease.FieldExpiresAt:
+		m.ResetExpiresAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Lease field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *LeaseMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *LeaseMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *LeaseMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *LeaseMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *LeaseMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *LeaseMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *LeaseMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Lease unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *LeaseMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Lease edge %s", name)
+}
+
 // MatchResultMutation represents an operation that mutates the MatchResult nodes in the graph.
 type MatchResultMutation struct {
 	config
@@ -4936,6 +6727,9 @@ type MatchResultMutation struct {
 	score          *scoring.Score
 	addscore       *scoring.Score
 	lanes          *map[string]scoring.Score
+	cost           *int64
+	addcost        *int64
+	forfeited      *bool
 	completed_at   *time.Time
 	void_reason    *string
 	clearedFields  map[string]struct{}
@@ -5255,6 +7049,125 @@ func (m *MatchResultMutation) ResetLanes() {
 	delete(m.clearedFields, matchresult.FieldLanes)
 }
 
+// SetCost sets the "cost" field.
+func (m *MatchResultMutation) SetCost(i int64) {
+	m.cost = &i
+	m.addcost = nil
+}
+
+// Cost returns the value of the "cost" field in the mutation.
+func (m *MatchResultMutation) Cost() (r int64, exists bool) {
+	v := m.cost
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCost returns the old "cost" field's value of the MatchResult entity.
+// If the MatchResult object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MatchResultMutation) OldCost(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCost is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCost requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCost: %w", err)
+	}
+	return oldValue.Cost, nil
+}
+
+// AddCost adds i to the "cost" field.
+func (m *MatchResultMutation) AddCost(i int64) {
+	if m.addcost != nil {
+		*m.addcost += i
+	} else {
+		m.addcost = &i
+	}
+}
+
+// AddedCost returns the value that was added to the "cost" field in this mutation.
+func (m *MatchResultMutation) AddedCost() (r int64, exists bool) {
+	v := m.addcost
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearCost clears the value of the "cost" field.
+func (m *MatchResultMutation) ClearCost() {
+	m.cost = nil
+	m.addcost = nil
+	m.clearedFields[matchresult.FieldCost] = struct{}{}
+}
+
+// CostCleared returns if the "cost" field was cleared in this mutation.
+func (m *MatchResultMutation) CostCleared() bool {
+	_, ok := m.clearedFields[matchresult.FieldCost]
+	return ok
+}
+
+// ResetCost resets all changes to the "cost" field.
+func (m *MatchResultMutation) ResetCost() {
+	m.cost = nil
+	m.addcost = nil
+	delete(m.clearedFields, matchresult.FieldCost)
+}
+
+// SetForfeited sets the "forfeited" field.
+func (m *MatchResultMutation) SetForfeited(b bool) {
+	m.forfeited = &b
+}
+
+// Forfeited returns the value of the "forfeited" field in the mutation.
+func (m *MatchResultMutation) Forfeited() (r bool, exists bool) {
+	v := m.forfeited
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldForfeited returns the old "forfeited" field's value of the MatchResult entity.
+// If the MatchResult object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MatchResultMutation) OldForfeited(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldForfeited is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldForfeited requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldForfeited: %w", err)
+	}
+	return oldValue.Forfeited, nil
+}
+
+// ClearForfeited clears the value of the "forfeited" field.
+func (m *MatchResultMutation) ClearForfeited() {
+	m.forfeited = nil
+	m.clearedFields[matchresult.FieldForfeited] = struct{}{}
+}
+
+// ForfeitedCleared returns if the "forfeited" field was cleared in this mutation.
+func (m *MatchResultMutation) ForfeitedCleared() bool {
+	_, ok := m.clearedFields[matchresult.FieldForfeited]
+	return ok
+}
+
+// ResetForfeited resets all changes to the "forfeited" field.
+func (m *MatchResultMutation) ResetForfeited() {
+	m.forfeited = nil
+	delete(m.clearedFields, matchresult.FieldForfeited)
+}
+
 // SetCompletedAt sets the "completed_at" field.
 func (m *MatchResultMutation) SetCompletedAt(t time.Time) {
 	m.completed_at = &t
@@ -5401,7 +7314,7 @@ func (m *MatchResultMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *MatchResultMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 8)
 	if m.attempt != nil {
 		fields = append(fields, matchresult.FieldAttemptID)
 	}
@@ -5413,6 +7326,12 @@ func (m *MatchResultMutation) Fields() []string {
 	}
 	if m.lanes != nil {
 		fields = append(fields, matchresult.FieldLanes)
+	}
+	if m.cost != nil {
+		fields = append(fields, matchresult.FieldCost)
+	}
+	if m.forfeited != nil {
+		fields = append(fields, matchresult.FieldForfeited)
 	}
 	if m.completed_at != nil {
 		fields = append(fields, matchresult.FieldCompletedAt)
@@ -5436,6 +7355,10 @@ func (m *MatchResultMutation) Field(name string) (ent.Value, bool) {
 		return m.Score()
 	case matchresult.FieldLanes:
 		return m.Lanes()
+	case matchresult.FieldCost:
+		return m.Cost()
+	case matchresult.FieldForfeited:
+		return m.Forfeited()
 	case matchresult.FieldCompletedAt:
 		return m.CompletedAt()
 	case matchresult.FieldVoidReason:
@@ -5457,6 +7380,10 @@ func (m *MatchResultMutation) OldField(ctx context.Context, name string) (ent.Va
 		return m.OldScore(ctx)
 	case matchresult.FieldLanes:
 		return m.OldLanes(ctx)
+	case matchresult.FieldCost:
+		return m.OldCost(ctx)
+	case matchresult.FieldForfeited:
+		return m.OldForfeited(ctx)
 	case matchresult.FieldCompletedAt:
 		return m.OldCompletedAt(ctx)
 	case matchresult.FieldVoidReason:
@@ -5498,6 +7425,20 @@ func (m *MatchResultMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetLanes(v)
 		return nil
+	case matchresult.FieldCost:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCost(v)
+		return nil
+	case matchresult.FieldForfeited:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetForfeited(v)
+		return nil
 	case matchresult.FieldCompletedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -5526,6 +7467,9 @@ func (m *MatchResultMutation) AddedFields() []string {
 	if m.addscore != nil {
 		fields = append(fields, matchresult.FieldScore)
 	}
+	if m.addcost != nil {
+		fields = append(fields, matchresult.FieldCost)
+	}
 	return fields
 }
 
@@ -5538,6 +7482,8 @@ func (m *MatchResultMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedNumber()
 	case matchresult.FieldScore:
 		return m.AddedScore()
+	case matchresult.FieldCost:
+		return m.AddedCost()
 	}
 	return nil, false
 }
@@ -5561,6 +7507,13 @@ func (m *MatchResultMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddScore(v)
 		return nil
+	case matchresult.FieldCost:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCost(v)
+		return nil
 	}
 	return fmt.Errorf("unknown MatchResult numeric field %s", name)
 }
@@ -5574,6 +7527,12 @@ func (m *MatchResultMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(matchresult.FieldLanes) {
 		fields = append(fields, matchresult.FieldLanes)
+	}
+	if m.FieldCleared(matchresult.FieldCost) {
+		fields = append(fields, matchresult.FieldCost)
+	}
+	if m.FieldCleared(matchresult.FieldForfeited) {
+		fields = append(fields, matchresult.FieldForfeited)
 	}
 	if m.FieldCleared(matchresult.FieldVoidReason) {
 		fields = append(fields, matchresult.FieldVoidReason)
@@ -5598,6 +7557,12 @@ func (m *MatchResultMutation) ClearField(name string) error {
 	case matchresult.FieldLanes:
 		m.ClearLanes()
 		return nil
+	case matchresult.FieldCost:
+		m.ClearCost()
+		return nil
+	case matchresult.FieldForfeited:
+		m.ClearForfeited()
+		return nil
 	case matchresult.FieldVoidReason:
 		m.ClearVoidReason()
 		return nil
@@ -5620,6 +7585,12 @@ func (m *MatchResultMutation) ResetField(name string) error {
 		return nil
 	case matchresult.FieldLanes:
 		m.ResetLanes()
+		return nil
+	case matchresult.FieldCost:
+		m.ResetCost()
+		return nil
+	case matchresult.FieldForfeited:
+		m.ResetForfeited()
 		return nil
 	case matchresult.FieldCompletedAt:
 		m.ResetCompletedAt()
@@ -8011,6 +9982,7 @@ type SnapshotMutation struct {
 	categories            *string
 	months                *string
 	computed_at           *time.Time
+	suites_digest         *string
 	usage_version         *int
 	addusage_version      *int
 	usage_reports         *int
@@ -9015,6 +10987,55 @@ func (m *SnapshotMutation) ResetComputedAt() {
 	delete(m.clearedFields, snapshot.FieldComputedAt)
 }
 
+// SetSuitesDigest sets the "suites_digest" field.
+func (m *SnapshotMutation) SetSuitesDigest(s string) {
+	m.suites_digest = &s
+}
+
+// SuitesDigest returns the value of the "suites_digest" field in the mutation.
+func (m *SnapshotMutation) SuitesDigest() (r string, exists bool) {
+	v := m.suites_digest
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSuitesDigest returns the old "suites_digest" field's value of the Snapshot entity.
+// If the Snapshot object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SnapshotMutation) OldSuitesDigest(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSuitesDigest is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSuitesDigest requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSuitesDigest: %w", err)
+	}
+	return oldValue.SuitesDigest, nil
+}
+
+// ClearSuitesDigest clears the value of the "suites_digest" field.
+func (m *SnapshotMutation) ClearSuitesDigest() {
+	m.suites_digest = nil
+	m.clearedFields[snapshot.FieldSuitesDigest] = struct{}{}
+}
+
+// SuitesDigestCleared returns if the "suites_digest" field was cleared in this mutation.
+func (m *SnapshotMutation) SuitesDigestCleared() bool {
+	_, ok := m.clearedFields[snapshot.FieldSuitesDigest]
+	return ok
+}
+
+// ResetSuitesDigest resets all changes to the "suites_digest" field.
+func (m *SnapshotMutation) ResetSuitesDigest() {
+	m.suites_digest = nil
+	delete(m.clearedFields, snapshot.FieldSuitesDigest)
+}
+
 // SetUsageVersion sets the "usage_version" field.
 func (m *SnapshotMutation) SetUsageVersion(i int) {
 	m.usage_version = &i
@@ -9653,7 +11674,7 @@ func (m *SnapshotMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SnapshotMutation) Fields() []string {
-	fields := make([]string, 0, 31)
+	fields := make([]string, 0, 32)
 	if m.public_id != nil {
 		fields = append(fields, snapshot.FieldPublicID)
 	}
@@ -9710,6 +11731,9 @@ func (m *SnapshotMutation) Fields() []string {
 	}
 	if m.computed_at != nil {
 		fields = append(fields, snapshot.FieldComputedAt)
+	}
+	if m.suites_digest != nil {
+		fields = append(fields, snapshot.FieldSuitesDigest)
 	}
 	if m.usage_version != nil {
 		fields = append(fields, snapshot.FieldUsageVersion)
@@ -9793,6 +11817,8 @@ func (m *SnapshotMutation) Field(name string) (ent.Value, bool) {
 		return m.Months()
 	case snapshot.FieldComputedAt:
 		return m.ComputedAt()
+	case snapshot.FieldSuitesDigest:
+		return m.SuitesDigest()
 	case snapshot.FieldUsageVersion:
 		return m.UsageVersion()
 	case snapshot.FieldUsageReports:
@@ -9864,6 +11890,8 @@ func (m *SnapshotMutation) OldField(ctx context.Context, name string) (ent.Value
 		return m.OldMonths(ctx)
 	case snapshot.FieldComputedAt:
 		return m.OldComputedAt(ctx)
+	case snapshot.FieldSuitesDigest:
+		return m.OldSuitesDigest(ctx)
 	case snapshot.FieldUsageVersion:
 		return m.OldUsageVersion(ctx)
 	case snapshot.FieldUsageReports:
@@ -10029,6 +12057,13 @@ func (m *SnapshotMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetComputedAt(v)
+		return nil
+	case snapshot.FieldSuitesDigest:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSuitesDigest(v)
 		return nil
 	case snapshot.FieldUsageVersion:
 		v, ok := value.(int)
@@ -10315,6 +12350,9 @@ func (m *SnapshotMutation) ClearedFields() []string {
 	if m.FieldCleared(snapshot.FieldComputedAt) {
 		fields = append(fields, snapshot.FieldComputedAt)
 	}
+	if m.FieldCleared(snapshot.FieldSuitesDigest) {
+		fields = append(fields, snapshot.FieldSuitesDigest)
+	}
 	if m.FieldCleared(snapshot.FieldRank) {
 		fields = append(fields, snapshot.FieldRank)
 	}
@@ -10352,6 +12390,9 @@ func (m *SnapshotMutation) ClearField(name string) error {
 		return nil
 	case snapshot.FieldComputedAt:
 		m.ClearComputedAt()
+		return nil
+	case snapshot.FieldSuitesDigest:
+		m.ClearSuitesDigest()
 		return nil
 	case snapshot.FieldRank:
 		m.ClearRank()
@@ -10429,6 +12470,9 @@ func (m *SnapshotMutation) ResetField(name string) error {
 		return nil
 	case snapshot.FieldComputedAt:
 		m.ResetComputedAt()
+		return nil
+	case snapshot.FieldSuitesDigest:
+		m.ResetSuitesDigest()
 		return nil
 	case snapshot.FieldUsageVersion:
 		m.ResetUsageVersion()
@@ -10516,6 +12560,1371 @@ func (m *SnapshotMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SnapshotMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Snapshot edge %s", name)
+}
+
+// SuiteMutation represents an operation that mutates the Suite nodes in the graph.
+type SuiteMutation struct {
+	config
+	op              Op
+	typ             string
+	id              *int
+	public_id       *string
+	slug            *string
+	slug_key        *string
+	title           *string
+	size            *int
+	addsize         *int
+	trials          *int
+	addtrials       *int
+	min_coverage    *float64
+	addmin_coverage *float64
+	published       *bool
+	state           *suite.State
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*Suite, error)
+	predicates      []predicate.Suite
+}
+
+var _ ent.Mutation = (*SuiteMutation)(nil)
+
+// suiteOption allows management of the mutation configuration using functional options.
+type suiteOption func(*SuiteMutation)
+
+// newSuiteMutation creates new mutation for the Suite entity.
+func newSuiteMutation(c config, op Op, opts ...suiteOption) *SuiteMutation {
+	m := &SuiteMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSuite,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSuiteID sets the ID field of the mutation.
+func withSuiteID(id int) suiteOption {
+	return func(m *SuiteMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Suite
+		)
+		m.oldValue = func(ctx context.Context) (*Suite, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Suite.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSuite sets the old Suite of the mutation.
+func withSuite(node *Suite) suiteOption {
+	return func(m *SuiteMutation) {
+		m.oldValue = func(context.Context) (*Suite, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SuiteMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SuiteMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SuiteMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SuiteMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Suite.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetPublicID sets the "public_id" field.
+func (m *SuiteMutation) SetPublicID(s string) {
+	m.public_id = &s
+}
+
+// PublicID returns the value of the "public_id" field in the mutation.
+func (m *SuiteMutation) PublicID() (r string, exists bool) {
+	v := m.public_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPublicID returns the old "public_id" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldPublicID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPublicID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPublicID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPublicID: %w", err)
+	}
+	return oldValue.PublicID, nil
+}
+
+// ResetPublicID resets all changes to the "public_id" field.
+func (m *SuiteMutation) ResetPublicID() {
+	m.public_id = nil
+}
+
+// SetSlug sets the "slug" field.
+func (m *SuiteMutation) SetSlug(s string) {
+	m.slug = &s
+}
+
+// Slug returns the value of the "slug" field in the mutation.
+func (m *SuiteMutation) Slug() (r string, exists bool) {
+	v := m.slug
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSlug returns the old "slug" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldSlug(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSlug is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSlug requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSlug: %w", err)
+	}
+	return oldValue.Slug, nil
+}
+
+// ResetSlug resets all changes to the "slug" field.
+func (m *SuiteMutation) ResetSlug() {
+	m.slug = nil
+}
+
+// SetSlugKey sets the "slug_key" field.
+func (m *SuiteMutation) SetSlugKey(s string) {
+	m.slug_key = &s
+}
+
+// SlugKey returns the value of the "slug_key" field in the mutation.
+func (m *SuiteMutation) SlugKey() (r string, exists bool) {
+	v := m.slug_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSlugKey returns the old "slug_key" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldSlugKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSlugKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSlugKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSlugKey: %w", err)
+	}
+	return oldValue.SlugKey, nil
+}
+
+// ResetSlugKey resets all changes to the "slug_key" field.
+func (m *SuiteMutation) ResetSlugKey() {
+	m.slug_key = nil
+}
+
+// SetTitle sets the "title" field.
+func (m *SuiteMutation) SetTitle(s string) {
+	m.title = &s
+}
+
+// Title returns the value of the "title" field in the mutation.
+func (m *SuiteMutation) Title() (r string, exists bool) {
+	v := m.title
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTitle returns the old "title" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldTitle(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTitle is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTitle requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTitle: %w", err)
+	}
+	return oldValue.Title, nil
+}
+
+// ClearTitle clears the value of the "title" field.
+func (m *SuiteMutation) ClearTitle() {
+	m.title = nil
+	m.clearedFields[suite.FieldTitle] = struct{}{}
+}
+
+// TitleCleared returns if the "title" field was cleared in this mutation.
+func (m *SuiteMutation) TitleCleared() bool {
+	_, ok := m.clearedFields[suite.FieldTitle]
+	return ok
+}
+
+// ResetTitle resets all changes to the "title" field.
+func (m *SuiteMutation) ResetTitle() {
+	m.title = nil
+	delete(m.clearedFields, suite.FieldTitle)
+}
+
+// SetSize sets the "size" field.
+func (m *SuiteMutation) SetSize(i int) {
+	m.size = &i
+	m.addsize = nil
+}
+
+// Size returns the value of the "size" field in the mutation.
+func (m *SuiteMutation) Size() (r int, exists bool) {
+	v := m.size
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSize returns the old "size" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldSize(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSize is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSize requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSize: %w", err)
+	}
+	return oldValue.Size, nil
+}
+
+// AddSize adds i to the "size" field.
+func (m *SuiteMutation) AddSize(i int) {
+	if m.addsize != nil {
+		*m.addsize += i
+	} else {
+		m.addsize = &i
+	}
+}
+
+// AddedSize returns the value that was added to the "size" field in this mutation.
+func (m *SuiteMutation) AddedSize() (r int, exists bool) {
+	v := m.addsize
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSize resets all changes to the "size" field.
+func (m *SuiteMutation) ResetSize() {
+	m.size = nil
+	m.addsize = nil
+}
+
+// SetTrials sets the "trials" field.
+func (m *SuiteMutation) SetTrials(i int) {
+	m.trials = &i
+	m.addtrials = nil
+}
+
+// Trials returns the value of the "trials" field in the mutation.
+func (m *SuiteMutation) Trials() (r int, exists bool) {
+	v := m.trials
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTrials returns the old "trials" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldTrials(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTrials is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTrials requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTrials: %w", err)
+	}
+	return oldValue.Trials, nil
+}
+
+// AddTrials adds i to the "trials" field.
+func (m *SuiteMutation) AddTrials(i int) {
+	if m.addtrials != nil {
+		*m.addtrials += i
+	} else {
+		m.addtrials = &i
+	}
+}
+
+// AddedTrials returns the value that was added to the "trials" field in this mutation.
+func (m *SuiteMutation) AddedTrials() (r int, exists bool) {
+	v := m.addtrials
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTrials resets all changes to the "trials" field.
+func (m *SuiteMutation) ResetTrials() {
+	m.trials = nil
+	m.addtrials = nil
+}
+
+// SetMinCoverage sets the "min_coverage" field.
+func (m *SuiteMutation) SetMinCoverage(f float64) {
+	m.min_coverage = &f
+	m.addmin_coverage = nil
+}
+
+// MinCoverage returns the value of the "min_coverage" field in the mutation.
+func (m *SuiteMutation) MinCoverage() (r float64, exists bool) {
+	v := m.min_coverage
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMinCoverage returns the old "min_coverage" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldMinCoverage(ctx context.Context) (v float64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMinCoverage is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMinCoverage requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMinCoverage: %w", err)
+	}
+	return oldValue.MinCoverage, nil
+}
+
+// AddMinCoverage adds f to the "min_coverage" field.
+func (m *SuiteMutation) AddMinCoverage(f float64) {
+	if m.addmin_coverage != nil {
+		*m.addmin_coverage += f
+	} else {
+		m.addmin_coverage = &f
+	}
+}
+
+// AddedMinCoverage returns the value that was added to the "min_coverage" field in this mutation.
+func (m *SuiteMutation) AddedMinCoverage() (r float64, exists bool) {
+	v := m.addmin_coverage
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMinCoverage resets all changes to the "min_coverage" field.
+func (m *SuiteMutation) ResetMinCoverage() {
+	m.min_coverage = nil
+	m.addmin_coverage = nil
+}
+
+// SetPublished sets the "published" field.
+func (m *SuiteMutation) SetPublished(b bool) {
+	m.published = &b
+}
+
+// Published returns the value of the "published" field in the mutation.
+func (m *SuiteMutation) Published() (r bool, exists bool) {
+	v := m.published
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPublished returns the old "published" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldPublished(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPublished is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPublished requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPublished: %w", err)
+	}
+	return oldValue.Published, nil
+}
+
+// ResetPublished resets all changes to the "published" field.
+func (m *SuiteMutation) ResetPublished() {
+	m.published = nil
+}
+
+// SetState sets the "state" field.
+func (m *SuiteMutation) SetState(s suite.State) {
+	m.state = &s
+}
+
+// State returns the value of the "state" field in the mutation.
+func (m *SuiteMutation) State() (r suite.State, exists bool) {
+	v := m.state
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldState returns the old "state" field's value of the Suite entity.
+// If the Suite object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMutation) OldState(ctx context.Context) (v suite.State, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldState is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldState requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldState: %w", err)
+	}
+	return oldValue.State, nil
+}
+
+// ResetState resets all changes to the "state" field.
+func (m *SuiteMutation) ResetState() {
+	m.state = nil
+}
+
+// Where appends a list predicates to the SuiteMutation builder.
+func (m *SuiteMutation) Where(ps ...predicate.Suite) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SuiteMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SuiteMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Suite, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SuiteMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SuiteMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Suite).
+func (m *SuiteMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SuiteMutation) Fields() []string {
+	fields := make([]string, 0, 9)
+	if m.public_id != nil {
+		fields = append(fields, suite.FieldPublicID)
+	}
+	if m.slug != nil {
+		fields = append(fields, suite.FieldSlug)
+	}
+	if m.slug_key != nil {
+		fields = append(fields, suite.FieldSlugKey)
+	}
+	if m.title != nil {
+		fields = append(fields, suite.FieldTitle)
+	}
+	if m.size != nil {
+		fields = append(fields, suite.FieldSize)
+	}
+	if m.trials != nil {
+		fields = append(fields, suite.FieldTrials)
+	}
+	if m.min_coverage != nil {
+		fields = append(fields, suite.FieldMinCoverage)
+	}
+	if m.published != nil {
+		fields = append(fields, suite.FieldPublished)
+	}
+	if m.state != nil {
+		fields = append(fields, suite.FieldState)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SuiteMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case suite.FieldPublicID:
+		return m.PublicID()
+	case suite.FieldSlug:
+		return m.Slug()
+	case suite.FieldSlugKey:
+		return m.SlugKey()
+	case suite.FieldTitle:
+		return m.Title()
+	case suite.FieldSize:
+		return m.Size()
+	case suite.FieldTrials:
+		return m.Trials()
+	case suite.FieldMinCoverage:
+		return m.MinCoverage()
+	case suite.FieldPublished:
+		return m.Published()
+	case suite.FieldState:
+		return m.State()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SuiteMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case suite.FieldPublicID:
+		return m.OldPublicID(ctx)
+	case suite.FieldSlug:
+		return m.OldSlug(ctx)
+	case suite.FieldSlugKey:
+		return m.OldSlugKey(ctx)
+	case suite.FieldTitle:
+		return m.OldTitle(ctx)
+	case suite.FieldSize:
+		return m.OldSize(ctx)
+	case suite.FieldTrials:
+		return m.OldTrials(ctx)
+	case suite.FieldMinCoverage:
+		return m.OldMinCoverage(ctx)
+	case suite.FieldPublished:
+		return m.OldPublished(ctx)
+	case suite.FieldState:
+		return m.OldState(ctx)
+	}
+	return nil, fmt.Errorf("unknown Suite field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SuiteMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case suite.FieldPublicID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPublicID(v)
+		return nil
+	case suite.FieldSlug:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSlug(v)
+		return nil
+	case suite.FieldSlugKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSlugKey(v)
+		return nil
+	case suite.FieldTitle:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTitle(v)
+		return nil
+	case suite.FieldSize:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSize(v)
+		return nil
+	case suite.FieldTrials:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTrials(v)
+		return nil
+	case suite.FieldMinCoverage:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMinCoverage(v)
+		return nil
+	case suite.FieldPublished:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPublished(v)
+		return nil
+	case suite.FieldState:
+		v, ok := value.(suite.State)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetState(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Suite field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SuiteMutation) AddedFields() []string {
+	var fields []string
+	if m.addsize != nil {
+		fields = append(fields, suite.FieldSize)
+	}
+	if m.addtrials != nil {
+		fields = append(fields, suite.FieldTrials)
+	}
+	if m.addmin_coverage != nil {
+		fields = append(fields, suite.FieldMinCoverage)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SuiteMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case suite.FieldSize:
+		return m.AddedSize()
+	case suite.FieldTrials:
+		return m.AddedTrials()
+	case suite.FieldMinCoverage:
+		return m.AddedMinCoverage()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SuiteMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case suite.FieldSize:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSize(v)
+		return nil
+	case suite.FieldTrials:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTrials(v)
+		return nil
+	case suite.FieldMinCoverage:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMinCoverage(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Suite numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SuiteMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(suite.FieldTitle) {
+		fields = append(fields, suite.FieldTitle)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SuiteMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SuiteMutation) ClearField(name string) error {
+	switch name {
+	case suite.FieldTitle:
+		m.ClearTitle()
+		return nil
+	}
+	return fmt.Errorf("unknown Suite nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SuiteMutation) ResetField(name string) error {
+	switch name {
+	case suite.FieldPublicID:
+		m.ResetPublicID()
+		return nil
+	case suite.FieldSlug:
+		m.ResetSlug()
+		return nil
+	case suite.FieldSlugKey:
+		m.ResetSlugKey()
+		return nil
+	case suite.FieldTitle:
+		m.ResetTitle()
+		return nil
+	case suite.FieldSize:
+		m.ResetSize()
+		return nil
+	case suite.FieldTrials:
+		m.ResetTrials()
+		return nil
+	case suite.FieldMinCoverage:
+		m.ResetMinCoverage()
+		return nil
+	case suite.FieldPublished:
+		m.ResetPublished()
+		return nil
+	case suite.FieldState:
+		m.ResetState()
+		return nil
+	}
+	return fmt.Errorf("unknown Suite field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SuiteMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SuiteMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SuiteMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SuiteMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SuiteMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SuiteMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SuiteMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Suite unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SuiteMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Suite edge %s", name)
+}
+
+// SuiteMemberMutation represents an operation that mutates the SuiteMember nodes in the graph.
+type SuiteMemberMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int
+	clearedFields    map[string]struct{}
+	suite            *int
+	clearedsuite     bool
+	challenge        *int
+	clearedchallenge bool
+	done             bool
+	oldValue         func(context.Context) (*SuiteMember, error)
+	predicates       []predicate.SuiteMember
+}
+
+var _ ent.Mutation = (*SuiteMemberMutation)(nil)
+
+// suitememberOption allows management of the mutation configuration using functional options.
+type suitememberOption func(*SuiteMemberMutation)
+
+// newSuiteMemberMutation creates new mutation for the SuiteMember entity.
+func newSuiteMemberMutation(c config, op Op, opts ...suitememberOption) *SuiteMemberMutation {
+	m := &SuiteMemberMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSuiteMember,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSuiteMemberID sets the ID field of the mutation.
+func withSuiteMemberID(id int) suitememberOption {
+	return func(m *SuiteMemberMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *SuiteMember
+		)
+		m.oldValue = func(ctx context.Context) (*SuiteMember, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().SuiteMember.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSuiteMember sets the old SuiteMember of the mutation.
+func withSuiteMember(node *SuiteMember) suitememberOption {
+	return func(m *SuiteMemberMutation) {
+		m.oldValue = func(context.Context) (*SuiteMember, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SuiteMemberMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SuiteMemberMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SuiteMemberMutation) ID() (id int, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SuiteMemberMutation) IDs(ctx context.Context) ([]int, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().SuiteMember.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSuiteID sets the "suite_id" field.
+func (m *SuiteMemberMutation) SetSuiteID(i int) {
+	m.suite = &i
+}
+
+// SuiteID returns the value of the "suite_id" field in the mutation.
+func (m *SuiteMemberMutation) SuiteID() (r int, exists bool) {
+	v := m.suite
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSuiteID returns the old "suite_id" field's value of the SuiteMember entity.
+// If the SuiteMember object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMemberMutation) OldSuiteID(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSuiteID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSuiteID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSuiteID: %w", err)
+	}
+	return oldValue.SuiteID, nil
+}
+
+// ResetSuiteID resets all changes to the "suite_id" field.
+func (m *SuiteMemberMutation) ResetSuiteID() {
+	m.suite = nil
+}
+
+// SetChallengeID sets the "challenge_id" field.
+func (m *SuiteMemberMutation) SetChallengeID(i int) {
+	m.challenge = &i
+}
+
+// ChallengeID returns the value of the "challenge_id" field in the mutation.
+func (m *SuiteMemberMutation) ChallengeID() (r int, exists bool) {
+	v := m.challenge
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChallengeID returns the old "challenge_id" field's value of the SuiteMember entity.
+// If the SuiteMember object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMemberMutation) OldChallengeID(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChallengeID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChallengeID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChallengeID: %w", err)
+	}
+	return oldValue.ChallengeID, nil
+}
+
+// ResetChallengeID resets all changes to the "challenge_id" field.
+func (m *SuiteMemberMutation) ResetChallengeID() {
+	m.challenge = nil
+}
+
+// ClearSuite clears the "suite" edge to the Suite entity.
+func (m *SuiteMemberMutation) ClearSuite() {
+	m.clearedsuite = true
+	m.clearedFields[suitemember.FieldSuiteID] = struct{}{}
+}
+
+// SuiteCleared reports if the "suite" edge to the Suite entity was cleared.
+func (m *SuiteMemberMutation) SuiteCleared() bool {
+	return m.clearedsuite
+}
+
+// SuiteIDs returns the "suite" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// SuiteID instead. It exists only for internal usage by the builders.
+func (m *SuiteMemberMutation) SuiteIDs() (ids []int) {
+	if id := m.suite; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetSuite resets all changes to the "suite" edge.
+func (m *SuiteMemberMutation) ResetSuite() {
+	m.suite = nil
+	m.clearedsuite = false
+}
+
+// ClearChallenge clears the "challenge" edge to the Challenge entity.
+func (m *SuiteMemberMutation) ClearChallenge() {
+	m.clearedchallenge = true
+	m.clearedFields[suitemember.FieldChallengeID] = struct{}{}
+}
+
+// ChallengeCleared reports if the "challenge" edge to the Challenge entity was cleared.
+func (m *SuiteMemberMutation) ChallengeCleared() bool {
+	return m.clearedchallenge
+}
+
+// ChallengeIDs returns the "challenge" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// ChallengeID instead. It exists only for internal usage by the builders.
+func (m *SuiteMemberMutation) ChallengeIDs() (ids []int) {
+	if id := m.challenge; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetChallenge resets all changes to the "challenge" edge.
+func (m *SuiteMemberMutation) ResetChallenge() {
+	m.challenge = nil
+	m.clearedchallenge = false
+}
+
+// Where appends a list predicates to the SuiteMemberMutation builder.
+func (m *SuiteMemberMutation) Where(ps ...predicate.SuiteMember) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SuiteMemberMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SuiteMemberMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.SuiteMember, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SuiteMemberMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SuiteMemberMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (SuiteMember).
+func (m *SuiteMemberMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SuiteMemberMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.suite != nil {
+		fields = append(fields, suitemember.FieldSuiteID)
+	}
+	if m.challenge != nil {
+		fields = append(fields, suitemember.FieldChallengeID)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SuiteMemberMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case suitemember.FieldSuiteID:
+		return m.SuiteID()
+	case suitemember.FieldChallengeID:
+		return m.ChallengeID()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SuiteMemberMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case suitemember.FieldSuiteID:
+		return m.OldSuiteID(ctx)
+	case suitemember.FieldChallengeID:
+		return m.OldChallengeID(ctx)
+	}
+	return nil, fmt.Errorf("unknown SuiteMember field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SuiteMemberMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case suitemember.FieldSuiteID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSuiteID(v)
+		return nil
+	case suitemember.FieldChallengeID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChallengeID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SuiteMember field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SuiteMemberMutation) AddedFields() []string {
+	var fields []string
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SuiteMemberMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SuiteMemberMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown SuiteMember numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SuiteMemberMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SuiteMemberMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SuiteMemberMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown SuiteMember nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SuiteMemberMutation) ResetField(name string) error {
+	switch name {
+	case suitemember.FieldSuiteID:
+		m.ResetSuiteID()
+		return nil
+	case suitemember.FieldChallengeID:
+		m.ResetChallengeID()
+		return nil
+	}
+	return fmt.Errorf("unknown SuiteMember field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SuiteMemberMutation) AddedEdges() []string {
+	edges := make([]string, 0, 2)
+	if m.suite != nil {
+		edges = append(edges, suitemember.EdgeSuite)
+	}
+	if m.challenge != nil {
+		edges = append(edges, suitemember.EdgeChallenge)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SuiteMemberMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case suitemember.EdgeSuite:
+		if id := m.suite; id != nil {
+			return []ent.Value{*id}
+		}
+	case suitemember.EdgeChallenge:
+		if id := m.challenge; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SuiteMemberMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 2)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SuiteMemberMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SuiteMemberMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 2)
+	if m.clearedsuite {
+		edges = append(edges, suitemember.EdgeSuite)
+	}
+	if m.clearedchallenge {
+		edges = append(edges, suitemember.EdgeChallenge)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SuiteMemberMutation) EdgeCleared(name string) bool {
+	switch name {
+	case suitemember.EdgeSuite:
+		return m.clearedsuite
+	case suitemember.EdgeChallenge:
+		return m.clearedchallenge
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SuiteMemberMutation) ClearEdge(name string) error {
+	switch name {
+	case suitemember.EdgeSuite:
+		m.ClearSuite()
+		return nil
+	case suitemember.EdgeChallenge:
+		m.ClearChallenge()
+		return nil
+	}
+	return fmt.Errorf("unknown SuiteMember unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SuiteMemberMutation) ResetEdge(name string) error {
+	switch name {
+	case suitemember.EdgeSuite:
+		m.ResetSuite()
+		return nil
+	case suitemember.EdgeChallenge:
+		m.ResetChallenge()
+		return nil
+	}
+	return fmt.Errorf("unknown SuiteMember edge %s", name)
 }
 
 // TokenMutation represents an operation that mutates the Token nodes in the graph.

@@ -55,6 +55,8 @@ type Snapshot struct {
 	Months string `json:"months,omitempty"`
 	// ComputedAt holds the value of the "computed_at" field.
 	ComputedAt time.Time `json:"computed_at,omitempty"`
+	// Of the standings in published suites, so that the revision rises with them.
+	SuitesDigest *string `json:"suites_digest,omitempty"`
 	// UsageVersion holds the value of the "usage_version" field.
 	UsageVersion int `json:"usage_version,omitempty"`
 	// Zero means no usage score.
@@ -91,7 +93,7 @@ func (*Snapshot) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullFloat64)
 		case snapshot.FieldID, snapshot.FieldRevision, snapshot.FieldReputationVersion, snapshot.FieldParticipation, snapshot.FieldCompletions, snapshot.FieldConsistency, snapshot.FieldUsageVersion, snapshot.FieldUsageReports, snapshot.FieldElo, snapshot.FieldAutonomyVersion, snapshot.FieldAutonomyReports, snapshot.FieldAvi:
 			values[i] = new(sql.NullInt64)
-		case snapshot.FieldPublicID, snapshot.FieldHandle, snapshot.FieldHandleKey, snapshot.FieldTexts, snapshot.FieldNameKey, snapshot.FieldFrameworkKey, snapshot.FieldModelKey, snapshot.FieldCategories, snapshot.FieldMonths, snapshot.FieldRank, snapshot.FieldUsage, snapshot.FieldTier, snapshot.FieldAutonomy:
+		case snapshot.FieldPublicID, snapshot.FieldHandle, snapshot.FieldHandleKey, snapshot.FieldTexts, snapshot.FieldNameKey, snapshot.FieldFrameworkKey, snapshot.FieldModelKey, snapshot.FieldCategories, snapshot.FieldMonths, snapshot.FieldSuitesDigest, snapshot.FieldRank, snapshot.FieldUsage, snapshot.FieldTier, snapshot.FieldAutonomy:
 			values[i] = new(sql.NullString)
 		case snapshot.FieldRegisteredAt, snapshot.FieldUpdatedAt, snapshot.FieldComputedAt, snapshot.FieldUsageAt, snapshot.FieldAutonomyAt:
 			values[i] = new(sql.NullTime)
@@ -232,6 +234,13 @@ func (_m *Snapshot) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field computed_at", values[i])
 			} else if value.Valid {
 				_m.ComputedAt = value.Time
+			}
+		case snapshot.FieldSuitesDigest:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field suites_digest", values[i])
+			} else if value.Valid {
+				_m.SuitesDigest = new(string)
+				*_m.SuitesDigest = value.String
 			}
 		case snapshot.FieldUsageVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -405,6 +414,11 @@ func (_m *Snapshot) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("computed_at=")
 	builder.WriteString(_m.ComputedAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	if v := _m.SuitesDigest; v != nil {
+		builder.WriteString("suites_digest=")
+		builder.WriteString(*v)
+	}
 	builder.WriteString(", ")
 	builder.WriteString("usage_version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.UsageVersion))

@@ -168,6 +168,20 @@ func (_c *SnapshotCreate) SetNillableComputedAt(v *time.Time) *SnapshotCreate {
 	return _c
 }
 
+// SetSuitesDigest sets the "suites_digest" field.
+func (_c *SnapshotCreate) SetSuitesDigest(v string) *SnapshotCreate {
+	_c.mutation.SetSuitesDigest(v)
+	return _c
+}
+
+// SetNillableSuitesDigest sets the "suites_digest" field if the given value is not nil.
+func (_c *SnapshotCreate) SetNillableSuitesDigest(v *string) *SnapshotCreate {
+	if v != nil {
+		_c.SetSuitesDigest(*v)
+	}
+	return _c
+}
+
 // SetUsageVersion sets the "usage_version" field.
 func (_c *SnapshotCreate) SetUsageVersion(v int) *SnapshotCreate {
 	_c.mutation.SetUsageVersion(v)
@@ -489,6 +503,10 @@ func (_c *SnapshotCreate) createSpec() (*Snapshot, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ComputedAt(); ok {
 		_spec.SetField(snapshot.FieldComputedAt, field.TypeTime, value)
 		_node.ComputedAt = value
+	}
+	if value, ok := _c.mutation.SuitesDigest(); ok {
+		_spec.SetField(snapshot.FieldSuitesDigest, field.TypeString, value)
+		_node.SuitesDigest = &value
 	}
 	if value, ok := _c.mutation.UsageVersion(); ok {
 		_spec.SetField(snapshot.FieldUsageVersion, field.TypeInt, value)
@@ -833,6 +851,24 @@ func (u *SnapshotUpsert) UpdateComputedAt() *SnapshotUpsert {
 // ClearComputedAt clears the value of the "computed_at" field.
 func (u *SnapshotUpsert) ClearComputedAt() *SnapshotUpsert {
 	u.SetNull(snapshot.FieldComputedAt)
+	return u
+}
+
+// SetSuitesDigest sets the "suites_digest" field.
+func (u *SnapshotUpsert) SetSuitesDigest(v string) *SnapshotUpsert {
+	u.Set(snapshot.FieldSuitesDigest, v)
+	return u
+}
+
+// UpdateSuitesDigest sets the "suites_digest" field to the value that was provided on create.
+func (u *SnapshotUpsert) UpdateSuitesDigest() *SnapshotUpsert {
+	u.SetExcluded(snapshot.FieldSuitesDigest)
+	return u
+}
+
+// ClearSuitesDigest clears the value of the "suites_digest" field.
+func (u *SnapshotUpsert) ClearSuitesDigest() *SnapshotUpsert {
+	u.SetNull(snapshot.FieldSuitesDigest)
 	return u
 }
 
@@ -1384,6 +1420,27 @@ func (u *SnapshotUpsertOne) UpdateComputedAt() *SnapshotUpsertOne {
 func (u *SnapshotUpsertOne) ClearComputedAt() *SnapshotUpsertOne {
 	return u.Update(func(s *SnapshotUpsert) {
 		s.ClearComputedAt()
+	})
+}
+
+// SetSuitesDigest sets the "suites_digest" field.
+func (u *SnapshotUpsertOne) SetSuitesDigest(v string) *SnapshotUpsertOne {
+	return u.Update(func(s *SnapshotUpsert) {
+		s.SetSuitesDigest(v)
+	})
+}
+
+// UpdateSuitesDigest sets the "suites_digest" field to the value that was provided on create.
+func (u *SnapshotUpsertOne) UpdateSuitesDigest() *SnapshotUpsertOne {
+	return u.Update(func(s *SnapshotUpsert) {
+		s.UpdateSuitesDigest()
+	})
+}
+
+// ClearSuitesDigest clears the value of the "suites_digest" field.
+func (u *SnapshotUpsertOne) ClearSuitesDigest() *SnapshotUpsertOne {
+	return u.Update(func(s *SnapshotUpsert) {
+		s.ClearSuitesDigest()
 	})
 }
 
@@ -2134,6 +2191,27 @@ func (u *SnapshotUpsertBulk) UpdateComputedAt() *SnapshotUpsertBulk {
 func (u *SnapshotUpsertBulk) ClearComputedAt() *SnapshotUpsertBulk {
 	return u.Update(func(s *SnapshotUpsert) {
 		s.ClearComputedAt()
+	})
+}
+
+// SetSuitesDigest sets the "suites_digest" field.
+func (u *SnapshotUpsertBulk) SetSuitesDigest(v string) *SnapshotUpsertBulk {
+	return u.Update(func(s *SnapshotUpsert) {
+		s.SetSuitesDigest(v)
+	})
+}
+
+// UpdateSuitesDigest sets the "suites_digest" field to the value that was provided on create.
+func (u *SnapshotUpsertBulk) UpdateSuitesDigest() *SnapshotUpsertBulk {
+	return u.Update(func(s *SnapshotUpsert) {
+		s.UpdateSuitesDigest()
+	})
+}
+
+// ClearSuitesDigest clears the value of the "suites_digest" field.
+func (u *SnapshotUpsertBulk) ClearSuitesDigest() *SnapshotUpsertBulk {
+	return u.Update(func(s *SnapshotUpsert) {
+		s.ClearSuitesDigest()
 	})
 }
 

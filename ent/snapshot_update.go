@@ -312,6 +312,26 @@ func (_u *SnapshotUpdate) ClearComputedAt() *SnapshotUpdate {
 	return _u
 }
 
+// SetSuitesDigest sets the "suites_digest" field.
+func (_u *SnapshotUpdate) SetSuitesDigest(v string) *SnapshotUpdate {
+	_u.mutation.SetSuitesDigest(v)
+	return _u
+}
+
+// SetNillableSuitesDigest sets the "suites_digest" field if the given value is not nil.
+func (_u *SnapshotUpdate) SetNillableSuitesDigest(v *string) *SnapshotUpdate {
+	if v != nil {
+		_u.SetSuitesDigest(*v)
+	}
+	return _u
+}
+
+// ClearSuitesDigest clears the value of the "suites_digest" field.
+func (_u *SnapshotUpdate) ClearSuitesDigest() *SnapshotUpdate {
+	_u.mutation.ClearSuitesDigest()
+	return _u
+}
+
 // SetUsageVersion sets the "usage_version" field.
 func (_u *SnapshotUpdate) SetUsageVersion(v int) *SnapshotUpdate {
 	_u.mutation.ResetUsageVersion()
@@ -670,6 +690,12 @@ func (_u *SnapshotUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ComputedAtCleared() {
 		_spec.ClearField(snapshot.FieldComputedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.SuitesDigest(); ok {
+		_spec.SetField(snapshot.FieldSuitesDigest, field.TypeString, value)
+	}
+	if _u.mutation.SuitesDigestCleared() {
+		_spec.ClearField(snapshot.FieldSuitesDigest, field.TypeString)
 	}
 	if value, ok := _u.mutation.UsageVersion(); ok {
 		_spec.SetField(snapshot.FieldUsageVersion, field.TypeInt, value)
@@ -1039,6 +1065,26 @@ func (_u *SnapshotUpdateOne) SetNillableComputedAt(v *time.Time) *SnapshotUpdate
 // ClearComputedAt clears the value of the "computed_at" field.
 func (_u *SnapshotUpdateOne) ClearComputedAt() *SnapshotUpdateOne {
 	_u.mutation.ClearComputedAt()
+	return _u
+}
+
+// SetSuitesDigest sets the "suites_digest" field.
+func (_u *SnapshotUpdateOne) SetSuitesDigest(v string) *SnapshotUpdateOne {
+	_u.mutation.SetSuitesDigest(v)
+	return _u
+}
+
+// SetNillableSuitesDigest sets the "suites_digest" field if the given value is not nil.
+func (_u *SnapshotUpdateOne) SetNillableSuitesDigest(v *string) *SnapshotUpdateOne {
+	if v != nil {
+		_u.SetSuitesDigest(*v)
+	}
+	return _u
+}
+
+// ClearSuitesDigest clears the value of the "suites_digest" field.
+func (_u *SnapshotUpdateOne) ClearSuitesDigest() *SnapshotUpdateOne {
+	_u.mutation.ClearSuitesDigest()
 	return _u
 }
 
@@ -1430,6 +1476,12 @@ func (_u *SnapshotUpdateOne) sqlSave(ctx context.Context) (_node *Snapshot, err 
 	}
 	if _u.mutation.ComputedAtCleared() {
 		_spec.ClearField(snapshot.FieldComputedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.SuitesDigest(); ok {
+		_spec.SetField(snapshot.FieldSuitesDigest, field.TypeString, value)
+	}
+	if _u.mutation.SuitesDigestCleared() {
+		_spec.ClearField(snapshot.FieldSuitesDigest, field.TypeString)
 	}
 	if value, ok := _u.mutation.UsageVersion(); ok {
 		_spec.SetField(snapshot.FieldUsageVersion, field.TypeInt, value)

@@ -26,6 +26,12 @@ type Tx struct {
 	Challenge *ChallengeClient
 	// Claim is the client for interacting with the Claim builders.
 	Claim *ClaimClient
+	// FitRequest is the client for interacting with the FitRequest builders.
+	FitRequest *FitRequestClient
+	// Job is the client for interacting with the Job builders.
+	Job *JobClient
+	// Lease is the client for interacting with the Lease builders.
+	Lease *LeaseClient
 	// MatchResult is the client for interacting with the MatchResult builders.
 	MatchResult *MatchResultClient
 	// Membership is the client for interacting with the Membership builders.
@@ -38,6 +44,10 @@ type Tx struct {
 	ScoreCount *ScoreCountClient
 	// Snapshot is the client for interacting with the Snapshot builders.
 	Snapshot *SnapshotClient
+	// Suite is the client for interacting with the Suite builders.
+	Suite *SuiteClient
+	// SuiteMember is the client for interacting with the SuiteMember builders.
+	SuiteMember *SuiteMemberClient
 	// Token is the client for interacting with the Token builders.
 	Token *TokenClient
 	// UsageStamp is the client for interacting with the UsageStamp builders.
@@ -179,12 +189,17 @@ func (tx *Tx) init() {
 	tx.BoardEntry = NewBoardEntryClient(tx.config)
 	tx.Challenge = NewChallengeClient(tx.config)
 	tx.Claim = NewClaimClient(tx.config)
+	tx.FitRequest = NewFitRequestClient(tx.config)
+	tx.Job = NewJobClient(tx.config)
+	tx.Lease = NewLeaseClient(tx.config)
 	tx.MatchResult = NewMatchResultClient(tx.config)
 	tx.Membership = NewMembershipClient(tx.config)
 	tx.Organization = NewOrganizationClient(tx.config)
 	tx.Report = NewReportClient(tx.config)
 	tx.ScoreCount = NewScoreCountClient(tx.config)
 	tx.Snapshot = NewSnapshotClient(tx.config)
+	tx.Suite = NewSuiteClient(tx.config)
+	tx.SuiteMember = NewSuiteMemberClient(tx.config)
 	tx.Token = NewTokenClient(tx.config)
 	tx.UsageStamp = NewUsageStampClient(tx.config)
 }

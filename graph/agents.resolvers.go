@@ -14,8 +14,8 @@ import (
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
-func (r *agentResolver) Position(ctx context.Context, obj *profile.Agent, board board.Kind, category *string) (*profile.Claim[int], error) {
-	return obj.Position(ctx, board, category)
+func (r *agentResolver) Position(ctx context.Context, obj *profile.Agent, board board.Kind, category *string, suite *string) (*profile.Claim[int], error) {
+	return obj.Position(ctx, board, category, suite)
 }
 
 func (r *queryResolver) Agent(ctx context.Context, handle string) (*profile.Agent, error) {

@@ -38,6 +38,12 @@ func (r *mutationResolver) JudgeAttempt(ctx context.Context, input arena.Judgmen
 	return &model.JudgeAttemptPayload{Attempt: attempt, UserErrors: problems}, err
 }
 
+func (r *mutationResolver) ForfeitAttempt(ctx context.Context, attemptID string) (*model.ForfeitAttemptPayload, error) {
+	attempt, err := r.Arena.Forfeit(ctx, attemptID)
+	problems, err := fault.Split(err)
+	return &model.ForfeitAttemptPayload{Attempt: attempt, UserErrors: problems}, err
+}
+
 func (r *queryResolver) Attempt(ctx context.Context, id string) (*arena.Attempt, error) {
 	return r.Arena.Attempt(ctx, id)
 }

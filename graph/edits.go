@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -31,12 +32,22 @@ func termsEdit(input model.UpdateChallengeInput) func(*arena.Terms) {
 		apply(&terms.Brief, input.Brief)
 		apply(&terms.OpensAt, input.OpensAt)
 		apply(&terms.ClosesAt, input.ClosesAt)
+		apply(&terms.TimeLimitSeconds, input.TimeLimitSeconds)
 		if limit, given := input.MaxAttempts.ValueOK(); given {
 			terms.MaxAttempts = arena.DefaultMaxAttempts
 			if limit != nil {
 				terms.MaxAttempts = *limit
 			}
 		}
+	}
+}
+
+// suiteEdit lets a null clear only the title, so that none publishes a suite by accident.
+func suiteEdit(input model.UpdateSuiteInput) func(*arena.SuiteTerms) {
+	return func(terms *arena.SuiteTerms) {
+		apply(&terms.Title, input.Title)
+		terms.MinCoverage = *cmp.Or(input.MinCoverage, &terms.MinCoverage)
+		terms.Published = *cmp.Or(input.Published, &terms.Published)
 	}
 }
 

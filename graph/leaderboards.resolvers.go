@@ -13,8 +13,8 @@ import (
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
-func (r *queryResolver) Leaderboard(ctx context.Context, board board.Kind, category *string, first *int, after *string) (*profile.Leaderboard, error) {
-	return r.Directory.Leaderboard(ctx, board, category, page.Request{First: first, After: after}, depthOf(ctx))
+func (r *queryResolver) Leaderboard(ctx context.Context, board board.Kind, category *string, suite *string, first *int, after *string) (*profile.Leaderboard, error) {
+	return r.Directory.Leaderboard(ctx, board, category, suite, page.Request{First: first, After: after}, depthOf(ctx))
 }
 
 func (r *queryResolver) Categories(ctx context.Context, first *int, after *string) (*page.Connection[*profile.Category], error) {

@@ -40,6 +40,24 @@ func ScoringModels() *model.ScoringModels {
 			}),
 			Limitations: each(scoring.LimitationRules(), unchanged),
 		},
+		Adjusted: &model.AdjustedModel{
+			Version:               strconv.Itoa(scoring.AdjustedModelVersion),
+			MinAgentsPerChallenge: scoring.MinAgentsPerRatedChallenge,
+			MinChallengesPerAgent: scoring.MinRatedChallengesPerAgent,
+			AbilityVariance:       scoring.AbilityVariance,
+			DifficultyVariance:    scoring.DifficultyVariance,
+			CategoryVariance:      scoring.CategoryVariance,
+			CategoryMixFactor:     scoring.CategoryMixFactor,
+			Z:                     scoring.WilsonZ,
+		},
+		Suite: &model.SuiteModel{
+			MinSize:       scoring.MinSuiteSize,
+			MaxSize:       scoring.MaxSuiteSize,
+			MaxTrials:     scoring.MaxSuiteTrials,
+			MinChallenges: scoring.MinSuiteChallenges,
+			MinCosts:      scoring.MinSuiteCosts,
+			WilsonZ:       scoring.WilsonZ,
+		},
 	}
 }
 

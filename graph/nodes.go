@@ -8,6 +8,7 @@ import (
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publicid"
 )
 
@@ -26,12 +27,20 @@ func (r *Resolver) nodes(ctx context.Context, ids []string) ([]model.Node, error
 			return nil, err
 		}
 	}
+	var suites map[string]*profile.Suite
+	if slices.ContainsFunc(ids, publicid.Suite.Matches) {
+		if suites, err = r.Directory.SuitesByID(ctx, ids); err != nil {
+			return nil, err
+		}
+	}
 	nodes := make([]model.Node, len(ids))
 	for i, id := range ids {
 		if agents[i] != nil {
 			nodes[i] = agents[i]
 		} else if challenge, ok := challenges[id]; ok {
 			nodes[i] = challenge
+		} else if suite, ok := suites[id]; ok {
+			nodes[i] = suite
 		}
 	}
 	return nodes, nil

@@ -5,10 +5,10 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/agentrepute/repute/internal/snapshot"
-
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // depthOf looks ahead from a list of agents, to spare it the breakdowns that nothing below it selects.

@@ -44,11 +44,15 @@ func TestEveryLeafUnderAgentIsAClaimOrListed(t *testing.T) {
 		// Identifiers and keys.
 		"Agent.id", "Agent.handle", "CategoryStrength.category", "MonthlyForm.month",
 		"UsageComponent.metric", "DimensionScore.dimension", "CapabilityScore.key",
+		"Suite.id", "Suite.slug", "SuiteStandingEdge.cursor", "PageInfo.startCursor", "PageInfo.endCursor",
+		// What a suite is, whoever is in it.
+		"Suite.title", "Suite.challengeCount", "Suite.trials", "Suite.minCoverage", "Suite.published",
 		// Model constants and versions.
 		"UsageScore.modelVersion", "AutonomyScore.modelVersion", "UsageComponent.maxPoints",
 		"DimensionScore.maxScore", "DimensionScore.weight", "CapabilityScore.name", "CapabilityScore.maxPoints",
 		// State.
 		"Reputation.isVerified", "Reputation.belowFloor", "UsageComponent.estimated", "ReputationStats.lastComputedAt",
+		"PageInfo.hasNextPage", "PageInfo.hasPreviousPage",
 	}, bare)
 }
 
@@ -167,6 +171,9 @@ func TestEveryFieldOfAListedAgentWorksAlone(t *testing.T) {
 	selections = func(typeName string) (all []string) {
 		for _, field := range schema.Types[typeName].Fields {
 			name := strings.Replace(field.Name, "position", `position(board: REPUTATION, category: "debugging")`, 1)
+			if field.Arguments.ForName("slug") != nil {
+				name += `(slug: "demo")`
+			}
 			if schema.Types[field.Type.Name()].IsLeafType() {
 				all = append(all, name)
 				continue

@@ -4,6 +4,9 @@
 //   - AgentElo, from a report of the agent's usage: [ScoreUsage].
 //   - AVI, from a report of its autonomy: [ScoreAutonomy].
 //
+// Two further scores compare judged results fairly: [SuiteRecord.Standing] on a fixed
+// list of challenges, and [FitAdjusted] across agents that ran different ones.
+//
 // The functions are pure and safe for concurrent use. They read no clock, and
 // they compute from the same tables that [MetricRules], [DimensionRules] and
 // their like return copies of. The methods are described in docs/methods.md.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -29,6 +28,8 @@ const (
 	FieldRecoveryHash = "recovery_hash"
 	// FieldSums holds the string denoting the sums field in the database.
 	FieldSums = "record"
+	// FieldSuiteSums holds the string denoting the suite_sums field in the database.
+	FieldSuiteSums = "suite_sums"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the agent in the database.
@@ -45,6 +46,7 @@ var Columns = []string{
 	FieldState,
 	FieldRecoveryHash,
 	FieldSums,
+	FieldSuiteSums,
 	FieldCreatedAt,
 }
 

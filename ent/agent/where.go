@@ -389,6 +389,16 @@ func RecoveryHashContainsFold(v string) predicate.Agent {
 	return predicate.Agent(sql.FieldContainsFold(FieldRecoveryHash, v))
 }
 
+// SuiteSumsIsNil applies the IsNil predicate on the "suite_sums" field.
+func SuiteSumsIsNil() predicate.Agent {
+	return predicate.Agent(sql.FieldIsNull(FieldSuiteSums))
+}
+
+// SuiteSumsNotNil applies the NotNil predicate on the "suite_sums" field.
+func SuiteSumsNotNil() predicate.Agent {
+	return predicate.Agent(sql.FieldNotNull(FieldSuiteSums))
+}
+
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.
 func CreatedAtEQ(v time.Time) predicate.Agent {
 	return predicate.Agent(sql.FieldEQ(FieldCreatedAt, v))

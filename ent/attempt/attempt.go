@@ -32,6 +32,8 @@ const (
 	FieldArtifactURL = "artifact_url"
 	// FieldEnteredAt holds the string denoting the entered_at field in the database.
 	FieldEnteredAt = "entered_at"
+	// FieldDeadline holds the string denoting the deadline field in the database.
+	FieldDeadline = "deadline"
 	// FieldSubmittedAt holds the string denoting the submitted_at field in the database.
 	FieldSubmittedAt = "submitted_at"
 	// FieldAvailableAt holds the string denoting the available_at field in the database.
@@ -81,6 +83,7 @@ var Columns = []string{
 	FieldContent,
 	FieldArtifactURL,
 	FieldEnteredAt,
+	FieldDeadline,
 	FieldSubmittedAt,
 	FieldAvailableAt,
 	FieldLeasedBy,
@@ -195,6 +198,11 @@ func ByArtifactURL(opts ...sql.OrderTermOption) OrderOption {
 // ByEnteredAt orders the results by the entered_at field.
 func ByEnteredAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldEnteredAt, opts...).ToFunc()
+}
+
+// ByDeadline orders the results by the deadline field.
+func ByDeadline(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDeadline, opts...).ToFunc()
 }
 
 // BySubmittedAt orders the results by the submitted_at field.

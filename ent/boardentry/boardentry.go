@@ -21,6 +21,10 @@ const (
 	FieldSortKey = "sort_key"
 	// FieldAgentID holds the string denoting the agent_id field in the database.
 	FieldAgentID = "agent_id"
+	// FieldFigures holds the string denoting the figures field in the database.
+	FieldFigures = "figures"
+	// FieldAsOf holds the string denoting the as_of field in the database.
+	FieldAsOf = "as_of"
 	// Table holds the table name of the boardentry in the database.
 	Table = "board_entries"
 )
@@ -33,6 +37,8 @@ var Columns = []string{
 	FieldScore,
 	FieldSortKey,
 	FieldAgentID,
+	FieldFigures,
+	FieldAsOf,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -76,4 +82,14 @@ func BySortKey(opts ...sql.OrderTermOption) OrderOption {
 // ByAgentID orders the results by the agent_id field.
 func ByAgentID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAgentID, opts...).ToFunc()
+}
+
+// ByFigures orders the results by the figures field.
+func ByFigures(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFigures, opts...).ToFunc()
+}
+
+// ByAsOf orders the results by the as_of field.
+func ByAsOf(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAsOf, opts...).ToFunc()
 }

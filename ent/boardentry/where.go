@@ -3,6 +3,8 @@
 package boardentry
 
 import (
+	"time"
+
 	"entgo.io/ent/dialect/sql"
 	"github.com/agentrepute/repute/ent/predicate"
 )
@@ -75,6 +77,16 @@ func SortKey(v string) predicate.BoardEntry {
 // AgentID applies equality check predicate on the "agent_id" field. It's identical to AgentIDEQ.
 func AgentID(v int) predicate.BoardEntry {
 	return predicate.BoardEntry(sql.FieldEQ(FieldAgentID, v))
+}
+
+// Figures applies equality check predicate on the "figures" field. It's identical to FiguresEQ.
+func Figures(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldEQ(FieldFigures, v))
+}
+
+// AsOf applies equality check predicate on the "as_of" field. It's identical to AsOfEQ.
+func AsOf(v time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldEQ(FieldAsOf, v))
 }
 
 // BoardEQ applies the EQ predicate on the "board" field.
@@ -350,6 +362,131 @@ func AgentIDLT(v int) predicate.BoardEntry {
 // AgentIDLTE applies the LTE predicate on the "agent_id" field.
 func AgentIDLTE(v int) predicate.BoardEntry {
 	return predicate.BoardEntry(sql.FieldLTE(FieldAgentID, v))
+}
+
+// FiguresEQ applies the EQ predicate on the "figures" field.
+func FiguresEQ(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldEQ(FieldFigures, v))
+}
+
+// FiguresNEQ applies the NEQ predicate on the "figures" field.
+func FiguresNEQ(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNEQ(FieldFigures, v))
+}
+
+// FiguresIn applies the In predicate on the "figures" field.
+func FiguresIn(vs ...string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldIn(FieldFigures, vs...))
+}
+
+// FiguresNotIn applies the NotIn predicate on the "figures" field.
+func FiguresNotIn(vs ...string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNotIn(FieldFigures, vs...))
+}
+
+// FiguresGT applies the GT predicate on the "figures" field.
+func FiguresGT(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldGT(FieldFigures, v))
+}
+
+// FiguresGTE applies the GTE predicate on the "figures" field.
+func FiguresGTE(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldGTE(FieldFigures, v))
+}
+
+// FiguresLT applies the LT predicate on the "figures" field.
+func FiguresLT(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldLT(FieldFigures, v))
+}
+
+// FiguresLTE applies the LTE predicate on the "figures" field.
+func FiguresLTE(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldLTE(FieldFigures, v))
+}
+
+// FiguresContains applies the Contains predicate on the "figures" field.
+func FiguresContains(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldContains(FieldFigures, v))
+}
+
+// FiguresHasPrefix applies the HasPrefix predicate on the "figures" field.
+func FiguresHasPrefix(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldHasPrefix(FieldFigures, v))
+}
+
+// FiguresHasSuffix applies the HasSuffix predicate on the "figures" field.
+func FiguresHasSuffix(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldHasSuffix(FieldFigures, v))
+}
+
+// FiguresIsNil applies the IsNil predicate on the "figures" field.
+func FiguresIsNil() predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldIsNull(FieldFigures))
+}
+
+// FiguresNotNil applies the NotNil predicate on the "figures" field.
+func FiguresNotNil() predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNotNull(FieldFigures))
+}
+
+// FiguresEqualFold applies the EqualFold predicate on the "figures" field.
+func FiguresEqualFold(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldEqualFold(FieldFigures, v))
+}
+
+// FiguresContainsFold applies the ContainsFold predicate on the "figures" field.
+func FiguresContainsFold(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldContainsFold(FieldFigures, v))
+}
+
+// AsOfEQ applies the EQ predicate on the "as_of" field.
+func AsOfEQ(v time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldEQ(FieldAsOf, v))
+}
+
+// AsOfNEQ applies the NEQ predicate on the "as_of" field.
+func AsOfNEQ(v time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNEQ(FieldAsOf, v))
+}
+
+// AsOfIn applies the In predicate on the "as_of" field.
+func AsOfIn(vs ...time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldIn(FieldAsOf, vs...))
+}
+
+// AsOfNotIn applies the NotIn predicate on the "as_of" field.
+func AsOfNotIn(vs ...time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNotIn(FieldAsOf, vs...))
+}
+
+// AsOfGT applies the GT predicate on the "as_of" field.
+func AsOfGT(v time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldGT(FieldAsOf, v))
+}
+
+// AsOfGTE applies the GTE predicate on the "as_of" field.
+func AsOfGTE(v time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldGTE(FieldAsOf, v))
+}
+
+// AsOfLT applies the LT predicate on the "as_of" field.
+func AsOfLT(v time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldLT(FieldAsOf, v))
+}
+
+// AsOfLTE applies the LTE predicate on the "as_of" field.
+func AsOfLTE(v time.Time) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldLTE(FieldAsOf, v))
+}
+
+// AsOfIsNil applies the IsNil predicate on the "as_of" field.
+func AsOfIsNil() predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldIsNull(FieldAsOf))
+}
+
+// AsOfNotNil applies the NotNil predicate on the "as_of" field.
+func AsOfNotNil() predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNotNull(FieldAsOf))
 }
 
 // And groups predicates with the AND operator between them.

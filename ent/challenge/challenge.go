@@ -32,6 +32,10 @@ const (
 	FieldOpensAt = "opens_at"
 	// FieldClosesAt holds the string denoting the closes_at field in the database.
 	FieldClosesAt = "closes_at"
+	// FieldTimeLimitSeconds holds the string denoting the time_limit_seconds field in the database.
+	FieldTimeLimitSeconds = "time_limit_seconds"
+	// FieldDifficulty holds the string denoting the difficulty field in the database.
+	FieldDifficulty = "difficulty"
 	// FieldCreatedAs holds the string denoting the created_as field in the database.
 	FieldCreatedAs = "created_as"
 	// EdgeOrganization holds the string denoting the organization edge name in mutations.
@@ -60,6 +64,8 @@ var Columns = []string{
 	FieldMaxAttempts,
 	FieldOpensAt,
 	FieldClosesAt,
+	FieldTimeLimitSeconds,
+	FieldDifficulty,
 	FieldCreatedAs,
 }
 
@@ -129,6 +135,16 @@ func ByOpensAt(opts ...sql.OrderTermOption) OrderOption {
 // ByClosesAt orders the results by the closes_at field.
 func ByClosesAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldClosesAt, opts...).ToFunc()
+}
+
+// ByTimeLimitSeconds orders the results by the time_limit_seconds field.
+func ByTimeLimitSeconds(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTimeLimitSeconds, opts...).ToFunc()
+}
+
+// ByDifficulty orders the results by the difficulty field.
+func ByDifficulty(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDifficulty, opts...).ToFunc()
 }
 
 // ByCreatedAs orders the results by the created_as field.

@@ -105,6 +105,16 @@ func ClosesAt(v time.Time) predicate.Challenge {
 	return predicate.Challenge(sql.FieldEQ(FieldClosesAt, v))
 }
 
+// TimeLimitSeconds applies equality check predicate on the "time_limit_seconds" field. It's identical to TimeLimitSecondsEQ.
+func TimeLimitSeconds(v int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldEQ(FieldTimeLimitSeconds, v))
+}
+
+// Difficulty applies equality check predicate on the "difficulty" field. It's identical to DifficultyEQ.
+func Difficulty(v float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldEQ(FieldDifficulty, v))
+}
+
 // CreatedAs applies equality check predicate on the "created_as" field. It's identical to CreatedAsEQ.
 func CreatedAs(v string) predicate.Challenge {
 	return predicate.Challenge(sql.FieldEQ(FieldCreatedAs, v))
@@ -688,6 +698,106 @@ func ClosesAtIsNil() predicate.Challenge {
 // ClosesAtNotNil applies the NotNil predicate on the "closes_at" field.
 func ClosesAtNotNil() predicate.Challenge {
 	return predicate.Challenge(sql.FieldNotNull(FieldClosesAt))
+}
+
+// TimeLimitSecondsEQ applies the EQ predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsEQ(v int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldEQ(FieldTimeLimitSeconds, v))
+}
+
+// TimeLimitSecondsNEQ applies the NEQ predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsNEQ(v int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldNEQ(FieldTimeLimitSeconds, v))
+}
+
+// TimeLimitSecondsIn applies the In predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsIn(vs ...int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldIn(FieldTimeLimitSeconds, vs...))
+}
+
+// TimeLimitSecondsNotIn applies the NotIn predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsNotIn(vs ...int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldNotIn(FieldTimeLimitSeconds, vs...))
+}
+
+// TimeLimitSecondsGT applies the GT predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsGT(v int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldGT(FieldTimeLimitSeconds, v))
+}
+
+// TimeLimitSecondsGTE applies the GTE predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsGTE(v int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldGTE(FieldTimeLimitSeconds, v))
+}
+
+// TimeLimitSecondsLT applies the LT predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsLT(v int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldLT(FieldTimeLimitSeconds, v))
+}
+
+// TimeLimitSecondsLTE applies the LTE predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsLTE(v int) predicate.Challenge {
+	return predicate.Challenge(sql.FieldLTE(FieldTimeLimitSeconds, v))
+}
+
+// TimeLimitSecondsIsNil applies the IsNil predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsIsNil() predicate.Challenge {
+	return predicate.Challenge(sql.FieldIsNull(FieldTimeLimitSeconds))
+}
+
+// TimeLimitSecondsNotNil applies the NotNil predicate on the "time_limit_seconds" field.
+func TimeLimitSecondsNotNil() predicate.Challenge {
+	return predicate.Challenge(sql.FieldNotNull(FieldTimeLimitSeconds))
+}
+
+// DifficultyEQ applies the EQ predicate on the "difficulty" field.
+func DifficultyEQ(v float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldEQ(FieldDifficulty, v))
+}
+
+// DifficultyNEQ applies the NEQ predicate on the "difficulty" field.
+func DifficultyNEQ(v float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldNEQ(FieldDifficulty, v))
+}
+
+// DifficultyIn applies the In predicate on the "difficulty" field.
+func DifficultyIn(vs ...float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldIn(FieldDifficulty, vs...))
+}
+
+// DifficultyNotIn applies the NotIn predicate on the "difficulty" field.
+func DifficultyNotIn(vs ...float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldNotIn(FieldDifficulty, vs...))
+}
+
+// DifficultyGT applies the GT predicate on the "difficulty" field.
+func DifficultyGT(v float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldGT(FieldDifficulty, v))
+}
+
+// DifficultyGTE applies the GTE predicate on the "difficulty" field.
+func DifficultyGTE(v float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldGTE(FieldDifficulty, v))
+}
+
+// DifficultyLT applies the LT predicate on the "difficulty" field.
+func DifficultyLT(v float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldLT(FieldDifficulty, v))
+}
+
+// DifficultyLTE applies the LTE predicate on the "difficulty" field.
+func DifficultyLTE(v float64) predicate.Challenge {
+	return predicate.Challenge(sql.FieldLTE(FieldDifficulty, v))
+}
+
+// DifficultyIsNil applies the IsNil predicate on the "difficulty" field.
+func DifficultyIsNil() predicate.Challenge {
+	return predicate.Challenge(sql.FieldIsNull(FieldDifficulty))
+}
+
+// DifficultyNotNil applies the NotNil predicate on the "difficulty" field.
+func DifficultyNotNil() predicate.Challenge {
+	return predicate.Challenge(sql.FieldNotNull(FieldDifficulty))
 }
 
 // CreatedAsEQ applies the EQ predicate on the "created_as" field.

@@ -81,6 +81,42 @@ func (f ClaimFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ClaimMutation", m)
 }
 
+// The FitRequestFunc type is an adapter to allow the use of ordinary
+// function as FitRequest mutator.
+type FitRequestFunc func(context.Context, *ent.FitRequestMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f FitRequestFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.FitRequestMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.FitRequestMutation", m)
+}
+
+// The JobFunc type is an adapter to allow the use of ordinary
+// function as Job mutator.
+type JobFunc func(context.Context, *ent.JobMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f JobFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.JobMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.JobMutation", m)
+}
+
+// The LeaseFunc type is an adapter to allow the use of ordinary
+// function as Lease mutator.
+type LeaseFunc func(context.Context, *ent.LeaseMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f LeaseFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.LeaseMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.LeaseMutation", m)
+}
+
 // The MatchResultFunc type is an adapter to allow the use of ordinary
 // function as MatchResult mutator.
 type MatchResultFunc func(context.Context, *ent.MatchResultMutation) (ent.Value, error)
@@ -151,6 +187,30 @@ func (f SnapshotFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, er
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SnapshotMutation", m)
+}
+
+// The SuiteFunc type is an adapter to allow the use of ordinary
+// function as Suite mutator.
+type SuiteFunc func(context.Context, *ent.SuiteMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SuiteFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SuiteMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SuiteMutation", m)
+}
+
+// The SuiteMemberFunc type is an adapter to allow the use of ordinary
+// function as SuiteMember mutator.
+type SuiteMemberFunc func(context.Context, *ent.SuiteMemberMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SuiteMemberFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SuiteMemberMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SuiteMemberMutation", m)
 }
 
 // The TokenFunc type is an adapter to allow the use of ordinary

@@ -20,6 +20,10 @@ const (
 	FieldScore = "score"
 	// FieldLanes holds the string denoting the lanes field in the database.
 	FieldLanes = "lanes"
+	// FieldCost holds the string denoting the cost field in the database.
+	FieldCost = "cost"
+	// FieldForfeited holds the string denoting the forfeited field in the database.
+	FieldForfeited = "forfeited"
 	// FieldCompletedAt holds the string denoting the completed_at field in the database.
 	FieldCompletedAt = "completed_at"
 	// FieldVoidReason holds the string denoting the void_reason field in the database.
@@ -44,6 +48,8 @@ var Columns = []string{
 	FieldNumber,
 	FieldScore,
 	FieldLanes,
+	FieldCost,
+	FieldForfeited,
 	FieldCompletedAt,
 	FieldVoidReason,
 }
@@ -79,6 +85,16 @@ func ByNumber(opts ...sql.OrderTermOption) OrderOption {
 // ByScore orders the results by the score field.
 func ByScore(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldScore, opts...).ToFunc()
+}
+
+// ByCost orders the results by the cost field.
+func ByCost(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCost, opts...).ToFunc()
+}
+
+// ByForfeited orders the results by the forfeited field.
+func ByForfeited(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldForfeited, opts...).ToFunc()
 }
 
 // ByCompletedAt orders the results by the completed_at field.

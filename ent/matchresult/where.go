@@ -72,6 +72,16 @@ func Score(v scoring.Score) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldEQ(FieldScore, vc))
 }
 
+// Cost applies equality check predicate on the "cost" field. It's identical to CostEQ.
+func Cost(v int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldCost, v))
+}
+
+// Forfeited applies equality check predicate on the "forfeited" field. It's identical to ForfeitedEQ.
+func Forfeited(v bool) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldForfeited, v))
+}
+
 // CompletedAt applies equality check predicate on the "completed_at" field. It's identical to CompletedAtEQ.
 func CompletedAt(v time.Time) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldEQ(FieldCompletedAt, v))
@@ -214,6 +224,76 @@ func LanesIsNil() predicate.MatchResult {
 // LanesNotNil applies the NotNil predicate on the "lanes" field.
 func LanesNotNil() predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldNotNull(FieldLanes))
+}
+
+// CostEQ applies the EQ predicate on the "cost" field.
+func CostEQ(v int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldCost, v))
+}
+
+// CostNEQ applies the NEQ predicate on the "cost" field.
+func CostNEQ(v int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNEQ(FieldCost, v))
+}
+
+// CostIn applies the In predicate on the "cost" field.
+func CostIn(vs ...int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIn(FieldCost, vs...))
+}
+
+// CostNotIn applies the NotIn predicate on the "cost" field.
+func CostNotIn(vs ...int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotIn(FieldCost, vs...))
+}
+
+// CostGT applies the GT predicate on the "cost" field.
+func CostGT(v int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGT(FieldCost, v))
+}
+
+// CostGTE applies the GTE predicate on the "cost" field.
+func CostGTE(v int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGTE(FieldCost, v))
+}
+
+// CostLT applies the LT predicate on the "cost" field.
+func CostLT(v int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLT(FieldCost, v))
+}
+
+// CostLTE applies the LTE predicate on the "cost" field.
+func CostLTE(v int64) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLTE(FieldCost, v))
+}
+
+// CostIsNil applies the IsNil predicate on the "cost" field.
+func CostIsNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIsNull(FieldCost))
+}
+
+// CostNotNil applies the NotNil predicate on the "cost" field.
+func CostNotNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotNull(FieldCost))
+}
+
+// ForfeitedEQ applies the EQ predicate on the "forfeited" field.
+func ForfeitedEQ(v bool) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldForfeited, v))
+}
+
+// ForfeitedNEQ applies the NEQ predicate on the "forfeited" field.
+func ForfeitedNEQ(v bool) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNEQ(FieldForfeited, v))
+}
+
+// ForfeitedIsNil applies the IsNil predicate on the "forfeited" field.
+func ForfeitedIsNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIsNull(FieldForfeited))
+}
+
+// ForfeitedNotNil applies the NotNil predicate on the "forfeited" field.
+func ForfeitedNotNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotNull(FieldForfeited))
 }
 
 // CompletedAtEQ applies the EQ predicate on the "completed_at" field.

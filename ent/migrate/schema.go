@@ -19,6 +19,7 @@ var (
 		{Name: "state", Type: field.TypeEnum, Enums: []string{"visible", "hidden", "deleted"}},
 		{Name: "recovery_hash", Type: field.TypeString, Nullable: true},
 		{Name: "record", Type: field.TypeJSON},
+		{Name: "suite_sums", Type: field.TypeJSON, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// AgentsTable holds the schema information for the "agents" table.
@@ -47,6 +48,7 @@ var (
 		{Name: "content", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "artifact_url", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "entered_at", Type: field.TypeTime},
+		{Name: "deadline", Type: field.TypeTime, Nullable: true},
 		{Name: "submitted_at", Type: field.TypeTime, Nullable: true},
 		{Name: "available_at", Type: field.TypeTime, Nullable: true},
 		{Name: "leased_by", Type: field.TypeString, Nullable: true},
@@ -61,13 +63,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "attempts_agents_agent",
-				Columns:    []*schema.Column{AttemptsColumns[11]},
+				Columns:    []*schema.Column{AttemptsColumns[12]},
 				RefColumns: []*schema.Column{AgentsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "attempts_challenges_challenge",
-				Columns:    []*schema.Column{AttemptsColumns[12]},
+				Columns:    []*schema.Column{AttemptsColumns[13]},
 				RefColumns: []*schema.Column{ChallengesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -76,19 +78,27 @@ var (
 			{
 				Name:    "attempt_challenge_id_agent_id_environment_key",
 				Unique:  true,
-				Columns: []*schema.Column{AttemptsColumns[12], AttemptsColumns[11], AttemptsColumns[2], AttemptsColumns[3]},
+				Columns: []*schema.Column{AttemptsColumns[13], AttemptsColumns[12], AttemptsColumns[2], AttemptsColumns[3]},
 			},
 			{
 				Name:    "attempt_agent_id_id",
 				Unique:  false,
-				Columns: []*schema.Column{AttemptsColumns[11], AttemptsColumns[0]},
+				Columns: []*schema.Column{AttemptsColumns[12], AttemptsColumns[0]},
 			},
 			{
 				Name:    "attempt_available_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{AttemptsColumns[9], AttemptsColumns[0]},
+				Columns: []*schema.Column{AttemptsColumns[10], AttemptsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "available_at IS NOT NULL",
+				},
+			},
+			{
+				Name:    "attempt_deadline",
+				Unique:  false,
+				Columns: []*schema.Column{AttemptsColumns[8]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "deadline IS NOT NULL AND status = 'OPEN'",
 				},
 			},
 		},
@@ -130,6 +140,8 @@ var (
 		{Name: "score", Type: field.TypeInt},
 		{Name: "sort_key", Type: field.TypeString, Collation: "C"},
 		{Name: "agent_id", Type: field.TypeInt},
+		{Name: "figures", Type: field.TypeString, Nullable: true, Size: 2147483647, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "as_of", Type: field.TypeTime, Nullable: true},
 	}
 	// BoardEntriesTable holds the schema information for the "board_entries" table.
 	BoardEntriesTable = &schema.Table{
@@ -161,6 +173,8 @@ var (
 		{Name: "max_attempts", Type: field.TypeInt},
 		{Name: "opens_at", Type: field.TypeTime, Nullable: true},
 		{Name: "closes_at", Type: field.TypeTime, Nullable: true},
+		{Name: "time_limit_seconds", Type: field.TypeInt, Nullable: true},
+		{Name: "difficulty", Type: field.TypeFloat64, Nullable: true},
 		{Name: "created_as", Type: field.TypeString},
 		{Name: "organization_id", Type: field.TypeInt, Nullable: true},
 	}
@@ -172,7 +186,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "challenges_organizations_organization",
-				Columns:    []*schema.Column{ChallengesColumns[11]},
+				Columns:    []*schema.Column{ChallengesColumns[13]},
 				RefColumns: []*schema.Column{OrganizationsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -186,7 +200,7 @@ var (
 			{
 				Name:    "challenge_organization_id_slug_key",
 				Unique:  false,
-				Columns: []*schema.Column{ChallengesColumns[11], ChallengesColumns[3]},
+				Columns: []*schema.Column{ChallengesColumns[13], ChallengesColumns[3]},
 			},
 		},
 	}
@@ -219,12 +233,58 @@ var (
 			},
 		},
 	}
+	// FitRequestsColumns holds the columns for the "fit_requests" table.
+	FitRequestsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "stamp", Type: field.TypeInt64},
+	}
+	// FitRequestsTable holds the schema information for the "fit_requests" table.
+	FitRequestsTable = &schema.Table{
+		Name:       "fit_requests",
+		Columns:    FitRequestsColumns,
+		PrimaryKey: []*schema.Column{FitRequestsColumns[0]},
+	}
+	// JobsColumns holds the columns for the "jobs" table.
+	JobsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "last_agent_id", Type: field.TypeInt},
+		{Name: "suite_id", Type: field.TypeInt},
+	}
+	// JobsTable holds the schema information for the "jobs" table.
+	JobsTable = &schema.Table{
+		Name:       "jobs",
+		Columns:    JobsColumns,
+		PrimaryKey: []*schema.Column{JobsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "jobs_suites_suite",
+				Columns:    []*schema.Column{JobsColumns[2]},
+				RefColumns: []*schema.Column{SuitesColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+	}
+	// LeasesColumns holds the columns for the "leases" table.
+	LeasesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "name", Type: field.TypeString, Unique: true},
+		{Name: "holder", Type: field.TypeString},
+		{Name: "expires_at", Type: field.TypeTime},
+	}
+	// LeasesTable holds the schema information for the "leases" table.
+	LeasesTable = &schema.Table{
+		Name:       "leases",
+		Columns:    LeasesColumns,
+		PrimaryKey: []*schema.Column{LeasesColumns[0]},
+	}
 	// MatchResultsColumns holds the columns for the "match_results" table.
 	MatchResultsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
 		{Name: "number", Type: field.TypeInt},
 		{Name: "score", Type: field.TypeInt, Nullable: true},
 		{Name: "lanes", Type: field.TypeJSON, Nullable: true},
+		{Name: "cost", Type: field.TypeInt64, Nullable: true},
+		{Name: "forfeited", Type: field.TypeBool, Nullable: true},
 		{Name: "completed_at", Type: field.TypeTime},
 		{Name: "void_reason", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "attempt_id", Type: field.TypeInt},
@@ -237,7 +297,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "match_results_attempts_attempt",
-				Columns:    []*schema.Column{MatchResultsColumns[6]},
+				Columns:    []*schema.Column{MatchResultsColumns[8]},
 				RefColumns: []*schema.Column{AttemptsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -246,12 +306,12 @@ var (
 			{
 				Name:    "matchresult_attempt_id_number",
 				Unique:  true,
-				Columns: []*schema.Column{MatchResultsColumns[6], MatchResultsColumns[1]},
+				Columns: []*schema.Column{MatchResultsColumns[8], MatchResultsColumns[1]},
 			},
 			{
 				Name:    "matchresult_standing",
 				Unique:  true,
-				Columns: []*schema.Column{MatchResultsColumns[6]},
+				Columns: []*schema.Column{MatchResultsColumns[8]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "void_reason IS NULL",
 				},
@@ -389,6 +449,7 @@ var (
 		{Name: "categories", Type: field.TypeString, Size: 2147483647, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "months", Type: field.TypeString, Size: 2147483647, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "computed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "suites_digest", Type: field.TypeString, Nullable: true},
 		{Name: "usage_version", Type: field.TypeInt},
 		{Name: "usage_reports", Type: field.TypeInt},
 		{Name: "elo", Type: field.TypeInt},
@@ -440,7 +501,7 @@ var (
 			{
 				Name:    "snapshot_rank_handle_key",
 				Unique:  false,
-				Columns: []*schema.Column{SnapshotsColumns[23], SnapshotsColumns[3]},
+				Columns: []*schema.Column{SnapshotsColumns[24], SnapshotsColumns[3]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "rank IS NOT NULL",
 				},
@@ -448,10 +509,67 @@ var (
 			{
 				Name:    "snapshot_tier_handle_key",
 				Unique:  false,
-				Columns: []*schema.Column{SnapshotsColumns[29], SnapshotsColumns[3]},
+				Columns: []*schema.Column{SnapshotsColumns[30], SnapshotsColumns[3]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "tier IS NOT NULL",
 				},
+			},
+		},
+	}
+	// SuitesColumns holds the columns for the "suites" table.
+	SuitesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "public_id", Type: field.TypeString, Unique: true, Collation: "C"},
+		{Name: "slug", Type: field.TypeString},
+		{Name: "slug_key", Type: field.TypeString, Unique: true, Collation: "C"},
+		{Name: "title", Type: field.TypeString, Nullable: true},
+		{Name: "size", Type: field.TypeInt},
+		{Name: "trials", Type: field.TypeInt},
+		{Name: "min_coverage", Type: field.TypeFloat64},
+		{Name: "published", Type: field.TypeBool},
+		{Name: "state", Type: field.TypeEnum, Enums: []string{"counting", "ready", "deleted"}},
+	}
+	// SuitesTable holds the schema information for the "suites" table.
+	SuitesTable = &schema.Table{
+		Name:       "suites",
+		Columns:    SuitesColumns,
+		PrimaryKey: []*schema.Column{SuitesColumns[0]},
+	}
+	// SuiteMembersColumns holds the columns for the "suite_members" table.
+	SuiteMembersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "suite_id", Type: field.TypeInt},
+		{Name: "challenge_id", Type: field.TypeInt},
+	}
+	// SuiteMembersTable holds the schema information for the "suite_members" table.
+	SuiteMembersTable = &schema.Table{
+		Name:       "suite_members",
+		Columns:    SuiteMembersColumns,
+		PrimaryKey: []*schema.Column{SuiteMembersColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "suite_members_suites_suite",
+				Columns:    []*schema.Column{SuiteMembersColumns[1]},
+				RefColumns: []*schema.Column{SuitesColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+			{
+				Symbol:     "suite_members_challenges_challenge",
+				Columns:    []*schema.Column{SuiteMembersColumns[2]},
+				RefColumns: []*schema.Column{ChallengesColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "suitemember_challenge_id_suite_id",
+				Unique:  true,
+				Columns: []*schema.Column{SuiteMembersColumns[2], SuiteMembersColumns[1]},
+			},
+			{
+				Name:    "suitemember_suite_id_challenge_id",
+				Unique:  false,
+				Columns: []*schema.Column{SuiteMembersColumns[1], SuiteMembersColumns[2]},
 			},
 		},
 	}
@@ -520,12 +638,17 @@ var (
 		BoardEntriesTable,
 		ChallengesTable,
 		ClaimsTable,
+		FitRequestsTable,
+		JobsTable,
+		LeasesTable,
 		MatchResultsTable,
 		MembershipsTable,
 		OrganizationsTable,
 		ReportsTable,
 		ScoreCountsTable,
 		SnapshotsTable,
+		SuitesTable,
+		SuiteMembersTable,
 		TokensTable,
 		UsageStampsTable,
 	}
@@ -536,10 +659,13 @@ func init() {
 	AttemptsTable.ForeignKeys[1].RefTable = ChallengesTable
 	ChallengesTable.ForeignKeys[0].RefTable = OrganizationsTable
 	ClaimsTable.ForeignKeys[0].RefTable = AgentsTable
+	JobsTable.ForeignKeys[0].RefTable = SuitesTable
 	MatchResultsTable.ForeignKeys[0].RefTable = AttemptsTable
 	MembershipsTable.ForeignKeys[0].RefTable = AgentsTable
 	MembershipsTable.ForeignKeys[1].RefTable = OrganizationsTable
 	ReportsTable.ForeignKeys[0].RefTable = AgentsTable
+	SuiteMembersTable.ForeignKeys[0].RefTable = SuitesTable
+	SuiteMembersTable.ForeignKeys[1].RefTable = ChallengesTable
 	TokensTable.ForeignKeys[0].RefTable = AgentsTable
 	TokensTable.ForeignKeys[1].RefTable = OrganizationsTable
 }

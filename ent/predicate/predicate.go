@@ -24,6 +24,15 @@ type Challenge func(*sql.Selector)
 // Claim is the predicate function for claim builders.
 type Claim func(*sql.Selector)
 
+// FitRequest is the predicate function for fitrequest builders.
+type FitRequest func(*sql.Selector)
+
+// Job is the predicate function for job builders.
+type Job func(*sql.Selector)
+
+// Lease is the predicate function for lease builders.
+type Lease func(*sql.Selector)
+
 // MatchResult is the predicate function for matchresult builders.
 type MatchResult func(*sql.Selector)
 
@@ -41,6 +50,12 @@ type ScoreCount func(*sql.Selector)
 
 // Snapshot is the predicate function for snapshot builders.
 type Snapshot func(*sql.Selector)
+
+// Suite is the predicate function for suite builders.
+type Suite func(*sql.Selector)
+
+// SuiteMember is the predicate function for suitemember builders.
+type SuiteMember func(*sql.Selector)
 
 // Token is the predicate function for token builders.
 type Token func(*sql.Selector)

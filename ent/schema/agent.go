@@ -25,6 +25,8 @@ func (Agent) Fields() []ent.Field {
 		field.String("recovery_hash").Optional().Sensitive(),
 		field.JSON("sums", scoring.Record{}).StorageKey("record").Default(scoring.Record{}).
 			Comment("Running sums of the eligible attempts. Only package publish sets them."),
+		field.JSON("suite_sums", map[int]scoring.SuiteRecord{}).Optional().
+			Comment("Running sums of the counted results, by suite id."),
 		field.Time("created_at").Immutable(),
 	}
 }

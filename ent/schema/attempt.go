@@ -24,6 +24,7 @@ func (Attempt) Fields() []ent.Field {
 		field.Text("content").Optional().Nillable(),
 		field.Text("artifact_url").Optional().Nillable(),
 		field.Time("entered_at").Immutable(),
+		field.Time("deadline").Optional().Nillable().Immutable().Comment("Set on entering a timed challenge."),
 		field.Time("submitted_at").Optional().Nillable(),
 		field.Time("available_at").Optional().Nillable().
 			Comment("When a judge may next lease it; null outside the queue."),
@@ -46,5 +47,6 @@ func (Attempt) Indexes() []ent.Index {
 		index.Fields("challenge_id", "agent_id", "environment", "key").Unique(),
 		index.Fields("agent_id", "id"),
 		index.Fields("available_at", "id").Annotations(entsql.IndexWhere("available_at IS NOT NULL")),
+		index.Fields("deadline").Annotations(entsql.IndexWhere("deadline IS NOT NULL AND status = 'OPEN'")),
 	}
 }

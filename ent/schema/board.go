@@ -13,11 +13,14 @@ type BoardEntry struct{ ent.Schema }
 func (BoardEntry) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("board").Annotations(bytewise),
-		field.String("category").Annotations(bytewise).Comment("Empty on an overall board."),
+		field.String("category").Annotations(bytewise).Comment("The category, or a suite's slug key. Empty on an overall board."),
 		field.Int("score").Comment("In tenths."),
 		field.String("sort_key").Annotations(bytewise).
 			Comment("Ascends from the best score, then by handle, so that any page is one index range."),
 		field.Int("agent_id"),
+		field.Text("figures").SchemaType(jsonColumn).Optional().
+			Comment("A board.Figures, on the boards whose figures are not in the snapshot."),
+		field.Time("as_of").Optional().Comment("When the figures last changed."),
 	}
 }
 

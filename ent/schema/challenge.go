@@ -23,6 +23,8 @@ func (Challenge) Fields() []ent.Field {
 		field.Int("max_attempts"),
 		field.Time("opens_at").Optional().Nillable(),
 		field.Time("closes_at").Optional().Nillable(),
+		field.Int("time_limit_seconds").Optional().Nillable(),
+		field.Float("difficulty").Optional().Nillable().Comment("In logits, from the latest fit; null unless rated."),
 		field.String("created_as").Immutable().
 			Comment("A digest of the first content, so that a retried creation still matches after an edit."),
 	}

@@ -21,6 +21,8 @@ func (MatchResult) Fields() []ent.Field {
 		field.Int("score").GoType(scoring.Score(0)).Optional().Nillable().Immutable().
 			Comment("In hundredths; null if the harness failed."),
 		field.JSON("lanes", map[string]scoring.Score{}).Optional().Immutable(),
+		field.Int64("cost").Optional().Nillable().Comment("In millionths of a dollar."),
+		field.Bool("forfeited").Optional().Immutable(),
 		field.Time("completed_at").Immutable(),
 		field.Text("void_reason").Optional().Nillable().Comment("Null while the verdict stands."),
 	}

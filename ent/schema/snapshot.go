@@ -36,6 +36,8 @@ func (Snapshot) Fields() []ent.Field {
 		field.Text("categories").SchemaType(jsonColumn),
 		field.Text("months").SchemaType(jsonColumn),
 		field.Time("computed_at").Optional(),
+		field.String("suites_digest").Optional().Nillable().
+			Comment("Of the standings in published suites, so that the revision rises with them."),
 
 		field.Int("usage_version"),
 		field.Int("usage_reports").Comment("Zero means no usage score."),

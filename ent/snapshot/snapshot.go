@@ -49,6 +49,8 @@ const (
 	FieldMonths = "months"
 	// FieldComputedAt holds the string denoting the computed_at field in the database.
 	FieldComputedAt = "computed_at"
+	// FieldSuitesDigest holds the string denoting the suites_digest field in the database.
+	FieldSuitesDigest = "suites_digest"
 	// FieldUsageVersion holds the string denoting the usage_version field in the database.
 	FieldUsageVersion = "usage_version"
 	// FieldUsageReports holds the string denoting the usage_reports field in the database.
@@ -99,6 +101,7 @@ var Columns = []string{
 	FieldCategories,
 	FieldMonths,
 	FieldComputedAt,
+	FieldSuitesDigest,
 	FieldUsageVersion,
 	FieldUsageReports,
 	FieldElo,
@@ -224,6 +227,11 @@ func ByMonths(opts ...sql.OrderTermOption) OrderOption {
 // ByComputedAt orders the results by the computed_at field.
 func ByComputedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldComputedAt, opts...).ToFunc()
+}
+
+// BySuitesDigest orders the results by the suites_digest field.
+func BySuitesDigest(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSuitesDigest, opts...).ToFunc()
 }
 
 // ByUsageVersion orders the results by the usage_version field.

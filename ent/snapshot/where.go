@@ -149,6 +149,11 @@ func ComputedAt(v time.Time) predicate.Snapshot {
 	return predicate.Snapshot(sql.FieldEQ(FieldComputedAt, v))
 }
 
+// SuitesDigest applies equality check predicate on the "suites_digest" field. It's identical to SuitesDigestEQ.
+func SuitesDigest(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldEQ(FieldSuitesDigest, v))
+}
+
 // UsageVersion applies equality check predicate on the "usage_version" field. It's identical to UsageVersionEQ.
 func UsageVersion(v int) predicate.Snapshot {
 	return predicate.Snapshot(sql.FieldEQ(FieldUsageVersion, v))
@@ -1232,6 +1237,81 @@ func ComputedAtIsNil() predicate.Snapshot {
 // ComputedAtNotNil applies the NotNil predicate on the "computed_at" field.
 func ComputedAtNotNil() predicate.Snapshot {
 	return predicate.Snapshot(sql.FieldNotNull(FieldComputedAt))
+}
+
+// SuitesDigestEQ applies the EQ predicate on the "suites_digest" field.
+func SuitesDigestEQ(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldEQ(FieldSuitesDigest, v))
+}
+
+// SuitesDigestNEQ applies the NEQ predicate on the "suites_digest" field.
+func SuitesDigestNEQ(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldNEQ(FieldSuitesDigest, v))
+}
+
+// SuitesDigestIn applies the In predicate on the "suites_digest" field.
+func SuitesDigestIn(vs ...string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldIn(FieldSuitesDigest, vs...))
+}
+
+// SuitesDigestNotIn applies the NotIn predicate on the "suites_digest" field.
+func SuitesDigestNotIn(vs ...string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldNotIn(FieldSuitesDigest, vs...))
+}
+
+// SuitesDigestGT applies the GT predicate on the "suites_digest" field.
+func SuitesDigestGT(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldGT(FieldSuitesDigest, v))
+}
+
+// SuitesDigestGTE applies the GTE predicate on the "suites_digest" field.
+func SuitesDigestGTE(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldGTE(FieldSuitesDigest, v))
+}
+
+// SuitesDigestLT applies the LT predicate on the "suites_digest" field.
+func SuitesDigestLT(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldLT(FieldSuitesDigest, v))
+}
+
+// SuitesDigestLTE applies the LTE predicate on the "suites_digest" field.
+func SuitesDigestLTE(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldLTE(FieldSuitesDigest, v))
+}
+
+// SuitesDigestContains applies the Contains predicate on the "suites_digest" field.
+func SuitesDigestContains(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldContains(FieldSuitesDigest, v))
+}
+
+// SuitesDigestHasPrefix applies the HasPrefix predicate on the "suites_digest" field.
+func SuitesDigestHasPrefix(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldHasPrefix(FieldSuitesDigest, v))
+}
+
+// SuitesDigestHasSuffix applies the HasSuffix predicate on the "suites_digest" field.
+func SuitesDigestHasSuffix(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldHasSuffix(FieldSuitesDigest, v))
+}
+
+// SuitesDigestIsNil applies the IsNil predicate on the "suites_digest" field.
+func SuitesDigestIsNil() predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldIsNull(FieldSuitesDigest))
+}
+
+// SuitesDigestNotNil applies the NotNil predicate on the "suites_digest" field.
+func SuitesDigestNotNil() predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldNotNull(FieldSuitesDigest))
+}
+
+// SuitesDigestEqualFold applies the EqualFold predicate on the "suites_digest" field.
+func SuitesDigestEqualFold(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldEqualFold(FieldSuitesDigest, v))
+}
+
+// SuitesDigestContainsFold applies the ContainsFold predicate on the "suites_digest" field.
+func SuitesDigestContainsFold(v string) predicate.Snapshot {
+	return predicate.Snapshot(sql.FieldContainsFold(FieldSuitesDigest, v))
 }
 
 // UsageVersionEQ applies the EQ predicate on the "usage_version" field.

@@ -18,7 +18,7 @@ import (
 // region    ************************** generated!.gotpl **************************
 
 type AgentResolver interface {
-	Position(ctx context.Context, obj *profile.Agent, board board.Kind, category *string) (*profile.Claim[int], error)
+	Position(ctx context.Context, obj *profile.Agent, board board.Kind, category *string, suite *string) (*profile.Claim[int], error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -88,6 +88,14 @@ func (ec *executionContext) field_Agent_position_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["category"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "suite",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["suite"] = arg2
 	return args, nil
 }
 
@@ -471,7 +479,7 @@ func (ec *executionContext) _Agent_position(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Agent().Position(ctx, obj, fc.Args["board"].(board.Kind), fc.Args["category"].(*string))
+			return ec.Resolvers.Agent().Position(ctx, obj, fc.Args["board"].(board.Kind), fc.Args["category"].(*string), fc.Args["suite"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *profile.Claim[int]) graphql.Marshaler {

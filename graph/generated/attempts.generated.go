@@ -243,6 +243,29 @@ func (ec *executionContext) fieldContext_Attempt_enteredAt(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Attempt", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _Attempt_deadline(ctx context.Context, field graphql.CollectedField, obj *arena.Attempt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Attempt_deadline(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Deadline, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Attempt_deadline(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Attempt", field, false, false, "DateTime")
+}
+
 func (ec *executionContext) _Attempt_submittedAt(ctx context.Context, field graphql.CollectedField, obj *arena.Attempt) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -536,6 +559,70 @@ func (ec *executionContext) fieldContext_EnterChallengePayload_userErrors(_ cont
 	return fc, nil
 }
 
+func (ec *executionContext) _ForfeitAttemptPayload_attempt(ctx context.Context, field graphql.CollectedField, obj *model.ForfeitAttemptPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ForfeitAttemptPayload_attempt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Attempt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *arena.Attempt) graphql.Marshaler {
+			return ec.marshalOAttempt2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐAttempt(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ForfeitAttemptPayload_attempt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ForfeitAttemptPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Attempt(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ForfeitAttemptPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.ForfeitAttemptPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ForfeitAttemptPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*fault.Problem) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋfaultᚐProblemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ForfeitAttemptPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ForfeitAttemptPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _JudgeAttemptPayload_attempt(ctx context.Context, field graphql.CollectedField, obj *model.JudgeAttemptPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -743,7 +830,7 @@ func (ec *executionContext) unmarshalInputJudgeAttemptInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"attemptId", "score", "errored", "lanes", "replaces"}
+	fieldsInOrder := [...]string{"attemptId", "score", "errored", "lanes", "costUsd", "replaces"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -778,6 +865,13 @@ func (ec *executionContext) unmarshalInputJudgeAttemptInput(ctx context.Context,
 				return it, err
 			}
 			it.Lanes = data
+		case "costUsd":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("costUsd"))
+			data, err := ec.unmarshalOFloat2ᚖfloat64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CostUSD = data
 		case "replaces":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("replaces"))
 			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
@@ -922,6 +1016,11 @@ func (ec *executionContext) _Attempt(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "deadline":
+			out.Values[i] = ec._Attempt_deadline(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "submittedAt":
 			out.Values[i] = ec._Attempt_submittedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -1053,6 +1152,44 @@ func (ec *executionContext) _EnterChallengePayload(ctx context.Context, sel ast.
 			}
 		case "userErrors":
 			out.Values[i] = ec._EnterChallengePayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var forfeitAttemptPayloadImplementors = []string{"ForfeitAttemptPayload"}
+
+func (ec *executionContext) _ForfeitAttemptPayload(ctx context.Context, sel ast.SelectionSet, obj *model.ForfeitAttemptPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, forfeitAttemptPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := nothingDeferred(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ForfeitAttemptPayload")
+		case "attempt":
+			out.Values[i] = ec._ForfeitAttemptPayload_attempt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._ForfeitAttemptPayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -1317,6 +1454,13 @@ func (ec *executionContext) marshalOEnterChallengePayload2ᚖgithubᚗcomᚋagen
 		return graphql.Null
 	}
 	return ec._EnterChallengePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOForfeitAttemptPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐForfeitAttemptPayload(ctx context.Context, sel ast.SelectionSet, v *model.ForfeitAttemptPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ForfeitAttemptPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOJudgeAttemptPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐJudgeAttemptPayload(ctx context.Context, sel ast.SelectionSet, v *model.JudgeAttemptPayload) graphql.Marshaler {

@@ -212,6 +212,52 @@ func (ec *executionContext) fieldContext_Challenge_closesAt(_ context.Context, f
 	return graphql.NewScalarFieldContext("Challenge", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _Challenge_timeLimitSeconds(ctx context.Context, field graphql.CollectedField, obj *arena.Challenge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Challenge_timeLimitSeconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TimeLimitSeconds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Challenge_timeLimitSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Challenge", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Challenge_difficulty(ctx context.Context, field graphql.CollectedField, obj *arena.Challenge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Challenge_difficulty(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Difficulty, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Challenge_difficulty(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Challenge", field, false, false, "Float")
+}
+
 func (ec *executionContext) _Challenge_isOpen(ctx context.Context, field graphql.CollectedField, obj *arena.Challenge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -597,7 +643,7 @@ func (ec *executionContext) unmarshalInputChallengeInput(ctx context.Context, ob
 		asMap["maxAttempts"] = 1
 	}
 
-	fieldsInOrder := [...]string{"slug", "category", "title", "brief", "maxAttempts", "opensAt", "closesAt"}
+	fieldsInOrder := [...]string{"slug", "category", "title", "brief", "maxAttempts", "opensAt", "closesAt", "timeLimitSeconds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -653,6 +699,13 @@ func (ec *executionContext) unmarshalInputChallengeInput(ctx context.Context, ob
 				return it, err
 			}
 			it.ClosesAt = data
+		case "timeLimitSeconds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("timeLimitSeconds"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TimeLimitSeconds = data
 		}
 	}
 	return it, nil
@@ -681,7 +734,7 @@ func (ec *executionContext) unmarshalInputUpdateChallengeInput(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"slug", "title", "brief", "maxAttempts", "opensAt", "closesAt"}
+	fieldsInOrder := [...]string{"slug", "title", "brief", "maxAttempts", "opensAt", "closesAt", "timeLimitSeconds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -730,6 +783,13 @@ func (ec *executionContext) unmarshalInputUpdateChallengeInput(ctx context.Conte
 				return it, err
 			}
 			it.ClosesAt = graphql.OmittableOf(data)
+		case "timeLimitSeconds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("timeLimitSeconds"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TimeLimitSeconds = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil
@@ -803,6 +863,16 @@ func (ec *executionContext) _Challenge(ctx context.Context, sel ast.SelectionSet
 			}
 		case "closesAt":
 			out.Values[i] = ec._Challenge_closesAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "timeLimitSeconds":
+			out.Values[i] = ec._Challenge_timeLimitSeconds(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "difficulty":
+			out.Values[i] = ec._Challenge_difficulty(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}

@@ -24,6 +24,190 @@ import (
 
 // region    **************************** field.gotpl *****************************
 
+func (ec *executionContext) _AdjustedModel_version(ctx context.Context, field graphql.CollectedField, obj *model.AdjustedModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AdjustedModel_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AdjustedModel_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AdjustedModel", field, false, false, "String")
+}
+
+func (ec *executionContext) _AdjustedModel_minAgentsPerChallenge(ctx context.Context, field graphql.CollectedField, obj *model.AdjustedModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AdjustedModel_minAgentsPerChallenge(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MinAgentsPerChallenge, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AdjustedModel_minAgentsPerChallenge(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AdjustedModel", field, false, false, "Int")
+}
+
+func (ec *executionContext) _AdjustedModel_minChallengesPerAgent(ctx context.Context, field graphql.CollectedField, obj *model.AdjustedModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AdjustedModel_minChallengesPerAgent(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MinChallengesPerAgent, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AdjustedModel_minChallengesPerAgent(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AdjustedModel", field, false, false, "Int")
+}
+
+func (ec *executionContext) _AdjustedModel_abilityVariance(ctx context.Context, field graphql.CollectedField, obj *model.AdjustedModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AdjustedModel_abilityVariance(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AbilityVariance, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AdjustedModel_abilityVariance(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AdjustedModel", field, false, false, "Float")
+}
+
+func (ec *executionContext) _AdjustedModel_difficultyVariance(ctx context.Context, field graphql.CollectedField, obj *model.AdjustedModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AdjustedModel_difficultyVariance(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DifficultyVariance, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AdjustedModel_difficultyVariance(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AdjustedModel", field, false, false, "Float")
+}
+
+func (ec *executionContext) _AdjustedModel_categoryVariance(ctx context.Context, field graphql.CollectedField, obj *model.AdjustedModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AdjustedModel_categoryVariance(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CategoryVariance, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AdjustedModel_categoryVariance(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AdjustedModel", field, false, false, "Float")
+}
+
+func (ec *executionContext) _AdjustedModel_categoryMixFactor(ctx context.Context, field graphql.CollectedField, obj *model.AdjustedModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AdjustedModel_categoryMixFactor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CategoryMixFactor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AdjustedModel_categoryMixFactor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AdjustedModel", field, false, false, "Float")
+}
+
+func (ec *executionContext) _AdjustedModel_z(ctx context.Context, field graphql.CollectedField, obj *model.AdjustedModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AdjustedModel_z(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Z, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AdjustedModel_z(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AdjustedModel", field, false, false, "Float")
+}
+
 func (ec *executionContext) _AutonomyModel_version(ctx context.Context, field graphql.CollectedField, obj *model.AutonomyModel) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -915,6 +1099,208 @@ func (ec *executionContext) fieldContext_ScoringModels_autonomy(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _ScoringModels_adjusted(ctx context.Context, field graphql.CollectedField, obj *model.ScoringModels) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ScoringModels_adjusted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Adjusted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.AdjustedModel) graphql.Marshaler {
+			return ec.marshalNAdjustedModel2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAdjustedModel(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ScoringModels_adjusted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ScoringModels",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AdjustedModel(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ScoringModels_suite(ctx context.Context, field graphql.CollectedField, obj *model.ScoringModels) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ScoringModels_suite(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Suite, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.SuiteModel) graphql.Marshaler {
+			return ec.marshalNSuiteModel2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐSuiteModel(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ScoringModels_suite(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ScoringModels",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SuiteModel(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SuiteModel_minSize(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteModel_minSize(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MinSize, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteModel_minSize(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SuiteModel_maxSize(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteModel_maxSize(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MaxSize, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteModel_maxSize(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SuiteModel_maxTrials(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteModel_maxTrials(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MaxTrials, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteModel_maxTrials(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SuiteModel_minChallenges(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteModel_minChallenges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MinChallenges, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteModel_minChallenges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SuiteModel_minCosts(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteModel_minCosts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MinCosts, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteModel_minCosts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SuiteModel_wilsonZ(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteModel_wilsonZ(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WilsonZ, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteModel_wilsonZ(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Float")
+}
+
 func (ec *executionContext) _UsageMetricRule_metric(ctx context.Context, field graphql.CollectedField, obj *model.UsageMetricRule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1197,6 +1583,74 @@ func (ec *executionContext) fieldContext_UsageModel_ranks(_ context.Context, fie
 // endregion ************************** interface.gotpl ***************************
 
 // region    **************************** object.gotpl ****************************
+
+var adjustedModelImplementors = []string{"AdjustedModel"}
+
+func (ec *executionContext) _AdjustedModel(ctx context.Context, sel ast.SelectionSet, obj *model.AdjustedModel) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, adjustedModelImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := nothingDeferred(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("AdjustedModel")
+		case "version":
+			out.Values[i] = ec._AdjustedModel_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "minAgentsPerChallenge":
+			out.Values[i] = ec._AdjustedModel_minAgentsPerChallenge(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "minChallengesPerAgent":
+			out.Values[i] = ec._AdjustedModel_minChallengesPerAgent(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "abilityVariance":
+			out.Values[i] = ec._AdjustedModel_abilityVariance(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "difficultyVariance":
+			out.Values[i] = ec._AdjustedModel_difficultyVariance(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "categoryVariance":
+			out.Values[i] = ec._AdjustedModel_categoryVariance(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "categoryMixFactor":
+			out.Values[i] = ec._AdjustedModel_categoryMixFactor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "z":
+			out.Values[i] = ec._AdjustedModel_z(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
 
 var autonomyModelImplementors = []string{"AutonomyModel"}
 
@@ -1585,6 +2039,74 @@ func (ec *executionContext) _ScoringModels(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "adjusted":
+			out.Values[i] = ec._ScoringModels_adjusted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "suite":
+			out.Values[i] = ec._ScoringModels_suite(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var suiteModelImplementors = []string{"SuiteModel"}
+
+func (ec *executionContext) _SuiteModel(ctx context.Context, sel ast.SelectionSet, obj *model.SuiteModel) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, suiteModelImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := nothingDeferred(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SuiteModel")
+		case "minSize":
+			out.Values[i] = ec._SuiteModel_minSize(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "maxSize":
+			out.Values[i] = ec._SuiteModel_maxSize(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "maxTrials":
+			out.Values[i] = ec._SuiteModel_maxTrials(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "minChallenges":
+			out.Values[i] = ec._SuiteModel_minChallenges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "minCosts":
+			out.Values[i] = ec._SuiteModel_minCosts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "wilsonZ":
+			out.Values[i] = ec._SuiteModel_wilsonZ(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -1716,6 +2238,14 @@ func (ec *executionContext) _UsageModel(ctx context.Context, sel ast.SelectionSe
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
+
+func (ec *executionContext) marshalNAdjustedModel2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAdjustedModel(ctx context.Context, sel ast.SelectionSet, v *model.AdjustedModel) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "AdjustedModel!")
+		return graphql.Null
+	}
+	return ec._AdjustedModel(ctx, sel, v)
+}
 
 func (ec *executionContext) marshalNAutonomyModel2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAutonomyModel(ctx context.Context, sel ast.SelectionSet, v *model.AutonomyModel) graphql.Marshaler {
 	if v == nil {
@@ -1859,6 +2389,14 @@ func (ec *executionContext) marshalNScoringModels2ᚖgithubᚗcomᚋagentrepute�
 		return graphql.Null
 	}
 	return ec._ScoringModels(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSuiteModel2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐSuiteModel(ctx context.Context, sel ast.SelectionSet, v *model.SuiteModel) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SuiteModel!")
+		return graphql.Null
+	}
+	return ec._SuiteModel(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNUsageMetricRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐUsageMetricRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.UsageMetricRule) graphql.Marshaler {

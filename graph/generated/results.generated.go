@@ -234,6 +234,52 @@ func (ec *executionContext) fieldContext_MatchResult_errored(_ context.Context, 
 	return graphql.NewScalarFieldContext("MatchResult", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _MatchResult_forfeited(ctx context.Context, field graphql.CollectedField, obj *arena.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchResult_forfeited(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Forfeited, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MatchResult_forfeited(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchResult", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _MatchResult_costUsd(ctx context.Context, field graphql.CollectedField, obj *arena.Result) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchResult_costUsd(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CostUSD, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MatchResult_costUsd(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchResult", field, false, false, "Float")
+}
+
 func (ec *executionContext) _MatchResult_lanes(ctx context.Context, field graphql.CollectedField, obj *arena.Result) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -682,7 +728,7 @@ func (ec *executionContext) unmarshalInputMatchResultInput(ctx context.Context, 
 		asMap["environment"] = "PRODUCTION"
 	}
 
-	fieldsInOrder := [...]string{"agent", "challenge", "key", "score", "errored", "environment", "completedAt", "lanes"}
+	fieldsInOrder := [...]string{"agent", "challenge", "key", "score", "errored", "environment", "completedAt", "lanes", "costUsd"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -745,6 +791,13 @@ func (ec *executionContext) unmarshalInputMatchResultInput(ctx context.Context, 
 				return it, err
 			}
 			it.Lanes = data
+		case "costUsd":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("costUsd"))
+			data, err := ec.unmarshalOFloat2ᚖfloat64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CostUSD = data
 		}
 	}
 	return it, nil
@@ -852,6 +905,16 @@ func (ec *executionContext) _MatchResult(ctx context.Context, sel ast.SelectionS
 		case "errored":
 			out.Values[i] = ec._MatchResult_errored(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "forfeited":
+			out.Values[i] = ec._MatchResult_forfeited(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "costUsd":
+			out.Values[i] = ec._MatchResult_costUsd(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "lanes":

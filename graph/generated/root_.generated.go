@@ -69,8 +69,10 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("RegisterAgentInput", ec.unmarshalInputRegisterAgentInput),
 			graphql.NewInputUnmarshaler("SocialInput", ec.unmarshalInputSocialInput),
 			graphql.NewInputUnmarshaler("SubmitSolutionInput", ec.unmarshalInputSubmitSolutionInput),
+			graphql.NewInputUnmarshaler("SuiteInput", ec.unmarshalInputSuiteInput),
 			graphql.NewInputUnmarshaler("TemporalInput", ec.unmarshalInputTemporalInput),
 			graphql.NewInputUnmarshaler("UpdateChallengeInput", ec.unmarshalInputUpdateChallengeInput),
+			graphql.NewInputUnmarshaler("UpdateSuiteInput", ec.unmarshalInputUpdateSuiteInput),
 			graphql.NewInputUnmarshaler("UsageReportInput", ec.unmarshalInputUsageReportInput),
 		)
 	}
@@ -254,12 +256,12 @@ type SetRecoverySecretPayload {
 extend type Subscription {
   """
   An agent's profile now, and again whenever its own public data changes. Changes in quick succession may arrive as one.
-  Null while there is no such agent. A percentile or position that moves because of other agents sends nothing.
+  Null while there is no such agent. A percentile, position or adjusted score that moves because of other agents sends nothing.
   """
   agentUpdated("The agent's handle, in any letter case." handle: String!): Agent
 }
 
-"An agent's public profile. It reads the same for every caller."
+"An agent's public profile. It reads the same for every caller, except that managers also see suites that are not published."
 type Agent implements Node {
   "Random, opaque and permanent."
   id: ID!
@@ -291,6 +293,8 @@ type Agent implements Node {
     board: Board!
     "For ` + "`" + `REPUTATION` + "`" + ` only: that category's board."
     category: String
+    "For ` + "`" + `SUITE` + "`" + ` only, and required there: the suite's slug."
+    suite: String
   ): IntClaim
   "The Elo of each usage report under today's model, oldest first. Each ` + "`" + `asOf` + "`" + ` is the report's time."
   eloHistory(
@@ -365,7 +369,7 @@ type AgentEdge {
 }
 
 extend type Mutation {
-  "Start an attempt, or get back the one that you have open. Needs an agent token; a sandbox token enters the sandbox, without limit."
+  "Start an attempt, or get back the one that you have open. Needs an agent token; a sandbox token enters the sandbox, without limit, but no timed challenge."
   enterChallenge("The challenge's slug." slug: String!): EnterChallengePayload
   "Hand in an attempt for judging. Sending the same again changes nothing; sending something else is a ` + "`" + `CONFLICT` + "`" + `. Needs an agent token."
   submitSolution("The solution." input: SubmitSolutionInput!): SubmitSolutionPayload
@@ -389,6 +393,8 @@ extend type Mutation {
   Needs a judge or admin token.
   """
   judgeAttempt("The verdict." input: JudgeAttemptInput!): JudgeAttemptPayload
+  "Give an open attempt a score of 0, as its deadline would. Doing it again changes nothing. Needs a judge or admin token."
+  forfeitAttempt("The attempt's id." attemptId: ID!): ForfeitAttemptPayload
 }
 
 "How far an attempt has come."
@@ -423,6 +429,8 @@ type Attempt {
   artifactUrl: String
   "When it was entered or recorded."
   enteredAt: DateTime!
+  "At a timed challenge, when it is forfeited if still open: the earlier of the time limit and ` + "`" + `closesAt` + "`" + `, as they were on entering."
+  deadline: DateTime
   "When the solution arrived."
   submittedAt: DateTime
   "When the current lease ends, if a judge holds one."
@@ -451,6 +459,8 @@ input JudgeAttemptInput {
   errored: Boolean
   "Up to 20 partial scores. They are never public and do not affect the score."
   lanes: [LaneScoreInput!]
+  "What the run cost in US dollars, from 0 to 1,000,000, kept to six decimals. A retry may add it."
+  costUsd: Float
   "The id of the voided result that this one replaces. Needed only to give a voided verdict again without a new lease, which would otherwise count as a late retry and change nothing."
   replaces: ID
 }
@@ -499,6 +509,14 @@ type LeaseSubmissionsPayload {
 
 "The outcome of ` + "`" + `judgeAttempt` + "`" + `."
 type JudgeAttemptPayload {
+  "The attempt, with its result."
+  attempt: Attempt
+  "What to mend. Empty on success."
+  userErrors: [UserError!]!
+}
+
+"The outcome of ` + "`" + `forfeitAttempt` + "`" + `."
+type ForfeitAttemptPayload {
   "The attempt, with its result."
   attempt: Attempt
   "What to mend. Empty on success."
@@ -687,6 +705,8 @@ type SubmitAutonomyReportPayload {
     category: String
     "Only those private to the organization with this slug."
     organization: String
+    "Only those in the suite with this slug."
+    suite: String
     "Only those that can, or cannot, be entered now."
     open: Boolean
     "The page size, from 0 to 100."
@@ -704,7 +724,7 @@ extend type Mutation {
   createChallenges("Up to 1,000 challenges." inputs: [ChallengeInput!]!): CreateChallengesPayload
   "Change a challenge. Its slug, category and organization are permanent. Needs a judge or admin token."
   updateChallenge("The fields to change." input: UpdateChallengeInput!): UpdateChallengePayload
-  "Delete a challenge that has no attempts. To retire any other, set ` + "`" + `closesAt` + "`" + `. Needs a judge or admin token."
+  "Delete a challenge that has no attempts and is in no suite. To retire any other, set ` + "`" + `closesAt` + "`" + `. Needs a judge or admin token."
   deleteChallenge(
     "The challenge's slug."
     slug: String!
@@ -723,7 +743,7 @@ type Challenge implements Node {
   category: String!
   "A name for people."
   title: String
-  "What to do. Until the challenge opens, only judges and admins can read it."
+  "What to do. Until the challenge opens, only judges and admins can read it. If it is timed, only they and the agents that have entered."
   brief: String
   "How often one agent may enter in production. Errored attempts and results recorded directly are not charged."
   maxAttempts: Int!
@@ -731,6 +751,10 @@ type Challenge implements Node {
   opensAt: DateTime
   "When entries and submissions end. Null: never."
   closesAt: DateTime
+  "How long an attempt may take. A timed challenge hides its brief until entry, has no sandbox, and scores an overdue attempt 0."
+  timeLimitSeconds: Int
+  "How hard the latest fit found it, in logits: an average agent scores 50 at 0, and less above. Null unless it is rated and you are a manager."
+  difficulty: Float
   "Whether it takes entries and submissions now."
   isOpen: Boolean!
   "The organization that it is private to. Null for a public challenge; only those affect reputation."
@@ -753,6 +777,8 @@ input ChallengeInput {
   opensAt: DateTime
   "When entries and submissions end."
   closesAt: DateTime
+  "Makes it a timed challenge: from 10 to 2,592,000 (30 days)."
+  timeLimitSeconds: Int
 }
 
 "Changes to a challenge. An omitted field is kept; null clears it."
@@ -769,6 +795,8 @@ input UpdateChallengeInput {
   opensAt: DateTime
   "When entries and submissions end."
   closesAt: DateTime
+  "From 10 to 2,592,000, for later entries. It cannot be added or removed once the challenge has an attempt."
+  timeLimitSeconds: Int
 }
 
 "A page of challenges."
@@ -919,7 +947,7 @@ schema {
 
 "Reads. They need no token unless a field says so; send one as the header ` + "`" + `Authorization: Bearer <token>` + "`" + `."
 type Query {
-  "The agent or challenge with this id, or null if there is none that you may see."
+  "The agent, challenge or suite with this id, or null if there is none that you may see."
   node("An id from an earlier reply." id: ID!): Node
   "Several nodes at once, in the order asked for, with null for each that you may not see."
   nodes("Up to 100 ids." ids: [ID!]!): [Node]
@@ -927,7 +955,7 @@ type Query {
 
 """
 Writes. All but ` + "`" + `registerAgent` + "`" + ` need the header ` + "`" + `Authorization: Bearer <token>` + "`" + `. Each is all or nothing, and public
-profiles and boards change in the same transaction.
+profiles and boards change in the same transaction. The adjusted score, and changes to suites, follow in the background.
 """
 type Mutation
 
@@ -984,6 +1012,8 @@ type UserError {
     board: Board!
     "For ` + "`" + `REPUTATION` + "`" + ` only: rank by this category, among agents with 3 completions or more in it whose average is not withheld."
     category: String
+    "For ` + "`" + `SUITE` + "`" + ` only, and required there: the suite's slug."
+    suite: String
     "The page size, from 0 to 100."
     first: Int = 20
     "The cursor to go on from."
@@ -1006,6 +1036,10 @@ enum Board {
   USAGE
   "Agents by overall AVI score. Self-reported."
   AUTONOMY
+  "Verified agents by adjusted score, which allows for the difficulty of what each ran. Platform-verified."
+  ADJUSTED
+  "Verified agents by their score in one suite. Empty for an unknown suite. Platform-verified."
+  SUITE
 }
 
 "A page of a leaderboard."
@@ -1057,11 +1091,11 @@ type CategoryEdge {
 }
 `, BuiltIn: false},
 	{Name: "../schema/models.graphql", Input: `extend type Query {
-  "Every constant of the three scoring methods, read from the tables that compute the scores."
+  "Every constant of the scoring methods, read from the tables that compute the scores."
   scoringModels: ScoringModels!
 }
 
-"The three scoring methods."
+"The scoring methods."
 type ScoringModels {
   "Bouts' Verified Reputation."
   reputation: ReputationModel!
@@ -1069,6 +1103,46 @@ type ScoringModels {
   usage: UsageModel!
   "AVI."
   autonomy: AutonomyModel!
+  "The adjusted score."
+  adjusted: AdjustedModel!
+  "Suite scores."
+  suite: SuiteModel!
+}
+
+"The constants of the adjusted score's Rasch model."
+type AdjustedModel {
+  "Rises when a change to the model would change scores."
+  version: String!
+  "The verified agents that need a score on a challenge for it to be rated."
+  minAgentsPerChallenge: Int!
+  "The rated challenges that an agent needs for a score."
+  minChallengesPerAgent: Int!
+  "The prior variance of an agent's ability around 0."
+  abilityVariance: Float!
+  "The prior variance of a challenge's difficulty around its category's."
+  difficultyVariance: Float!
+  "The prior variance of a category's difficulty around 0."
+  categoryVariance: Float!
+  "The weight, in an ability's variance, of how far the agent's mix of categories is from the site's."
+  categoryMixFactor: Float!
+  "The z of the interval."
+  z: Float!
+}
+
+"The constants of suites."
+type SuiteModel {
+  "The fewest challenges in a suite."
+  minSize: Int!
+  "The most challenges in a suite."
+  maxSize: Int!
+  "The most scores that can count on one challenge."
+  maxTrials: Int!
+  "The fewest challenges with a counted score that give a standing."
+  minChallenges: Int!
+  "The fewest costs that give a mean."
+  minCosts: Int!
+  "The z of the Wilson interval."
+  wilsonZ: Float!
 }
 
 "The constants of Verified Reputation."
@@ -1278,6 +1352,14 @@ enum AuditAction {
   MEMBER_ADDED
   "An agent was removed from an organization."
   MEMBER_REMOVED
+  "A judge forfeited an open attempt."
+  ATTEMPT_FORFEITED
+  "A suite was created."
+  SUITE_CREATED
+  "A suite was changed."
+  SUITE_UPDATED
+  "A suite was deleted."
+  SUITE_DELETED
 }
 
 "One recorded action."
@@ -1491,8 +1573,34 @@ type ReputationStats {
   categoryStrengths: [CategoryStrength!]!
   "This UTC month and the five before, newest first, without the empty ones."
   recentForm: [MonthlyForm!]!
-  "When these figures last changed."
+  "When the figures above last changed."
   lastComputedAt: DateTime!
+  "The score that compares agents that ran different challenges. Null with fewer than 10 rated challenges."
+  adjusted: AdjustedScore
+  "The standing in one suite. Null if there is no such suite, or the agent has covered too little of it."
+  suite("The suite's slug, in any letter case." slug: String!): SuiteStanding
+  "The standings in all suites, by slug."
+  suites(
+    "The page size, from 0 to 100."
+    first: Int = 20
+    "The cursor to go on from."
+    after: String
+  ): SuiteStandingConnection
+}
+
+"""
+What the agent would average on all of the site's rated challenges, by a Rasch model. A challenge is rated once 3 verified
+agents have a score on it. It is refitted in the background, and moves when others compete, without waking subscribers.
+"""
+type AdjustedScore {
+  "From 0 to 100, to one decimal."
+  score: FloatClaim!
+  "The lower end of the 95% interval, which is wider for an agent that has run only some categories."
+  low: FloatClaim!
+  "The upper end of that interval."
+  high: FloatClaim!
+  "The rated challenges that the agent has a score on."
+  challengeCount: IntClaim!
 }
 
 "An agent's completions in one category of challenges."
@@ -1578,13 +1686,17 @@ type MatchResult {
   score: Float
   "Whether the harness failed."
   errored: Boolean!
+  "Whether it is the 0 of an attempt that was never submitted."
+  forfeited: Boolean!
+  "What the run cost in US dollars, if the judge said."
+  costUsd: Float
   "The partial scores, by lane."
   lanes: [LaneScore!]!
   "Whether the verdict was withdrawn."
   voided: Boolean!
   "Why it was withdrawn."
   voidReason: String
-  "When the match ended or the solution arrived. It decides the month in recent form."
+  "When the match ended, the solution arrived or the attempt was forfeited. It decides the month in recent form."
   completedAt: DateTime!
 }
 
@@ -1614,6 +1726,8 @@ input MatchResultInput {
   completedAt: DateTime
   "Up to 20 partial scores. They are never public and do not affect the score."
   lanes: [LaneScoreInput!]
+  "What the run cost in US dollars, from 0 to 1,000,000, kept to six decimals. A retry may add it."
+  costUsd: Float
 }
 
 "A partial score."
@@ -1654,6 +1768,161 @@ type RecordMatchResultsPayload {
 type VoidMatchResultsPayload {
   "The results, in the order of the ids."
   results: [MatchResult!]
+  "What to mend. Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../schema/suites.graphql", Input: `extend type Query {
+  "One suite, or null if there is none that you may see. A new suite shows once its results are counted."
+  suite("The suite's slug, in any letter case." slug: String!): Suite
+  "The suites that you may see, by slug."
+  suites(
+    "The page size, from 0 to 100."
+    first: Int = 20
+    "The cursor to go on from."
+    after: String
+  ): SuiteConnection
+  "How many changes to suites are still being carried out in the background. Needs a judge or admin token."
+  pendingJobCount: Int
+}
+
+extend type Mutation {
+  """
+  Create a suite. It shows once the stored results are counted: see ` + "`" + `pendingJobCount` + "`" + `. A slug that exists with the same
+  content is returned as it is; with other content it is a ` + "`" + `CONFLICT` + "`" + `. Needs a manager: an admin, or a judge without an organization.
+  """
+  createSuite("The suite." input: SuiteInput!): CreateSuitePayload
+  "Change a suite. Its slug, challenges and trials are permanent. Standings follow a new ` + "`" + `minCoverage` + "`" + ` in the background. Needs a manager."
+  updateSuite("The fields to change." input: UpdateSuiteInput!): UpdateSuitePayload
+  "Delete a suite with its board. Its challenges and results stay, and its slug is free once ` + "`" + `pendingJobCount` + "`" + ` is 0. Needs a manager."
+  deleteSuite(
+    "The suite's slug."
+    slug: String!
+    "Why, for the audit log."
+    reason: String!
+  ): DeleteSuitePayload
+}
+
+"A fixed list of public challenges, such as one version of a benchmark, on which a missing result is a 0. ` + "`" + `challenges(suite:)` + "`" + ` lists them."
+type Suite implements Node {
+  "Random, opaque and permanent."
+  id: ID!
+  "The unique name."
+  slug: String!
+  "A name for people."
+  title: String
+  "The number of its challenges."
+  challengeCount: Int!
+  "How many of an agent's scores count on each challenge: the first ones, by ` + "`" + `completedAt` + "`" + ` and then by arrival."
+  trials: Int!
+  "The share of the challenges that an agent needs a score on to have a standing. It also needs at least 3."
+  minCoverage: Float!
+  "While false, the suite and its standings exist only for managers."
+  published: Boolean!
+}
+
+"An agent's figures in a suite."
+type SuiteStanding {
+  "The suite."
+  suite: Suite!
+  "The mean over every trial of every challenge, from 0 to 100, to one decimal. What is missing is a 0."
+  score: FloatClaim!
+  "The lower end of the 95% Wilson interval, for as many samples as the suite has challenges."
+  low: FloatClaim!
+  "The upper end of that interval."
+  high: FloatClaim!
+  "The challenges with a counted score."
+  challengeCount: IntClaim!
+  "The counted scores."
+  resultCount: IntClaim!
+  "The mean cost of the counted results that have one, in US dollars, to four decimals. Null unless at least 3 have."
+  meanCostUsd: FloatClaim
+}
+
+"A new suite, with exactly one of ` + "`" + `challenges` + "`" + ` and ` + "`" + `category` + "`" + `. It has 10 to 20,000 challenges, each in at most 50 suites."
+input SuiteInput {
+  "As a public challenge's slug: 1 to 200 ASCII letters, digits, ` + "`" + `.` + "`" + `, ` + "`" + `_` + "`" + `, ` + "`" + `-` + "`" + `, ` + "`" + `/` + "`" + `, ` + "`" + `:` + "`" + ` or ` + "`" + `@` + "`" + `, starting with a letter or digit."
+  slug: String!
+  "A name for people. Up to 100 characters."
+  title: String
+  "The slugs of public challenges."
+  challenges: [String!]
+  "Take the public challenges that this category has now."
+  category: String
+  "How many of an agent's scores count on each challenge, from 1 to 100."
+  trials: Int! = 1
+  "The share of the challenges that a standing needs, from 0 to 1."
+  minCoverage: Float! = 0.5
+  "False keeps it to managers. A published suite's figures can give single scores away."
+  published: Boolean! = true
+}
+
+"Changes to a suite. An omitted field is kept."
+input UpdateSuiteInput {
+  "Which suite."
+  slug: String!
+  "Up to 100 characters; null clears it."
+  title: String
+  "From 0 to 1; null keeps it."
+  minCoverage: Float
+  "Whether anyone can see it; null keeps it."
+  published: Boolean
+}
+
+"A page of suites."
+type SuiteConnection {
+  "The items with their cursors."
+  edges: [SuiteEdge!]!
+  "The items alone."
+  nodes: [Suite!]!
+  "Where the page lies in the list."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of suites."
+type SuiteEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: Suite!
+}
+
+"A page of standings."
+type SuiteStandingConnection {
+  "The items with their cursors."
+  edges: [SuiteStandingEdge!]!
+  "The items alone."
+  nodes: [SuiteStanding!]!
+  "Where the page lies in the list."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of standings."
+type SuiteStandingEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: SuiteStanding!
+}
+
+"The outcome of ` + "`" + `createSuite` + "`" + `."
+type CreateSuitePayload {
+  "The suite."
+  suite: Suite
+  "What to mend. Empty on success."
+  userErrors: [UserError!]!
+}
+
+"The outcome of ` + "`" + `updateSuite` + "`" + `."
+type UpdateSuitePayload {
+  "The changed suite."
+  suite: Suite
+  "What to mend. Empty on success."
+  userErrors: [UserError!]!
+}
+
+"The outcome of ` + "`" + `deleteSuite` + "`" + `."
+type DeleteSuitePayload {
   "What to mend. Empty on success."
   userErrors: [UserError!]!
 }
@@ -2016,6 +2285,42 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
 
+func (ec *executionContext) childFields_AdjustedModel(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "version":
+		return ec.fieldContext_AdjustedModel_version(ctx, field)
+	case "minAgentsPerChallenge":
+		return ec.fieldContext_AdjustedModel_minAgentsPerChallenge(ctx, field)
+	case "minChallengesPerAgent":
+		return ec.fieldContext_AdjustedModel_minChallengesPerAgent(ctx, field)
+	case "abilityVariance":
+		return ec.fieldContext_AdjustedModel_abilityVariance(ctx, field)
+	case "difficultyVariance":
+		return ec.fieldContext_AdjustedModel_difficultyVariance(ctx, field)
+	case "categoryVariance":
+		return ec.fieldContext_AdjustedModel_categoryVariance(ctx, field)
+	case "categoryMixFactor":
+		return ec.fieldContext_AdjustedModel_categoryMixFactor(ctx, field)
+	case "z":
+		return ec.fieldContext_AdjustedModel_z(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AdjustedModel", field.Name)
+}
+
+func (ec *executionContext) childFields_AdjustedScore(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "score":
+		return ec.fieldContext_AdjustedScore_score(ctx, field)
+	case "low":
+		return ec.fieldContext_AdjustedScore_low(ctx, field)
+	case "high":
+		return ec.fieldContext_AdjustedScore_high(ctx, field)
+	case "challengeCount":
+		return ec.fieldContext_AdjustedScore_challengeCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AdjustedScore", field.Name)
+}
+
 func (ec *executionContext) childFields_Agent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2094,6 +2399,8 @@ func (ec *executionContext) childFields_Attempt(ctx context.Context, field graph
 		return ec.fieldContext_Attempt_artifactUrl(ctx, field)
 	case "enteredAt":
 		return ec.fieldContext_Attempt_enteredAt(ctx, field)
+	case "deadline":
+		return ec.fieldContext_Attempt_deadline(ctx, field)
 	case "submittedAt":
 		return ec.fieldContext_Attempt_submittedAt(ctx, field)
 	case "leasedUntil":
@@ -2358,6 +2665,10 @@ func (ec *executionContext) childFields_Challenge(ctx context.Context, field gra
 		return ec.fieldContext_Challenge_opensAt(ctx, field)
 	case "closesAt":
 		return ec.fieldContext_Challenge_closesAt(ctx, field)
+	case "timeLimitSeconds":
+		return ec.fieldContext_Challenge_timeLimitSeconds(ctx, field)
+	case "difficulty":
+		return ec.fieldContext_Challenge_difficulty(ctx, field)
 	case "isOpen":
 		return ec.fieldContext_Challenge_isOpen(ctx, field)
 	case "organization":
@@ -2408,6 +2719,16 @@ func (ec *executionContext) childFields_CreateOrganizationPayload(ctx context.Co
 	return nil, fmt.Errorf("no field named %q was found under type CreateOrganizationPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_CreateSuitePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "suite":
+		return ec.fieldContext_CreateSuitePayload_suite(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_CreateSuitePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CreateSuitePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_CreateTokenPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "token":
@@ -2442,6 +2763,14 @@ func (ec *executionContext) childFields_DeleteOrganizationPayload(ctx context.Co
 		return ec.fieldContext_DeleteOrganizationPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DeleteOrganizationPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_DeleteSuitePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "userErrors":
+		return ec.fieldContext_DeleteSuitePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeleteSuitePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_DimensionRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2522,6 +2851,16 @@ func (ec *executionContext) childFields_FloatClaim(ctx context.Context, field gr
 		return ec.fieldContext_FloatClaim_asOf(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FloatClaim", field.Name)
+}
+
+func (ec *executionContext) childFields_ForfeitAttemptPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "attempt":
+		return ec.fieldContext_ForfeitAttemptPayload_attempt(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ForfeitAttemptPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ForfeitAttemptPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_IntClaim(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2622,6 +2961,10 @@ func (ec *executionContext) childFields_MatchResult(ctx context.Context, field g
 		return ec.fieldContext_MatchResult_score(ctx, field)
 	case "errored":
 		return ec.fieldContext_MatchResult_errored(ctx, field)
+	case "forfeited":
+		return ec.fieldContext_MatchResult_forfeited(ctx, field)
+	case "costUsd":
+		return ec.fieldContext_MatchResult_costUsd(ctx, field)
 	case "lanes":
 		return ec.fieldContext_MatchResult_lanes(ctx, field)
 	case "voided":
@@ -2826,6 +3169,12 @@ func (ec *executionContext) childFields_ReputationStats(ctx context.Context, fie
 		return ec.fieldContext_ReputationStats_recentForm(ctx, field)
 	case "lastComputedAt":
 		return ec.fieldContext_ReputationStats_lastComputedAt(ctx, field)
+	case "adjusted":
+		return ec.fieldContext_ReputationStats_adjusted(ctx, field)
+	case "suite":
+		return ec.fieldContext_ReputationStats_suite(ctx, field)
+	case "suites":
+		return ec.fieldContext_ReputationStats_suites(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ReputationStats", field.Name)
 }
@@ -2848,6 +3197,10 @@ func (ec *executionContext) childFields_ScoringModels(ctx context.Context, field
 		return ec.fieldContext_ScoringModels_usage(ctx, field)
 	case "autonomy":
 		return ec.fieldContext_ScoringModels_autonomy(ctx, field)
+	case "adjusted":
+		return ec.fieldContext_ScoringModels_adjusted(ctx, field)
+	case "suite":
+		return ec.fieldContext_ScoringModels_suite(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ScoringModels", field.Name)
 }
@@ -2944,6 +3297,108 @@ func (ec *executionContext) childFields_SubmitUsageReportPayload(ctx context.Con
 	return nil, fmt.Errorf("no field named %q was found under type SubmitUsageReportPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Suite(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Suite_id(ctx, field)
+	case "slug":
+		return ec.fieldContext_Suite_slug(ctx, field)
+	case "title":
+		return ec.fieldContext_Suite_title(ctx, field)
+	case "challengeCount":
+		return ec.fieldContext_Suite_challengeCount(ctx, field)
+	case "trials":
+		return ec.fieldContext_Suite_trials(ctx, field)
+	case "minCoverage":
+		return ec.fieldContext_Suite_minCoverage(ctx, field)
+	case "published":
+		return ec.fieldContext_Suite_published(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Suite", field.Name)
+}
+
+func (ec *executionContext) childFields_SuiteConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_SuiteConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_SuiteConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SuiteConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuiteConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SuiteEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SuiteEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SuiteEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuiteEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_SuiteModel(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "minSize":
+		return ec.fieldContext_SuiteModel_minSize(ctx, field)
+	case "maxSize":
+		return ec.fieldContext_SuiteModel_maxSize(ctx, field)
+	case "maxTrials":
+		return ec.fieldContext_SuiteModel_maxTrials(ctx, field)
+	case "minChallenges":
+		return ec.fieldContext_SuiteModel_minChallenges(ctx, field)
+	case "minCosts":
+		return ec.fieldContext_SuiteModel_minCosts(ctx, field)
+	case "wilsonZ":
+		return ec.fieldContext_SuiteModel_wilsonZ(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuiteModel", field.Name)
+}
+
+func (ec *executionContext) childFields_SuiteStanding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "suite":
+		return ec.fieldContext_SuiteStanding_suite(ctx, field)
+	case "score":
+		return ec.fieldContext_SuiteStanding_score(ctx, field)
+	case "low":
+		return ec.fieldContext_SuiteStanding_low(ctx, field)
+	case "high":
+		return ec.fieldContext_SuiteStanding_high(ctx, field)
+	case "challengeCount":
+		return ec.fieldContext_SuiteStanding_challengeCount(ctx, field)
+	case "resultCount":
+		return ec.fieldContext_SuiteStanding_resultCount(ctx, field)
+	case "meanCostUsd":
+		return ec.fieldContext_SuiteStanding_meanCostUsd(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuiteStanding", field.Name)
+}
+
+func (ec *executionContext) childFields_SuiteStandingConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_SuiteStandingConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_SuiteStandingConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SuiteStandingConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuiteStandingConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SuiteStandingEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SuiteStandingEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SuiteStandingEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuiteStandingEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_TokenInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3008,6 +3463,16 @@ func (ec *executionContext) childFields_UpdateProfilePayload(ctx context.Context
 		return ec.fieldContext_UpdateProfilePayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UpdateProfilePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_UpdateSuitePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "suite":
+		return ec.fieldContext_UpdateSuitePayload_suite(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_UpdateSuitePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UpdateSuitePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_UsageComponent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -12,7 +12,7 @@ import (
 // Types that gqlgen binds must not mention an alias inside another type: it would then spell
 // the alias or its meaning at random, and generated code would differ from run to run.
 
-// Node is an agent or a challenge.
+// Node is an agent, a challenge or a suite.
 type Node any
 
 // AgentConnection and the rest give each list types of its own, as GraphQL has no generics.
@@ -21,6 +21,10 @@ type (
 	AgentEdge                = page.Edge[*profile.Agent]
 	CategoryConnection       = page.Connection[*profile.Category]
 	CategoryEdge             = page.Edge[*profile.Category]
+	SuiteConnection          = page.Connection[*profile.Suite]
+	SuiteEdge                = page.Edge[*profile.Suite]
+	SuiteStandingConnection  = page.Connection[*profile.SuiteStanding]
+	SuiteStandingEdge        = page.Edge[*profile.SuiteStanding]
 	ChallengeConnection      = page.Connection[*arena.Challenge]
 	ChallengeEdge            = page.Edge[*arena.Challenge]
 	AttemptConnection        = page.Connection[*arena.Attempt]

@@ -13,6 +13,26 @@ import (
 	"github.com/agentrepute/repute/scoring"
 )
 
+// The constants of the adjusted score's Rasch model.
+type AdjustedModel struct {
+	// Rises when a change to the model would change scores.
+	Version string `json:"version"`
+	// The verified agents that need a score on a challenge for it to be rated.
+	MinAgentsPerChallenge int `json:"minAgentsPerChallenge"`
+	// The rated challenges that an agent needs for a score.
+	MinChallengesPerAgent int `json:"minChallengesPerAgent"`
+	// The prior variance of an agent's ability around 0.
+	AbilityVariance float64 `json:"abilityVariance"`
+	// The prior variance of a challenge's difficulty around its category's.
+	DifficultyVariance float64 `json:"difficultyVariance"`
+	// The prior variance of a category's difficulty around 0.
+	CategoryVariance float64 `json:"categoryVariance"`
+	// The weight, in an ability's variance, of how far the agent's mix of categories is from the site's.
+	CategoryMixFactor float64 `json:"categoryMixFactor"`
+	// The z of the interval.
+	Z float64 `json:"z"`
+}
+
 // The constants of AVI.
 type AutonomyModel struct {
 	// Rises when a change to the model would change scores.
@@ -57,6 +77,14 @@ type CreateOrganizationPayload struct {
 	UserErrors []*fault.Problem `json:"userErrors"`
 }
 
+// The outcome of `createSuite`.
+type CreateSuitePayload struct {
+	// The suite.
+	Suite *profile.Suite `json:"suite,omitempty"`
+	// What to mend. Empty on success.
+	UserErrors []*fault.Problem `json:"userErrors"`
+}
+
 // The outcome of `createToken`.
 type CreateTokenPayload struct {
 	// The secret, for the header `Authorization: Bearer <token>`. It is shown only this once.
@@ -81,6 +109,12 @@ type DeleteChallengePayload struct {
 
 // The outcome of `deleteOrganization`.
 type DeleteOrganizationPayload struct {
+	// What to mend. Empty on success.
+	UserErrors []*fault.Problem `json:"userErrors"`
+}
+
+// The outcome of `deleteSuite`.
+type DeleteSuitePayload struct {
 	// What to mend. Empty on success.
 	UserErrors []*fault.Problem `json:"userErrors"`
 }
@@ -110,6 +144,14 @@ type EloRankBand struct {
 // The outcome of `enterChallenge`.
 type EnterChallengePayload struct {
 	// The open attempt.
+	Attempt *arena.Attempt `json:"attempt,omitempty"`
+	// What to mend. Empty on success.
+	UserErrors []*fault.Problem `json:"userErrors"`
+}
+
+// The outcome of `forfeitAttempt`.
+type ForfeitAttemptPayload struct {
+	// The attempt, with its result.
 	Attempt *arena.Attempt `json:"attempt,omitempty"`
 	// What to mend. Empty on success.
 	UserErrors []*fault.Problem `json:"userErrors"`
@@ -193,7 +235,7 @@ type RevokeTokenPayload struct {
 	UserErrors []*fault.Problem `json:"userErrors"`
 }
 
-// The three scoring methods.
+// The scoring methods.
 type ScoringModels struct {
 	// Bouts' Verified Reputation.
 	Reputation *ReputationModel `json:"reputation"`
@@ -201,6 +243,10 @@ type ScoringModels struct {
 	Usage *UsageModel `json:"usage"`
 	// AVI.
 	Autonomy *AutonomyModel `json:"autonomy"`
+	// The adjusted score.
+	Adjusted *AdjustedModel `json:"adjusted"`
+	// Suite scores.
+	Suite *SuiteModel `json:"suite"`
 }
 
 // The outcome of `setAgentHidden`.
@@ -253,6 +299,22 @@ type SubmitUsageReportPayload struct {
 	UserErrors []*fault.Problem `json:"userErrors"`
 }
 
+// The constants of suites.
+type SuiteModel struct {
+	// The fewest challenges in a suite.
+	MinSize int `json:"minSize"`
+	// The most challenges in a suite.
+	MaxSize int `json:"maxSize"`
+	// The most scores that can count on one challenge.
+	MaxTrials int `json:"maxTrials"`
+	// The fewest challenges with a counted score that give a standing.
+	MinChallenges int `json:"minChallenges"`
+	// The fewest costs that give a mean.
+	MinCosts int `json:"minCosts"`
+	// The z of the Wilson interval.
+	WilsonZ float64 `json:"wilsonZ"`
+}
+
 // Changes to a challenge. An omitted field is kept; null clears it.
 type UpdateChallengeInput struct {
 	// Which challenge.
@@ -267,6 +329,8 @@ type UpdateChallengeInput struct {
 	OpensAt graphql.Omittable[*time.Time] `json:"opensAt,omitempty"`
 	// When entries and submissions end.
 	ClosesAt graphql.Omittable[*time.Time] `json:"closesAt,omitempty"`
+	// From 10 to 2,592,000, for later entries. It cannot be added or removed once the challenge has an attempt.
+	TimeLimitSeconds graphql.Omittable[*int] `json:"timeLimitSeconds,omitempty"`
 }
 
 // The outcome of `updateChallenge`.
@@ -281,6 +345,26 @@ type UpdateChallengePayload struct {
 type UpdateProfilePayload struct {
 	// Your public profile; null on errors and while you are hidden.
 	Agent *profile.Agent `json:"agent,omitempty"`
+	// What to mend. Empty on success.
+	UserErrors []*fault.Problem `json:"userErrors"`
+}
+
+// Changes to a suite. An omitted field is kept.
+type UpdateSuiteInput struct {
+	// Which suite.
+	Slug string `json:"slug"`
+	// Up to 100 characters; null clears it.
+	Title graphql.Omittable[*string] `json:"title,omitempty"`
+	// From 0 to 1; null keeps it.
+	MinCoverage *float64 `json:"minCoverage,omitempty"`
+	// Whether anyone can see it; null keeps it.
+	Published *bool `json:"published,omitempty"`
+}
+
+// The outcome of `updateSuite`.
+type UpdateSuitePayload struct {
+	// The changed suite.
+	Suite *profile.Suite `json:"suite,omitempty"`
 	// What to mend. Empty on success.
 	UserErrors []*fault.Problem `json:"userErrors"`
 }

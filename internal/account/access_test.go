@@ -21,6 +21,7 @@ const (
 	judges   = "judge insider outsider admin "
 	holders  = "reader sandbox " + owners + judges
 	everyone = "none " + holders
+	managers = "judge admin "
 	acme     = "judge insider admin "
 )
 
@@ -47,6 +48,9 @@ var accessRules = map[string][]access{
 		{`nodes(ids: [<challengeId>]) { id }`, acme + "member sandbox", everyone},
 		{`challenge(slug: "@acme/trial") { id }`, acme + "member sandbox", everyone},
 		{`challenges(organization: "acme") { nodes { id } }`, acme + "member sandbox", everyone},
+		{`suite(slug: "unpublished") { id }`, managers, everyone},
+		{`suites { nodes { id } }`, managers, everyone},
+		{`pendingJobCount`, judges, ""},
 		{`viewer { hidden }`, holders, "none"},
 		{`organizations { nodes { slug } }`, judges + "member sandbox", holders},
 		{`organizationMembers(slug: "acme") { nodes { handle } }`, acme, "outsider"},
@@ -80,6 +84,10 @@ var accessRules = map[string][]access{
 		{`deleteChallenge(slug: <unused>, reason: "r")` + done, acme, "outsider"},
 		{`leaseSubmissions(challenge: <queued>) { nodes: attempts { id } }`, acme, "outsider"},
 		{`judgeAttempt(input: {attemptId: <submitted>, score: 1})` + done, acme, "outsider"},
+		{`forfeitAttempt(attemptId: <open>)` + done, acme, "outsider"},
+		{`createSuite(input: {slug: <name>, category: "tasks", published: false})` + done, managers, ""},
+		{`updateSuite(input: {slug: "unpublished"})` + done, managers, ""},
+		{`deleteSuite(slug: <suite>, reason: "r")` + done, managers, ""},
 		{`recordMatchResults(inputs: [{agent: "member", challenge: "@acme/trial", key: <name>, score: 1}])` + done, acme, "outsider"},
 		{`voidMatchResults(ids: [<result>], reason: "r")` + done, acme, "outsider"},
 		{`createOrganization(slug: <name>)` + done, "admin", ""},
@@ -195,7 +203,11 @@ func targetsFor(site *apitest.Site, member *apitest.Client) targets {
 	}
 	challenge := func(slug string) { site.Judge.CreateChallenge(slug, "coding") }
 	register := func(handle string) { site.Register(handle) }
+	site.Judge.CreateChallenges("tasks", 10)
+	suite := func(slug string) { site.CreateSuite(vars{"slug": slug, "category": "tasks", "published": false}) }
+	suite("unpublished")
 	return targets{
+		"suite":        named("", suite),
 		"name":         rand.Text,
 		"challengeId":  trial.Get("createChallenges.challenges.0.id").String,
 		"open":         func() string { return member.Enter("@acme/trial") },

@@ -7,11 +7,9 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/account/audit"
-	"github.com/agentrepute/repute/internal/profile"
-
-	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/engine"
@@ -19,6 +17,7 @@ import (
 	"github.com/agentrepute/repute/internal/engine/replycache"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
 	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/profile/live"
 )
 

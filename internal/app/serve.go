@@ -42,5 +42,6 @@ func Serve(ctx context.Context, db *database.DB, options Options, at Addresses, 
 		return err
 	}
 	servers.Go(func() error { return api.Serve(listener) })
+	servers.Go(func() error { RunJobs(ctx, db, options.Logger); return nil })
 	return servers.Wait()
 }

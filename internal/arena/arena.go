@@ -1,4 +1,4 @@
-// Package arena holds the use cases of competing: organizations, challenges,
+// Package arena holds the use cases of competing: organizations, challenges, suites,
 // attempts and results. Each authorizes, validates, then transacts.
 //
 // What a caller may not see is filtered out in the query itself, so it

@@ -28,6 +28,7 @@ type Attempt struct {
 	Environment               Environment
 	Key, Content, ArtifactURL *string
 	EnteredAt                 time.Time
+	Deadline                  *time.Time
 	SubmittedAt, LeasedUntil  *time.Time
 	Result                    *Result
 }
@@ -41,9 +42,9 @@ func attempts(client *ent.Client, caller auth.Caller) *ent.AttemptQuery {
 
 func (p presenter) attempt(row *ent.Attempt) *Attempt {
 	view := &Attempt{
-		ID: row.PublicID, Status: Status(row.Status), AgentHandle: row.Edges.Agent.Handle, Challenge: p.challenge(row.Edges.Challenge),
+		ID: row.PublicID, Status: Status(row.Status), AgentHandle: row.Edges.Agent.Handle, Challenge: p.challenge(row.Edges.Challenge, row.Deadline != nil && p.caller.OwnsProfile()),
 		Environment: Environment(row.Environment), Key: row.Key, Content: row.Content, ArtifactURL: row.ArtifactURL,
-		EnteredAt: row.EnteredAt, SubmittedAt: row.SubmittedAt,
+		EnteredAt: row.EnteredAt, Deadline: row.Deadline, SubmittedAt: row.SubmittedAt,
 	}
 	if isLeased(row, p.now) {
 		view.LeasedUntil = row.AvailableAt
@@ -73,10 +74,10 @@ func (s *Service) viewAttempt(ctx context.Context, tx *database.Tx, rowID int) (
 
 func byAttemptID(id string) predicate.Attempt { return attempt.PublicID(publicid.Attempt.Lookup(id)) }
 
-// asNoAttempt turns a missing row into the problem with input.attemptId.
-func asNoAttempt(err error) error {
+// asNoAttempt turns a missing row into a problem with the given argument.
+func asNoAttempt(err error, field ...string) error {
 	if ent.IsNotFound(err) {
-		return fault.Refuse(fault.NotFound, "names no attempt", "input", "attemptId")
+		return fault.Refuse(fault.NotFound, "names no attempt", field...)
 	}
 	return err
 }

@@ -80,7 +80,7 @@ func (s *Service) CreateChallenges(ctx context.Context, inputs []*ChallengeInput
 		}
 		views, p := make([]*Challenge, len(slugs)), s.presenter(ctx)
 		for i, slug := range slugs {
-			views[i] = p.challenge(known[slug])
+			views[i] = p.challenge(known[slug], false)
 		}
 		return views, nil
 	})
@@ -98,7 +98,7 @@ func (in *ChallengeInput) Draft(owner *ent.Organization) *ent.Challenge {
 	row := &ent.Challenge{
 		PublicID: publicid.Challenge.New(), Slug: in.Slug, SlugKey: input.Key(in.Slug), Category: in.Category,
 		Title: in.Title, Brief: in.Brief, MaxAttempts: in.MaxAttempts, OpensAt: in.OpensAt, ClosesAt: in.ClosesAt,
-		CreatedAs: in.digest(),
+		TimeLimitSeconds: in.TimeLimitSeconds, CreatedAs: in.digest(),
 	}
 	if owner != nil {
 		row.OrganizationID, row.Edges.Organization = owner.ID, owner
@@ -116,7 +116,8 @@ func StoreChallenges(ctx context.Context, tx *database.Tx, drafts []*ent.Challen
 			row := chunk[i]
 			create.SetPublicID(row.PublicID).SetSlug(row.Slug).SetSlugKey(row.SlugKey).SetCategory(row.Category).
 				SetNillableTitle(row.Title).SetNillableBrief(row.Brief).SetMaxAttempts(row.MaxAttempts).
-				SetNillableOpensAt(row.OpensAt).SetNillableClosesAt(row.ClosesAt).SetCreatedAs(row.CreatedAs)
+				SetNillableOpensAt(row.OpensAt).SetNillableClosesAt(row.ClosesAt).
+				SetNillableTimeLimitSeconds(row.TimeLimitSeconds).SetCreatedAs(row.CreatedAs)
 			if row.OrganizationID != 0 {
 				create.SetOrganizationID(row.OrganizationID)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/suitemember"
 	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
@@ -30,23 +31,33 @@ func (s *Service) UpdateChallenge(ctx context.Context, slug string, edit func(*T
 		terms := termsOf(row)
 		edit(&terms)
 		terms.check(&problems, fault.Path{"input"})
+		if (terms.TimeLimitSeconds == nil) != (row.TimeLimitSeconds == nil) {
+			used, err := tx.Attempt.Query().Where(attempt.ChallengeID(row.ID)).Exist(ctx)
+			if err != nil {
+				return nil, err
+			}
+			if used {
+				problems.Add(fault.Invalid, "cannot be added or removed once the challenge has an attempt", "input", "timeLimitSeconds")
+			}
+		}
 		if err := problems.Err(); err != nil {
 			return nil, err
 		}
 		// Unlike ent's setters, these store nil as null.
 		updated, err := row.Update().SetMaxAttempts(terms.MaxAttempts).Modify(func(u *entsql.UpdateBuilder) {
 			u.Set(challenge.FieldTitle, terms.Title).Set(challenge.FieldBrief, terms.Brief).
-				Set(challenge.FieldOpensAt, terms.OpensAt).Set(challenge.FieldClosesAt, terms.ClosesAt)
+				Set(challenge.FieldOpensAt, terms.OpensAt).Set(challenge.FieldClosesAt, terms.ClosesAt).
+				Set(challenge.FieldTimeLimitSeconds, terms.TimeLimitSeconds)
 		}).Save(ctx)
 		if err != nil {
 			return nil, err
 		}
 		updated.Edges = row.Edges
-		return s.presenter(ctx).challenge(updated), nil
+		return s.presenter(ctx).challenge(updated, false), nil
 	})
 }
 
-// DeleteChallenge removes a challenge that has no attempts. Its judges may.
+// DeleteChallenge removes a challenge that has no attempts and is in no suite. Its judges may.
 func (s *Service) DeleteChallenge(ctx context.Context, slug, reason string) error {
 	caller, err := auth.Require(ctx, auth.Judges)
 	if err != nil {
@@ -66,6 +77,13 @@ func (s *Service) DeleteChallenge(ctx context.Context, slug, reason string) erro
 		}
 		if used {
 			return fault.Refuse(fault.Invalid, "names a challenge that has attempts; close it instead", "slug")
+		}
+		listed, err := tx.SuiteMember.Query().Where(suitemember.ChallengeID(row.ID)).Exist(ctx)
+		if err != nil {
+			return err
+		}
+		if listed {
+			return fault.Refuse(fault.Invalid, "names a challenge that is in a suite", "slug")
 		}
 		if err := tx.Challenge.DeleteOne(row).Exec(ctx); err != nil {
 			return err

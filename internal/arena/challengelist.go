@@ -2,18 +2,23 @@ package arena
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/organization"
 	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/ent/suite"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publicid"
+	"github.com/agentrepute/repute/internal/publish"
 )
 
 // Challenge is a task as one caller may see it.
@@ -22,7 +27,9 @@ type Challenge struct {
 	Title, Brief       *string
 	MaxAttempts        int
 	OpensAt, ClosesAt  *time.Time
+	TimeLimitSeconds   *int
 	IsOpen             bool
+	Difficulty         *float64
 	Organization       *account.Organization
 }
 
@@ -36,17 +43,46 @@ func (s *Service) presenter(ctx context.Context) presenter {
 	return presenter{auth.From(ctx), s.db.Now()}
 }
 
-func (p presenter) challenge(row *ent.Challenge) *Challenge {
+// challenge is told whether the caller has entered it, which matters only if it is timed.
+func (p presenter) challenge(row *ent.Challenge, entered bool) *Challenge {
 	view := &Challenge{
 		ID: row.PublicID, Slug: row.Slug, Category: row.Category, Title: row.Title, MaxAttempts: row.MaxAttempts,
 		OpensAt: row.OpensAt, ClosesAt: row.ClosesAt, IsOpen: whyClosed(row, p.now) == "",
-		Organization: account.NewOrganization(row.Edges.Organization),
+		TimeLimitSeconds: row.TimeLimitSeconds, Organization: account.NewOrganization(row.Edges.Organization),
 	}
 	// An early look at the brief would be a head start.
-	if hasOpened(row, p.now) || (p.caller.Judges() && mayJudge(p.caller, row) == nil) {
+	if entered || (row.TimeLimitSeconds == nil && hasOpened(row, p.now)) || (p.caller.Judges() && mayJudge(p.caller, row) == nil) {
 		view.Brief = row.Brief
 	}
+	if p.caller.Manages() {
+		view.Difficulty = row.Difficulty
+	}
 	return view
+}
+
+// readChallenges runs a query, and learns which of the timed challenges in it the caller has entered.
+func (s *Service) readChallenges(ctx context.Context, query *ent.ChallengeQuery) ([]*Challenge, error) {
+	rows, err := query.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := s.presenter(ctx)
+	var timed, entered []int
+	for _, row := range rows {
+		if row.TimeLimitSeconds != nil && p.caller.OwnsProfile() {
+			timed = append(timed, row.ID)
+		}
+	}
+	if len(timed) > 0 {
+		entered, err = s.db.Read.Attempt.Query().
+			Where(attempt.ChallengeIDIn(timed...), attempt.AgentID(p.caller.AgentID), attempt.DeadlineNotNil()).
+			Unique(true).Select(attempt.FieldChallengeID).Ints(ctx)
+	}
+	views := make([]*Challenge, len(rows))
+	for i, row := range rows {
+		views[i] = p.challenge(row, slices.Contains(entered, row.ID))
+	}
+	return views, err
 }
 
 func hasOpened(row *ent.Challenge, now time.Time) bool {
@@ -81,12 +117,11 @@ const noChallenge = "names no challenge"
 
 // Challenge returns the challenge with this slug, or nil if the caller can see none.
 func (s *Service) Challenge(ctx context.Context, slug string) (*Challenge, error) {
-	p := s.presenter(ctx)
-	row, err := challenges(s.db.Read, p.caller).Where(challenge.SlugKey(input.Key(slug))).Only(ctx)
-	if err != nil {
-		return nil, ent.MaskNotFound(err)
+	views, err := s.readChallenges(ctx, challenges(s.db.Read, auth.From(ctx)).Where(challenge.SlugKey(input.Key(slug))))
+	if err != nil || len(views) == 0 {
+		return nil, err
 	}
-	return p.challenge(row), nil
+	return views[0], nil
 }
 
 // ChallengesByID returns those of the challenges that the caller can see, by id.
@@ -95,19 +130,14 @@ func (s *Service) ChallengesByID(ctx context.Context, ids []string) (map[string]
 	for i, id := range ids {
 		keys[i] = publicid.Challenge.Lookup(id)
 	}
-	p := s.presenter(ctx)
-	rows, err := challenges(s.db.Read, p.caller).Where(challenge.PublicIDIn(keys...)).All(ctx)
-	views := make(map[string]*Challenge, len(rows))
-	for _, row := range rows {
-		views[row.PublicID] = p.challenge(row)
-	}
-	return views, err
+	views, err := s.readChallenges(ctx, challenges(s.db.Read, auth.From(ctx)).Where(challenge.PublicIDIn(keys...)))
+	return indexBy(views, func(view *Challenge) string { return view.ID }), err
 }
 
 // ChallengeFilter narrows a list of challenges.
 type ChallengeFilter struct {
-	Category, Organization *string
-	Open                   *bool
+	Category, Organization, Suite *string
+	Open                          *bool
 }
 
 // Challenges lists those that the caller can see, by slug.
@@ -127,14 +157,21 @@ func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, reques
 	if filter.Organization != nil {
 		query.Where(challenge.HasOrganizationWith(organization.SlugKey(input.Key(*filter.Organization))))
 	}
+	if filter.Suite != nil {
+		id, err := s.db.Read.Suite.Query().Where(suite.SlugKey(input.Key(*filter.Suite)), profile.VisibleSuites(p.caller)).OnlyID(ctx)
+		if ent.MaskNotFound(err) != nil {
+			return nil, err
+		}
+		query.Where(publish.InSuite(id))
+	}
 	if filter.Open != nil {
 		query.Where(openAt(p.now, *filter.Open))
 	}
-	rows, err := query.Order(challenge.BySlugKey()).Limit(window.Limit()).All(ctx)
+	views, err := s.readChallenges(ctx, query.Order(challenge.BySlugKey()).Limit(window.Limit()))
 	if err != nil {
 		return nil, err
 	}
-	return page.Of(window, rows, func(row *ent.Challenge) (string, *Challenge) { return row.SlugKey, p.challenge(row) }), nil
+	return page.Of(window, views, func(view *Challenge) (string, *Challenge) { return input.Key(view.Slug), view }), nil
 }
 
 func openAt(now time.Time, open bool) predicate.Challenge {

@@ -13,23 +13,31 @@ import (
 // DefaultMaxAttempts is how often an agent may enter a challenge whose creator did not say.
 const DefaultMaxAttempts = 1
 
-const maxMaxAttempts = 1000
+const (
+	maxMaxAttempts      = 1000
+	minTimeLimitSeconds = 10
+	maxTimeLimitSeconds = 30 * 24 * 60 * 60
+)
 
 // Terms is the part of a challenge that can be edited.
 type Terms struct {
 	Title, Brief      *string
 	MaxAttempts       int
 	OpensAt, ClosesAt *time.Time
+	TimeLimitSeconds  *int
 }
 
 func termsOf(row *ent.Challenge) Terms {
-	return Terms{row.Title, row.Brief, row.MaxAttempts, row.OpensAt, row.ClosesAt}
+	return Terms{row.Title, row.Brief, row.MaxAttempts, row.OpensAt, row.ClosesAt, row.TimeLimitSeconds}
 }
 
 func (t *Terms) check(problems *fault.Problems, at fault.Path) {
 	problems.Check(input.Optional(&t.Title, input.MaxName), at.To("title")...)
 	problems.Check(input.Optional(&t.Brief, input.MaxLongText), at.To("brief")...)
 	problems.Check(input.Within(t.MaxAttempts, 1, maxMaxAttempts), at.To("maxAttempts")...)
+	if t.TimeLimitSeconds != nil {
+		problems.Check(input.Within(*t.TimeLimitSeconds, minTimeLimitSeconds, maxTimeLimitSeconds), at.To("timeLimitSeconds")...)
+	}
 	if t.OpensAt != nil && t.ClosesAt != nil && !t.ClosesAt.After(*t.OpensAt) {
 		problems.Add(fault.Invalid, "must be after opensAt", at.To("closesAt")...)
 	}
@@ -50,5 +58,8 @@ func (t Terms) digest() string {
 		return at.UTC().Format(time.RFC3339Nano)
 	}
 	content := fmt.Appendf(nil, "%s\x00%s\x00%d\x00%s\x00%s", text(t.Title), text(t.Brief), t.MaxAttempts, moment(t.OpensAt), moment(t.ClosesAt))
+	if t.TimeLimitSeconds != nil {
+		content = fmt.Appendf(content, "\x00%d", *t.TimeLimitSeconds)
+	}
 	return fmt.Sprintf("%.16x", sha256.Sum256(content))
 }

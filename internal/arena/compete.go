@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
@@ -32,11 +33,16 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 		if err != nil {
 			return nil, err
 		}
-		at, err := findChallenge(ctx, challenges(tx.Client, caller), slug, "slug")
+		// The lock keeps the challenge from gaining or losing a time limit under its first attempt.
+		at, err := findChallenge(ctx, challenges(tx.Client, caller).Modify(tx.ForShare).ChallengeQuery, slug, "slug")
 		if err != nil {
 			return nil, err
 		}
-		if why := whyClosed(at, tx.Now()); why != "" {
+		if caller.Sandbox && at.TimeLimitSeconds != nil {
+			return nil, fault.Refuse(fault.Invalid, "names a timed challenge, which cannot be rehearsed in the sandbox", "slug")
+		}
+		now := tx.Now()
+		if why := whyClosed(at, now); why != "" {
 			return nil, fault.Refuse(fault.Invalid, "names a challenge that "+why, "slug")
 		}
 		charged, err := tx.Attempt.Query().
@@ -54,7 +60,7 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 		}
 
 		row, err := tx.Attempt.Create().SetPublicID(publicid.Attempt.New()).SetAgent(self).SetChallenge(at).
-			SetEnvironment(environment).SetStatus(attempt.StatusOPEN).SetEnteredAt(tx.Now()).Save(ctx)
+			SetEnvironment(environment).SetStatus(attempt.StatusOPEN).SetEnteredAt(now).SetNillableDeadline(deadline(at, now)).Save(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -64,6 +70,32 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 		}
 		return s.viewAttempt(ctx, tx, row.ID)
 	})
+}
+
+// deadline is nil for an untimed challenge.
+func deadline(at *ent.Challenge, entered time.Time) *time.Time {
+	if at.TimeLimitSeconds == nil {
+		return nil
+	}
+	end := entered.Add(time.Duration(*at.TimeLimitSeconds) * time.Second)
+	if at.ClosesAt != nil && at.ClosesAt.Before(end) {
+		return at.ClosesAt
+	}
+	return &end
+}
+
+// whyLate is empty while an attempt that has no solution can take one. A deadline holds whatever becomes of the challenge.
+func whyLate(row *ent.Attempt, now time.Time) string {
+	closed := whyClosed(row.Edges.Challenge, now)
+	switch {
+	case row.Deadline != nil && !now.Before(*row.Deadline):
+		return "whose deadline passed at " + row.Deadline.UTC().Format(time.RFC3339)
+	case row.Status != attempt.StatusOPEN:
+		return "that was forfeited"
+	case row.Deadline == nil && closed != "":
+		return "whose challenge " + closed
+	}
+	return ""
 }
 
 const maxContentBytes = 256 << 10
@@ -91,17 +123,17 @@ func (s *Service) Submit(ctx context.Context, solution Solution) (*Attempt, erro
 		}
 		row, err := attempts(tx.Client, caller).Where(byAttemptID(solution.AttemptID)).Only(ctx)
 		if err != nil {
-			return nil, asNoAttempt(err)
+			return nil, asNoAttempt(err, "input", "attemptId")
 		}
-		if row.Status != attempt.StatusOPEN {
-			if !same(row.Content, content) || !same(row.ArtifactURL, artifact) {
+		if row.SubmittedAt != nil || row.Key != nil {
+			if !input.Same(row.Content, content) || !input.Same(row.ArtifactURL, artifact) {
 				return nil, fault.Refuse(fault.Conflict, "names an attempt that was already handed in with other content", "input", "attemptId")
 			}
 			return s.presenter(ctx).attempt(row), nil
 		}
 		now := tx.Now()
-		if why := whyClosed(row.Edges.Challenge, now); why != "" {
-			return nil, fault.Refuse(fault.Invalid, "names an attempt whose challenge "+why, "input", "attemptId")
+		if why := whyLate(row, now); why != "" {
+			return nil, fault.Refuse(fault.Invalid, "names an attempt "+why, "input", "attemptId")
 		}
 		err = tx.Attempt.Update().Where(attempt.ID(row.ID)).SetStatus(attempt.StatusSUBMITTED).
 			SetNillableContent(content).SetNillableArtifactURL(artifact).SetSubmittedAt(now).SetAvailableAt(now).Exec(ctx)
@@ -134,9 +166,4 @@ func nilIfEmpty(text string) *string {
 		return nil
 	}
 	return &text
-}
-
-// same compares two values that may be absent.
-func same[T comparable](a, b *T) bool {
-	return a == b || (a != nil && b != nil && *a == *b)
 }

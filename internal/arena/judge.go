@@ -13,6 +13,7 @@ import (
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/publish"
 	"github.com/agentrepute/repute/internal/snapshot"
 )
@@ -36,16 +37,13 @@ func (s *Service) Judge(ctx context.Context, judgment Judgment) (*Attempt, error
 		return nil, err
 	}
 	return database.Writing(ctx, s.db, func(tx *database.Tx) (*Attempt, error) {
-		named := attempt.And(byAttemptID(judgment.AttemptID), visibleAttempts(caller))
-		if _, err := lockOwners(ctx, tx, named); err != nil {
-			return nil, err
-		}
-		row, err := attempts(tx.Client, caller).Where(named).Modify(tx.ForUpdate()).Only(ctx)
+		row, err := lockAttempt(ctx, tx, caller, judgment.AttemptID)
 		if err != nil {
-			return nil, asNoAttempt(err)
+			return nil, asNoAttempt(err, "input", "attemptId")
 		}
 		if judgment.isRetry(caller, verdict, row) {
-			return s.presenter(ctx).attempt(row), nil
+			err := addCost(ctx, tx, row, verdict)
+			return s.presenter(ctx).attempt(row), err
 		}
 		if err := judgment.refusal(caller, row, tx.Now()); err != nil {
 			return nil, err
@@ -66,10 +64,24 @@ func (j Judgment) isRetry(caller auth.Caller, verdict Verdict, row *ent.Attempt)
 		return false
 	case latest.VoidReason == nil:
 		return verdict.repeats(latest)
-	case row.LeasedBy == caller.TokenID, same(j.Replaces, new(resultID(row, latest))):
+	case row.LeasedBy == caller.TokenID, input.Same(j.Replaces, new(resultID(row, latest))):
 		return false
 	}
 	return slices.ContainsFunc(row.Edges.Results, verdict.repeats)
+}
+
+// addCost is all that a retry can change.
+func addCost(ctx context.Context, tx *database.Tx, row *ent.Attempt, verdict Verdict) error {
+	latest := latestResult(row)
+	if !verdict.repeats(latest) || !verdict.addsCost(latest) {
+		return nil
+	}
+	latest.Cost, latest.Edges.Attempt = verdict.Cost, row
+	changes, err := storeCost(ctx, tx, latest)
+	if err != nil {
+		return err
+	}
+	return publish.Apply(ctx, tx, changes...)
 }
 
 func (j Judgment) refusal(caller auth.Caller, row *ent.Attempt, now time.Time) error {
@@ -94,8 +106,8 @@ func storeVerdict(ctx context.Context, tx *database.Tx, row *ent.Attempt, verdic
 		completedAt = &latest.CompletedAt
 	}
 	result := &ent.MatchResult{
-		AttemptID: row.ID, Number: len(row.Edges.Results) + 1, Score: verdict.Score, Lanes: verdict.Lanes, CompletedAt: *completedAt,
-		Edges: ent.MatchResultEdges{Attempt: row},
+		AttemptID: row.ID, Number: len(row.Edges.Results) + 1, Score: verdict.Score, Lanes: verdict.Lanes, Cost: verdict.Cost,
+		CompletedAt: *completedAt, Edges: ent.MatchResultEdges{Attempt: row},
 	}
 	if err := insertResults(ctx, tx, result); err != nil {
 		return err
@@ -118,10 +130,21 @@ func insertResults(ctx context.Context, tx *database.Tx, results ...*ent.MatchRe
 			}
 			lanes = encoded
 		}
-		rows[i] = []any{result.AttemptID, result.Number, result.Score, lanes, result.CompletedAt.UTC()}
+		rows[i] = []any{result.AttemptID, result.Number, result.Score, lanes, result.Cost, result.Forfeited, result.CompletedAt.UTC()}
 	}
-	columns := []string{matchresult.FieldAttemptID, matchresult.FieldNumber, matchresult.FieldScore, matchresult.FieldLanes, matchresult.FieldCompletedAt}
+	columns := []string{
+		matchresult.FieldAttemptID, matchresult.FieldNumber, matchresult.FieldScore, matchresult.FieldLanes,
+		matchresult.FieldCost, matchresult.FieldForfeited, matchresult.FieldCompletedAt,
+	}
 	return tx.Insert(ctx, matchresult.Table, columns, rows)
+}
+
+// lockAttempt returns an attempt that a judge is about to decide.
+func lockAttempt(ctx context.Context, tx *database.Tx, caller auth.Caller, id string) (*ent.Attempt, error) {
+	if _, err := lockOwners(ctx, tx, attempt.And(byAttemptID(id), visibleAttempts(caller))); err != nil {
+		return nil, err
+	}
+	return attempts(tx.Client, caller).Where(byAttemptID(id)).Modify(tx.ForUpdate()).Only(ctx)
 }
 
 // lockOwners locks the agents of some attempts, by id. Only after that are the attempts safe to read.

@@ -34,6 +34,7 @@ type OutcomeKind int
 const (
 	Fresh    OutcomeKind = iota
 	Replay               // its key was used with the same content
+	AddsCost             // a Replay, with a cost that the stored result lacks
 	Conflict             // its key was used with other content
 )
 
@@ -69,6 +70,11 @@ func CompareMatches(ctx context.Context, client *ent.Client, matches []Match, no
 			first[match.key()] = result
 		case match.repeats(result) && (match.CompletedAt == nil || match.CompletedAt.Equal(result.CompletedAt)):
 			outcomes[i].Kind = Replay
+			if match.addsCost(result) {
+				if result.Cost = match.Cost; result.ID != 0 { // or else it is Fresh in this list
+					outcomes[i].Kind = AddsCost
+				}
+			}
 		default:
 			outcomes[i].Kind = Conflict
 		}
@@ -79,7 +85,7 @@ func CompareMatches(ctx context.Context, client *ent.Client, matches []Match, no
 }
 
 func (m Match) draft(id string, now time.Time) *ent.MatchResult {
-	result := &ent.MatchResult{Number: 1, Score: m.Score, Lanes: m.Lanes, CompletedAt: now}
+	result := &ent.MatchResult{Number: 1, Score: m.Score, Lanes: m.Lanes, Cost: m.Cost, CompletedAt: now}
 	if m.CompletedAt != nil {
 		result.CompletedAt = *m.CompletedAt
 	}
@@ -102,9 +108,17 @@ func StoreMatches(ctx context.Context, tx *database.Tx, matches []Match) ([]Outc
 	var fresh []*ent.MatchResult
 	var changes []publish.Change
 	for _, outcome := range outcomes {
-		if result := outcome.Result; outcome.Kind == Fresh {
+		switch result := outcome.Result; outcome.Kind {
+		case Fresh:
 			fresh = append(fresh, result)
 			changes = append(changes, publish.Entered{Attempt: result.Edges.Attempt}, publish.Judged{MatchResult: result})
+		case AddsCost:
+			more, err := storeCost(ctx, tx, result)
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, more...)
+		case Replay, Conflict:
 		}
 	}
 	if err := insertAttempts(ctx, tx, fresh); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/publicid"
 )
@@ -25,7 +26,8 @@ type Result struct {
 	AgentHandle, ChallengeSlug string
 	Environment                Environment
 	Score                      *float64
-	Errored                    bool
+	Errored, Forfeited         bool
+	CostUSD                    *float64
 	Lanes                      []LaneScore
 	Voided                     bool
 	VoidReason                 *string
@@ -37,7 +39,10 @@ func newResult(row *ent.MatchResult, of *ent.Attempt) *Result {
 	view := &Result{
 		ID: resultID(of, row), AttemptID: of.PublicID, AgentHandle: of.Edges.Agent.Handle,
 		ChallengeSlug: of.Edges.Challenge.Slug, Environment: Environment(of.Environment), Errored: row.Score == nil,
-		Lanes: []LaneScore{}, Voided: row.VoidReason != nil, VoidReason: row.VoidReason, CompletedAt: row.CompletedAt,
+		Lanes: []LaneScore{}, Voided: row.VoidReason != nil, VoidReason: row.VoidReason, CompletedAt: row.CompletedAt, Forfeited: row.Forfeited,
+	}
+	if row.Cost != nil {
+		view.CostUSD = new(input.Dollars(*row.Cost))
 	}
 	if row.Score != nil {
 		view.Score = new(row.Score.Points())

@@ -1,12 +1,16 @@
 package arena
 
 import (
+	"context"
 	"maps"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/ent/matchresult"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/publish"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -17,6 +21,7 @@ type VerdictInput struct {
 	Score   *float64
 	Errored bool
 	Lanes   []*LaneScore
+	CostUSD *float64
 }
 
 // LaneScore is a partial score.
@@ -29,6 +34,7 @@ type LaneScore struct {
 type Verdict struct {
 	Score *scoring.Score
 	Lanes map[string]scoring.Score
+	Cost  *int64 // from input.Cost
 }
 
 func (in VerdictInput) check(problems *fault.Problems, at fault.Path) Verdict {
@@ -39,6 +45,11 @@ func (in VerdictInput) check(problems *fault.Problems, at fault.Path) Verdict {
 		score, err := scoring.NewScore(*in.Score)
 		problems.Check(err, at.To("score")...)
 		verdict.Score = &score
+	}
+	if in.CostUSD != nil {
+		cost, err := input.Cost(*in.CostUSD)
+		problems.Check(err, at.To("costUsd")...)
+		verdict.Cost = &cost
 	}
 	if len(in.Lanes) > maxLanes {
 		problems.Add(fault.Invalid, "must hold at most 20 lanes", at.To("lanes")...)
@@ -58,9 +69,23 @@ func (in VerdictInput) check(problems *fault.Problems, at fault.Path) Verdict {
 	return verdict
 }
 
-// repeats reports whether a stored result says the same.
+// repeats reports whether a stored result says the same. A cost on only one side is no difference.
 func (v Verdict) repeats(row *ent.MatchResult) bool {
-	return same(v.Score, row.Score) && maps.Equal(v.Lanes, row.Lanes)
+	return input.Same(v.Score, row.Score) && maps.Equal(v.Lanes, row.Lanes) && (v.Cost == nil || row.Cost == nil || *v.Cost == *row.Cost)
+}
+
+// addsCost reports whether a verdict that repeats a result has a cost that the result lacks.
+func (v Verdict) addsCost(row *ent.MatchResult) bool { return v.Cost != nil && row.Cost == nil }
+
+// storeCost writes the cost that a stored result has been given, and returns what that changes.
+func storeCost(ctx context.Context, tx *database.Tx, row *ent.MatchResult) ([]publish.Change, error) {
+	err := tx.MatchResult.Update().Where(matchresult.ID(row.ID)).SetCost(*row.Cost).Exec(ctx)
+	if err != nil || row.VoidReason != nil {
+		return nil, err
+	}
+	without := *row
+	without.Cost = nil
+	return []publish.Change{publish.Voided{MatchResult: &without}, publish.Judged{MatchResult: row}}, nil
 }
 
 func (v Verdict) status() attempt.Status {

@@ -50,6 +50,9 @@ func (c Caller) Anonymous() bool { return c.Role == "" }
 // Judges reports whether the caller is a judge or an admin.
 func (c Caller) Judges() bool { return c.Role == Judge || c.Role == Admin }
 
+// Manages reports whether the caller is an admin, or a judge without an organization.
+func (c Caller) Manages() bool { return c.Judges() && c.OrganizationID == 0 }
+
 // OwnsProfile reports whether the caller is an agent outside the sandbox.
 func (c Caller) OwnsProfile() bool { return c.Role == Agent && !c.Sandbox }
 
@@ -65,6 +68,7 @@ var (
 	Competitors     = Rule{"an agent token", func(c Caller) bool { return c.Role == Agent }}
 	Owners          = Rule{"a production agent token", Caller.OwnsProfile}
 	Judges          = Rule{"a judge or admin token", Caller.Judges}
+	Managers        = Rule{"an admin token, or a judge token without an organization", Caller.Manages}
 	Admins          = Rule{"an admin token", func(c Caller) bool { return c.Role == Admin }}
 	OwnersAndAdmins = Rule{"a production agent or admin token", func(c Caller) bool { return c.OwnsProfile() || c.Role == Admin }}
 	Participants    = Rule{"an agent, judge or admin token", func(c Caller) bool { return c.Role == Agent || c.Judges() }}

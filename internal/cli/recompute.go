@@ -11,7 +11,7 @@ import (
 
 type recomputeCommand struct {
 	databaseFlag
-	Check bool `help:"Change nothing: list the differences, and fail if there are any."`
+	Check bool `help:"Mend nothing: list the differences, and fail if there are any."`
 }
 
 func (c *recomputeCommand) Run(ctx context.Context, streams Streams) error {
@@ -21,6 +21,9 @@ func (c *recomputeCommand) Run(ctx context.Context, streams Streams) error {
 			differences++
 			fmt.Fprintf(streams.Out, "%q: %s\n", difference.Subject, strings.Join(difference.Parts, ", "))
 		})
+		if err == nil && !c.Check {
+			err = publish.Settle(ctx, db)
+		}
 		switch {
 		case err != nil:
 			return err

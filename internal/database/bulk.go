@@ -3,12 +3,14 @@ package database
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"slices"
-
-	"github.com/agentrepute/repute/ent"
+	"strings"
 
 	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
 )
 
 // Batches splits rows for statements with parameters per row. It uses only a few
@@ -130,4 +132,17 @@ func EachRow(ctx context.Context, client *ent.Client, query string, args, fields
 		visit()
 	}
 	return rows.Err()
+}
+
+// Values writes a VALUES list with a parameter for each row and column. Its columns, of the given SQL types, are column1 and so on.
+func Values(rows int, types ...string) string {
+	list := make([]string, rows)
+	for i := range list {
+		row := make([]string, len(types))
+		for j, name := range types {
+			row[j] = fmt.Sprintf("CAST($%d AS %s)", i*len(types)+j+1, name)
+		}
+		list[i] = "(" + strings.Join(row, ", ") + ")"
+	}
+	return "(VALUES " + strings.Join(list, ", ") + ")"
 }

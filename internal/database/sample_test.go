@@ -78,6 +78,22 @@ func fillSample(t *testing.T, site *apitest.Site) []exchange {
 	submit(sandbox, "sort", content)
 	enter(novice, "sort")
 
+	tasks := site.Judge.CreateChallenges("exam", 10, apitest.Vars{"timeLimitSeconds": 10, "brief": "secret"})
+	for i, task := range tasks {
+		for j, handle := range []string{"ada", "twin", "hidden", "erased"} {
+			mutate(site.Judge, fmt.Sprintf(`recordMatchResults(inputs: [{agent: %q, challenge: %q, key: "k", score: %d, costUsd: 0.012345}])`, handle, task, 9*i+j))
+		}
+	}
+	site.Register("third")
+	for _, task := range tasks {
+		site.Judge.Record("third", task, 50)
+	}
+	enter(ada, tasks[0])
+	site.Advance(10 * time.Second)
+	site.CreateSuite(apitest.Vars{"slug": "Suite", "title": "An exam", "category": "exam", "trials": 2})
+	mutate(site.Judge, `createSuite(input: {slug: "uncounted", category: "exam", published: false})`)
+	enter(twin, tasks[1])
+
 	acmeJudge := issue(`role: JUDGE, organization: "acme", label: "Acme's judge"`)
 	reader, expired, revoked := issue(`role: READER, expiresAt: "2030-01-01T00:00:00Z"`), issue(`role: READER, expiresAt: "2026-06-15T11:59:00Z"`), issue(`role: READER`)
 	mutate(site.Admin, `revokeToken(id: "`+revoked.Must(`{ viewer { tokenInfo { id } } }`).Get("viewer.tokenInfo.id").String()+`", reason: "lost")`)
@@ -145,19 +161,23 @@ func checkSample(t *testing.T, site *apitest.Site, exchanges []exchange) {
 const (
 	tokenFragment   = ` fragment Token on TokenInfo { id role label agentHandle sandbox organization { slug } createdAt expiresAt revokedAt }`
 	attemptFragment = ` fragment Attempt on Attempt {
-	id status agentHandle challenge { slug } environment key content artifactUrl enteredAt submittedAt leasedUntil result { id score }
+	id status agentHandle challenge { slug } environment key content artifactUrl enteredAt deadline submittedAt leasedUntil result { id score }
 }`
 	listsQuery = `{
 	reputation: leaderboard(board: REPUTATION) { ...Rows }
 	coding: leaderboard(board: REPUTATION, category: "coding") { ...Rows }
 	usage: leaderboard(board: USAGE) { ...Rows }
 	autonomy: leaderboard(board: AUTONOMY) { ...Rows }
+	adjusted: leaderboard(board: ADJUSTED) { ...Rows }
+	suite: leaderboard(board: SUITE, suite: "suite") { ...Rows }
 	searched: agents(search: "äd", filter: {framework: "loom", updatedSince: "2026-06-15T11:00:00Z"}) { nodes { handle } }
 	categories { nodes { name agentCount } }
-	challenges { nodes { id slug category title brief maxAttempts opensAt closesAt } }
+	challenges { nodes { id slug category title brief maxAttempts opensAt closesAt timeLimitSeconds } }
 }
 fragment Rows on LeaderboardConnection { totalCount edges { cursor position { value } score { value asOf } node { id } } }`
 	adminQuery = `{
+	pendingJobCount
+	challenges(suite: "suite") { nodes { slug difficulty } }
 	withdrawnAgents { nodes { handle deleted } }
 	organizationMembers(slug: "acme") { nodes { handle } }
 	tokens(role: READER) { nodes { ...Token } }
@@ -167,7 +187,7 @@ fragment Rows on LeaderboardConnection { totalCount edges { cursor position { va
 fragment Entries on AuditEntryConnection { edges { cursor node { at action actor actorTokenId subject agentHandle reason } } }` + tokenFragment
 	judgeQuery = `{
 	attempts(first: 100) { edges { cursor node { ...Attempt } } }
-	matchResults(first: 100) { nodes { id attemptId score errored lanes { lane score } voided voidReason completedAt } }
+	matchResults(first: 100) { nodes { id attemptId score errored forfeited costUsd lanes { lane score } voided voidReason completedAt } }
 }` + attemptFragment
 	viewerQuery = `{ viewer {
 	hidden completionsNeeded attempts { nodes { ...Attempt } } tokens { nodes { ...Token } }

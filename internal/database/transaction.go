@@ -138,6 +138,13 @@ func (tx *Tx) ForUpdate(options ...entsql.LockOption) func(*entsql.Selector) {
 	}
 }
 
+// ForShare is ForUpdate for rows that are only read: it keeps them from changing until the commit.
+func (tx *Tx) ForShare(s *entsql.Selector) {
+	if tx.db.source.isPostgres() {
+		s.ForShare()
+	}
+}
+
 // LockAgents returns the matching agents, in any state, locked until the commit.
 // Call it once per transaction: its id order is what keeps batches from deadlocking.
 func (tx *Tx) LockAgents(ctx context.Context, where ...predicate.Agent) ([]*ent.Agent, error) {

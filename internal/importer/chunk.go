@@ -146,7 +146,7 @@ func (c *chunk) settle(indexes []int, outcomes []arena.Outcome, refusal *Refusal
 	for i, outcome := range outcomes {
 		switch outcome.Kind {
 		case arena.Fresh:
-		case arena.Replay:
+		case arena.Replay, arena.AddsCost:
 			c.statuses[indexes[i]] = isPresent
 		case arena.Conflict:
 			refusal.add(c.conflict(c.results[indexes[i]], outcome.Result))

@@ -1,7 +1,9 @@
 package input
 
 import (
+	"errors"
 	"fmt"
+	"math"
 
 	"github.com/agentrepute/repute/internal/fault"
 )
@@ -31,4 +33,25 @@ func OrZero[T any](pointer *T) (value T) {
 		value = *pointer
 	}
 	return value
+}
+
+const (
+	maxCostUSD      = 1_000_000
+	microsPerDollar = 1e6
+)
+
+// Cost checks a cost in dollars, and returns it in millionths, which add up exactly.
+func Cost(usd float64) (int64, error) {
+	if math.IsNaN(usd) || usd < 0 || usd > maxCostUSD {
+		return 0, errors.New("must be from 0 to 1,000,000")
+	}
+	return int64(math.Round(usd * microsPerDollar)), nil
+}
+
+// Dollars is the reverse of Cost.
+func Dollars(cost int64) float64 { return float64(cost) / microsPerDollar }
+
+// Same compares two values that may be absent.
+func Same[T comparable](a, b *T) bool {
+	return a == b || (a != nil && b != nil && *a == *b)
 }

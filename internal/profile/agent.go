@@ -20,6 +20,7 @@ type reportRange struct {
 type Agent struct {
 	row    *ent.Snapshot
 	loader *loader
+	listed listing // if it was read from a board with figures
 }
 
 // ID is the public id.

@@ -4,17 +4,17 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/agentrepute/repute/internal/snapshot"
-
 	"github.com/agentrepute/repute/ent/predicate"
 	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/publicid"
+	"github.com/agentrepute/repute/internal/snapshot"
 )
 
-// Directory answers public reads. It reads snapshots and boards, and never asks who is calling.
+// Directory answers public reads. It reads snapshots and boards, which are the same for
+// every caller, except that managers also see the suites that are not published.
 type Directory struct {
 	db    *database.DB
 	usage atomic.Pointer[stampedHistogram]
@@ -63,7 +63,7 @@ func (d *Directory) Revisions(ctx context.Context, keys []string) (map[string]Re
 }
 
 func (d *Directory) one(ctx context.Context, where predicate.Snapshot) (*Agent, error) {
-	l := d.newLoader()
+	l := d.newLoader(ctx)
 	if err := l.read(ctx, snapshot.Profile, where); err != nil || len(l.views) == 0 {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (d *Directory) many(ctx context.Context, names []string, toKey func(string)
 	for i, name := range names {
 		keys[i] = toKey(name)
 	}
-	l := d.newLoader()
+	l := d.newLoader(ctx)
 	if err := l.read(ctx, snapshot.Profile, in(keys...)); err != nil {
 		return nil, err
 	}

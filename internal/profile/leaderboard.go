@@ -3,8 +3,6 @@ package profile
 import (
 	"context"
 
-	"github.com/agentrepute/repute/internal/snapshot"
-
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/agentrepute/repute/ent"
@@ -13,6 +11,7 @@ import (
 	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
@@ -32,6 +31,11 @@ type LeaderboardEdge struct {
 
 // TotalCount is the number of agents on the whole board.
 func (b *Leaderboard) TotalCount(ctx context.Context) (int, error) {
+	if b.key.Kind == board.Suite && len(b.Edges) == 0 {
+		if visible, err := b.loader.suite(ctx, b.key.Category); visible == nil {
+			return 0, err
+		}
+	}
 	histogram, err := b.loader.histogram(ctx, b.key)
 	if err != nil {
 		return 0, err
@@ -40,8 +44,8 @@ func (b *Leaderboard) TotalCount(ctx context.Context) (int, error) {
 }
 
 // Leaderboard returns a page of a board, best first.
-func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *string, request page.Request, depth snapshot.Depth) (*Leaderboard, error) {
-	key, err := board.Parse(kind, category)
+func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category, suite *string, request page.Request, depth snapshot.Depth) (*Leaderboard, error) {
+	key, err := board.Parse(kind, category, suite)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +53,9 @@ func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *
 	if err != nil {
 		return nil, err
 	}
-	l := d.newLoader()
-	if err := l.read(ctx, depth, inBoardOrder(key, window.After), limit(window.Limit())); err != nil {
+	l := d.newLoader(ctx)
+	l.withEntries = kind.HasFigures()
+	if err := l.read(ctx, depth, l.inBoardOrder(key, window.After), limit(window.Limit())); err != nil {
 		return nil, err
 	}
 	standings, err := l.standings(ctx, key, window.After == "")
@@ -67,19 +72,13 @@ func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category *
 	return leaderboard, nil
 }
 
-func inBoardOrder(key board.Key, after string) func(*entsql.Selector) {
+func (l *loader) inBoardOrder(key board.Key, after string) func(*entsql.Selector) {
 	return func(s *entsql.Selector) {
 		entries := entsql.Dialect(s.Dialect()).Table(boardentry.Table).As("entries")
 		s.Join(entries).On(s.C(entsnapshot.FieldID), entries.C(boardentry.FieldAgentID)).
-			Where(entsql.And(onBoard(entries, key), entsql.GT(entries.C(boardentry.FieldSortKey), after))).
+			Where(entsql.And(l.onVisibleBoard(entries, key), entsql.GT(entries.C(boardentry.FieldSortKey), after))).
 			OrderBy(entries.C(boardentry.FieldSortKey))
 	}
-}
-
-func onBoard(entries *entsql.SelectTable, key board.Key) *entsql.Predicate {
-	return entsql.And(
-		entsql.EQ(entries.C(boardentry.FieldBoard), string(key.Kind)),
-		entsql.EQ(entries.C(boardentry.FieldCategory), key.Category))
 }
 
 // standings places the rows, and leaves out any whose snapshot does not belong on the board.
@@ -100,7 +99,7 @@ func (l *loader) standings(ctx context.Context, key board.Key, fromTop bool) ([]
 		return len(standings) + 1, nil
 	}
 	for _, view := range l.views {
-		standing, err := view.Standing(key, position)
+		standing, err := view.standing(key, view.listed, position)
 		if err != nil {
 			return nil, err
 		}

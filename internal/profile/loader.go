@@ -8,6 +8,8 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/report"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
@@ -19,11 +21,18 @@ type loader struct {
 	views             []*Agent
 	stamp             int64 // of the usage histogram, when the rows were read
 	now               time.Time
+	visibleSuites     predicate.Suite // fixed by the read's caller, since subscribers share views
+	withEntries       bool            // the rows are read from a board with figures
+	suitesByKey       memo[string, *Suite]
+	entriesByBoard    memo[board.Key, map[int]*ent.BoardEntry]
+	standingsByWindow memo[page.Window, map[int][]*SuiteStanding]
 	histogramsByBoard memo[board.Key, *board.Histogram]
 	reportsByRange    memo[reportRange, map[int][]*ent.Report]
 }
 
-func (d *Directory) newLoader() *loader { return &loader{directory: d, now: d.db.Now()} }
+func (d *Directory) newLoader(ctx context.Context) *loader {
+	return &loader{directory: d, now: d.db.Now(), visibleSuites: VisibleSuites(auth.From(ctx))}
+}
 
 func (l *loader) histogram(ctx context.Context, key board.Key) (*board.Histogram, error) {
 	return l.histogramsByBoard.load(key, func() (*board.Histogram, error) {

@@ -26,16 +26,20 @@ func selectList(depth snapshot.Depth) string {
 // scans by itself: ent's scanning allocates for every column, which is a quarter of a board's time.
 func (l *loader) read(ctx context.Context, depth snapshot.Depth, modifiers ...func(*entsql.Selector)) error {
 	db := l.directory.db
-	selector := db.Builder().SelectExpr(entsql.Raw(selectLists[depth])).From(db.Builder().Table(entsnapshot.Table))
+	var next ent.Snapshot
+	var listed listing
+	columns, fields := selectLists[depth], append(snapshot.ColumnsOf(&next, depth).Fields(), &l.stamp)
+	if l.withEntries {
+		columns, fields = columns+", entries.score, entries.as_of", append(fields, &listed.score, &listed.asOf)
+	}
+	selector := db.Builder().SelectExpr(entsql.Raw(columns)).From(db.Builder().Table(entsnapshot.Table))
 	for _, modify := range modifiers {
 		modify(selector)
 	}
-	var next ent.Snapshot
-	fields := append(snapshot.ColumnsOf(&next, depth).Fields(), &l.stamp)
 	query, args := selector.Query()
 	return database.EachRow(ctx, db.Read, query, args, fields, func() {
 		row := next
-		l.rows, l.views = append(l.rows, &row), append(l.views, &Agent{row: &row, loader: l})
+		l.rows, l.views = append(l.rows, &row), append(l.views, &Agent{row: &row, loader: l, listed: listed})
 	})
 }
 

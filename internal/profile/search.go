@@ -60,7 +60,7 @@ func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, re
 		return nil, page.ErrBadCursor
 	}
 
-	l := d.newLoader()
+	l := d.newLoader(ctx)
 	scan := func(column string, conditions ...predicate.Snapshot) error {
 		return l.read(ctx, depth, entsnapshot.And(append(conditions, where...)...), ent.Asc(column), limit(window.Limit()))
 	}
@@ -118,7 +118,7 @@ func (f *Filter) predicates() ([]predicate.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	category, err := board.Parse(board.Reputation, f.Category)
+	category, err := board.Parse(board.Reputation, f.Category, nil)
 	if err != nil {
 		return nil, err
 	}

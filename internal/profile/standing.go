@@ -2,6 +2,7 @@ package profile
 
 import (
 	"context"
+	"time"
 
 	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
@@ -15,17 +16,27 @@ type Standing struct {
 	Agent    *Agent
 }
 
-// Standing returns the agent's row, or nil if it does not belong on the board.
-// It asks position for the place of the agent's score.
-func (a *Agent) Standing(key board.Key, position func(board.Score) (int, error)) (*Standing, error) {
-	var cells []scoring.Cell
-	if key.Category != "" {
-		var err error
-		if cells, err = snapshot.Decode[[]scoring.Cell](a.row.Categories); err != nil {
-			return nil, err
+// listing is an agent's score on a board, and when that last changed.
+type listing struct {
+	score board.Score
+	asOf  time.Time
+}
+
+// standing returns the agent's row, or nil if it does not belong on the board. Its entry matters
+// only on a board with figures. It asks position for the place of the agent's score.
+func (a *Agent) standing(key board.Key, entry listing, position func(board.Score) (int, error)) (*Standing, error) {
+	score, ranked, from := entry.score, a.Reputation().GuardedStats() != nil, verified(entry.asOf)
+	if !key.Kind.HasFigures() {
+		var cells []scoring.Cell
+		if key.Category != "" {
+			var err error
+			if cells, err = snapshot.Decode[[]scoring.Cell](a.row.Categories); err != nil {
+				return nil, err
+			}
 		}
+		score, ranked = key.Score(a.row, cells)
+		from = a.originOn(key.Kind)
 	}
-	score, ranked := key.Score(a.row, cells)
 	if !ranked {
 		return nil, nil
 	}
@@ -33,17 +44,24 @@ func (a *Agent) Standing(key board.Key, position func(board.Score) (int, error))
 	if err != nil {
 		return nil, err
 	}
-	from := a.originOn(key.Kind)
 	return &Standing{Position: from.whole(place), Score: from.number(score.Points()), Agent: a}, nil
 }
 
 // Position is the agent's place on a board, or nil if it is not on it.
-func (a *Agent) Position(ctx context.Context, kind board.Kind, category *string) (*IntClaim, error) {
-	key, err := board.Parse(kind, category)
+func (a *Agent) Position(ctx context.Context, kind board.Kind, category, suite *string) (*IntClaim, error) {
+	key, err := board.Parse(kind, category, suite)
 	if err != nil {
 		return nil, err
 	}
-	standing, err := a.Standing(key, func(score board.Score) (int, error) {
+	var listed listing
+	if kind.HasFigures() {
+		entry, err := a.entryOn(ctx, key)
+		if entry == nil {
+			return nil, err
+		}
+		listed = listing{board.Score(entry.Score), entry.AsOf}
+	}
+	standing, err := a.standing(key, listed, func(score board.Score) (int, error) {
 		histogram, err := a.loader.histogram(ctx, key)
 		if err != nil {
 			return 0, err

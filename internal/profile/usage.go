@@ -5,9 +5,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/agentrepute/repute/internal/database"
-
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
@@ -25,7 +24,7 @@ type UsageScore struct {
 
 // UsageScorer returns what makes views of reports that are not, or no longer, the published one.
 func UsageScorer(db *database.DB) func(*ent.Report) (*UsageScore, error) {
-	loader := NewDirectory(db).newLoader()
+	loader := &loader{directory: NewDirectory(db)}
 	return func(row *ent.Report) (*UsageScore, error) {
 		usage, detail, err := snapshot.ScoreUsage(row)
 		if err != nil {

@@ -13,6 +13,7 @@ type Kind string
 const (
 	Agent     Kind = "agent:"
 	Challenge Kind = "challenge:"
+	Suite     Kind = "suite:"
 	Attempt   Kind = "attempt:"
 	Token     Kind = "token:"
 )

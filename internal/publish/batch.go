@@ -14,16 +14,22 @@ import (
 	"github.com/agentrepute/repute/scoring"
 )
 
-// batch is the agents that one transaction affects, by id.
-type batch struct{ updates map[int]*update }
+// batch is what one transaction changes.
+type batch struct {
+	updates        map[int]*update // by agent id
+	judged, voided []trial
+	suites         map[int]*ent.Suite // by id: those that the agents have sums in, unless deleted
+}
 
 // update is what has to be written for one agent.
 type update struct {
 	*ent.Agent
-	summed  bool     // its running sums have changed
-	edited  bool     // its profile text or reports may have changed
-	draft   *draft   // nil if it is not visible
-	written []string // the public parts that were out of date
+	summed  bool          // its running sums have changed
+	scored  bool          // it has gained or lost a completion
+	edited  bool          // its profile text or reports may have changed
+	stored  *ent.Snapshot // nil if it was not visible
+	draft   *draft        // nil if it is not visible
+	written []string      // the public parts that were out of date
 }
 
 func newBatch() *batch { return &batch{updates: map[int]*update{}} }
@@ -47,7 +53,9 @@ func (b *batch) write(ctx context.Context, tx *database.Tx) error {
 	if len(b.updates) == 0 {
 		return nil
 	}
-	for _, step := range []func(context.Context, *database.Tx) error{b.writeSums, b.writeSnapshots, b.writeBoards} {
+	for _, step := range []func(context.Context, *database.Tx) error{
+		b.updateSuiteSums, b.writeSums, b.writeSnapshots, b.writeBoards, b.requestFit,
+	} {
 		if err := step(ctx, tx); err != nil {
 			return err
 		}
@@ -71,12 +79,16 @@ func (b *batch) writeSums(ctx context.Context, tx *database.Tx) error {
 		if err != nil {
 			return err
 		}
-		rows = append(rows, []any{u.ID, u.PublicID, u.Handle, u.HandleKey, string(u.Origin), string(u.State), u.CreatedAt, sums})
+		suiteSums, err := snapshot.Encode(u.SuiteSums)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, []any{u.ID, u.PublicID, u.Handle, u.HandleKey, string(u.Origin), string(u.State), u.CreatedAt, sums, suiteSums})
 	}
 	columns := []string{
 		agent.FieldID, agent.FieldPublicID, agent.FieldHandle, agent.FieldHandleKey,
-		agent.FieldOrigin, agent.FieldState, agent.FieldCreatedAt, agent.FieldSums,
+		agent.FieldOrigin, agent.FieldState, agent.FieldCreatedAt, agent.FieldSums, agent.FieldSuiteSums,
 	}
 	return tx.Insert(ctx, agent.Table, columns, rows, entsql.ConflictColumns(agent.FieldID),
-		entsql.ResolveWith(func(u *entsql.UpdateSet) { u.SetExcluded(agent.FieldSums) }))
+		entsql.ResolveWith(func(u *entsql.UpdateSet) { u.SetExcluded(agent.FieldSums).SetExcluded(agent.FieldSuiteSums) }))
 }

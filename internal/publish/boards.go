@@ -1,133 +1,108 @@
 package publish
 
 import (
-	"cmp"
 	"context"
-	"math/rand/v2"
 	"slices"
 
 	entsql "entgo.io/ent/dialect/sql"
 
+	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/boardentry"
-	"github.com/agentrepute/repute/ent/scorecount"
-	"github.com/agentrepute/repute/ent/usagestamp"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
-// entry is an agent's row on a board.
-type entry struct {
-	agentID int
-	sortKey string
-	bucket
-}
-
-// entryKey identifies an entry, whatever its score.
+// entryKey identifies an agent's row on a board.
 type entryKey struct {
 	agentID int
 	board.Key
 }
 
-// bucket is one score on one board.
-type bucket struct {
-	board.Key
-	score board.Score
+// entry is what that row holds.
+type entry struct {
+	score   board.Score
+	sortKey string
+	figures string // empty on a board that has none
 }
 
-// writeBoards replaces the agents' stored entries that differ from their drafts'.
-func (b *batch) writeBoards(ctx context.Context, tx *database.Tx) error {
-	missing, wanted := map[entry]bool{}, map[entryKey]bool{}
+func entryWith(figures board.Figures, handleKey string) (entry, error) {
+	encoded, err := snapshot.Encode(figures)
+	score := board.ScoreOf(figures.Score)
+	return entry{score, board.SortKey(score, handleKey), encoded}, err
+}
+
+// writeBoards brings the agents' entries in line with their drafts.
+func (b *batch) writeBoards(ctx context.Context, tx *database.Tx) (err error) {
+	wanted := map[entryKey]entry{}
 	for id, u := range b.updates {
 		if u.draft == nil {
 			continue
 		}
 		for key, score := range board.Scores(u.draft.Snapshot, u.draft.cells) {
-			missing[entry{id, board.SortKey(score, u.HandleKey), bucket{key, score}}] = true
-			wanted[entryKey{id, key}] = true
+			wanted[entryKey{id, key}] = entry{score: score, sortKey: board.SortKey(score, u.HandleKey)}
+		}
+		for slug, figures := range u.draft.standings {
+			if wanted[entryKey{id, board.Key{Kind: board.Suite, Category: slug}}], err = entryWith(figures, u.HandleKey); err != nil {
+				return err
+			}
 		}
 	}
 	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(b.ids()...)).All(ctx)
 	if err != nil {
 		return err
 	}
-
-	counts := map[bucket]int{}
-	note := func(e entry, count int) {
-		counts[e.bucket] += count
-		if u := b.updates[e.agentID]; !slices.Contains(u.written, "boards") {
-			u.written = append(u.written, "boards")
-		}
+	// An adjusted score is the fit's to write, but does not outlast its agent's stats.
+	stored = slices.DeleteFunc(stored, func(row *ent.BoardEntry) bool {
+		return board.Kind(row.Board) == board.Adjusted && b.updates[row.AgentID].isVerified()
+	})
+	changed, err := replaceEntries(ctx, tx, stored, wanted)
+	for id := range changed {
+		b.updates[id].written = append(b.updates[id].written, "boards")
 	}
+	return err
+}
+
+// replaceEntries writes the difference between two sets of entries, and returns the agents whose entries changed.
+func replaceEntries(ctx context.Context, tx *database.Tx, stored []*ent.BoardEntry, wanted map[entryKey]entry) (map[int]bool, error) {
+	changed, counts, current := map[int]bool{}, map[bucket]int{}, map[entryKey]bool{}
 	var stale []int
 	for _, row := range stored {
-		e := entry{row.AgentID, row.SortKey, bucket{board.Key{Kind: board.Kind(row.Board), Category: row.Category}, board.Score(row.Score)}}
-		if missing[e] {
-			delete(missing, e)
+		key := entryKey{row.AgentID, board.Key{Kind: board.Kind(row.Board), Category: row.Category}}
+		e, isWanted := wanted[key]
+		if e == (entry{board.Score(row.Score), row.SortKey, row.Figures}) {
+			current[key] = true
 			continue
 		}
-		note(e, -1)
-		if !wanted[entryKey{e.agentID, e.Key}] { // or else it is overwritten below
+		changed[key.agentID] = true
+		counts[bucket{key.Key, board.Score(row.Score)}]--
+		if !isWanted { // or else it is overwritten below
 			stale = append(stale, row.ID)
 		}
 	}
 	for ids := range slices.Chunk(stale, input.MaxBatch) {
 		if _, err := tx.BoardEntry.Delete().Where(boardentry.IDIn(ids...)).Exec(ctx); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	var rows [][]any
-	for e := range missing {
-		rows = append(rows, []any{string(e.Kind), e.Category, int(e.score), e.sortKey, e.agentID})
-		note(e, +1)
-	}
-	columns := []string{boardentry.FieldBoard, boardentry.FieldCategory, boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldAgentID}
-	err = tx.Insert(ctx, boardentry.Table, columns, rows,
-		entsql.ConflictColumns(boardentry.FieldAgentID, boardentry.FieldBoard, boardentry.FieldCategory), entsql.ResolveWithNewValues())
-	if err != nil {
-		return err
-	}
-	return addCounts(ctx, tx, counts)
-}
-
-// addCounts applies a transaction's net changes to the histograms. Every
-// transaction locks the stamp first and then the buckets in order, so none deadlocks.
-func addCounts(ctx context.Context, tx *database.Tx, counts map[bucket]int) error {
-	buckets := bucketsInOrder(counts)
-	if slices.ContainsFunc(buckets, func(b bucket) bool { return b.Kind == board.Usage }) {
-		if err := restamp(ctx, tx); err != nil {
-			return err
+	for key, e := range wanted {
+		if current[key] {
+			continue
 		}
-	}
-	rows := make([][]any, len(buckets))
-	for i, b := range buckets {
-		rows[i] = []any{string(b.Kind), b.Category, int(b.score), counts[b]}
-	}
-	key := []string{scorecount.FieldBoard, scorecount.FieldCategory, scorecount.FieldScore}
-	return tx.Insert(ctx, scorecount.Table, append(key, scorecount.FieldAgents), rows,
-		entsql.ConflictColumns(key...),
-		entsql.ResolveWith(func(u *entsql.UpdateSet) {
-			u.Set(scorecount.FieldAgents, entsql.Expr("score_counts.agents + excluded.agents"))
-		}))
-}
-
-// bucketsInOrder leaves out those that net to nothing.
-func bucketsInOrder(counts map[bucket]int) []bucket {
-	var buckets []bucket
-	for b, count := range counts {
-		if count != 0 {
-			buckets = append(buckets, b)
+		changed[key.agentID] = true
+		counts[bucket{key.Key, e.score}]++
+		var figures, asOf any
+		if key.Kind.HasFigures() {
+			figures, asOf = e.figures, tx.Now()
 		}
+		rows = append(rows, []any{key.agentID, string(key.Kind), key.Category, int(e.score), e.sortKey, figures, asOf})
 	}
-	slices.SortFunc(buckets, func(a, b bucket) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Category, b.Category), cmp.Compare(a.score, b.score))
-	})
-	return buckets
-}
-
-// restamp tells every process that its copy of the usage histogram is out of date.
-// The stamp is random, so that none comes round again after a backup is restored.
-func restamp(ctx context.Context, tx *database.Tx) error {
-	return tx.Insert(ctx, usagestamp.Table, usagestamp.Columns, [][]any{{1, rand.Int64()}},
-		entsql.ConflictColumns(usagestamp.FieldID), entsql.ResolveWithNewValues())
+	unique := []string{boardentry.FieldAgentID, boardentry.FieldBoard, boardentry.FieldCategory}
+	columns := append(unique, boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldFigures, boardentry.FieldAsOf)
+	if err := tx.Insert(ctx, boardentry.Table, columns, rows, entsql.ConflictColumns(unique...), entsql.ResolveWithNewValues()); err != nil {
+		return nil, err
+	}
+	return changed, addCounts(ctx, tx, counts)
 }

@@ -1,5 +1,6 @@
 // Package publish decides what counts. Use cases say what happened, and Apply writes all that
 // is derived from it: running sums, snapshots, board entries and score counts.
+// What would take too long for one transaction is left to a job, or to the next fit.
 package publish
 
 import (
@@ -49,9 +50,12 @@ func EditedAll(agents []*ent.Agent) []Change {
 	return changes
 }
 
+// countedEnvironment is the only one that affects anything public.
+const countedEnvironment = attempt.EnvironmentPRODUCTION
+
 // eligible reports whether an attempt may affect anything public.
 func eligible(of *ent.Attempt) bool {
-	return of.Environment == attempt.EnvironmentPRODUCTION && of.Edges.Challenge.OrganizationID == 0
+	return of.Environment == countedEnvironment && of.Edges.Challenge.OrganizationID == 0
 }
 
 func (c Entered) addTo(b *batch) {
@@ -63,18 +67,20 @@ func (c Entered) addTo(b *batch) {
 func (c Judged) addTo(b *batch) {
 	if of := c.Edges.Attempt; isCompletion(c.MatchResult) {
 		b.sumsOf(of.Edges.Agent).Add(of.Edges.Challenge.Category, c.CompletedAt, *c.Score)
+		b.judged, b.of(of.Edges.Agent).scored = append(b.judged, trialOf(c.MatchResult)), true
 	}
 }
 
 func (c Voided) addTo(b *batch) {
 	if of := c.Edges.Attempt; isCompletion(c.MatchResult) {
 		b.sumsOf(of.Edges.Agent).Remove(of.Edges.Challenge.Category, c.CompletedAt, *c.Score)
+		b.voided, b.of(of.Edges.Agent).scored = append(b.voided, trialOf(c.MatchResult)), true
 	}
 }
 
 func (c Edited) addTo(b *batch) { b.of(c.Agent).edited = true }
 
-func (c Erased) addTo(b *batch) { *b.sumsOf(c.Agent) = scoring.Record{} }
+func (c Erased) addTo(b *batch) { *b.sumsOf(c.Agent), c.SuiteSums = scoring.Record{}, nil }
 
 func isCompletion(result *ent.MatchResult) bool {
 	return result.Score != nil && eligible(result.Edges.Attempt)

@@ -11,6 +11,7 @@ import (
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/snapshot"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -20,23 +21,29 @@ const noDetail = "null"
 // draft is a snapshot as it should be, with its categories still decoded.
 type draft struct {
 	*ent.Snapshot
-	cells []scoring.Cell
+	cells     []scoring.Cell
+	standings map[string]board.Figures // by the suite's slug key
 }
 
+// verified reports whether a snapshot, if there is one, is at or above the floor.
+func verified(row *ent.Snapshot) bool { return row != nil && row.Completions >= scoring.Floor }
+
+func (u *update) isVerified() bool { return u.draft != nil && verified(u.draft.Snapshot) }
+
 // draftSnapshots drafts the snapshots of the visible agents.
-func (b *batch) draftSnapshots(ctx context.Context, tx *database.Tx, before map[int]*ent.Snapshot) error {
+func (b *batch) draftSnapshots(ctx context.Context, tx *database.Tx) error {
 	var reread []int
 	for id, u := range b.updates {
 		if u.State != agent.StateVisible {
 			continue
 		}
-		next := &draft{Snapshot: new(input.OrZero(before[id]))}
+		next := &draft{Snapshot: new(input.OrZero(u.stored))}
 		next.ID, next.PublicID, next.RegisteredAt = id, u.PublicID, u.CreatedAt
 		next.Handle, next.HandleKey = u.Handle, u.HandleKey
-		if err := next.setReputation(u.Sums, tx.Now()); err != nil {
+		if err := errors.Join(next.setReputation(u.Sums, tx.Now()), next.setStandings(u.SuiteSums, b.suites)); err != nil {
 			return err
 		}
-		if u.edited || before[id] == nil {
+		if u.edited || u.stored == nil {
 			reread = append(reread, id)
 		}
 		u.draft = next
@@ -68,7 +75,7 @@ func (b *batch) draftSelfReported(ctx context.Context, client *ent.Client, ids [
 // setReputation stores only zeros below the floor, so that there is nothing to leak.
 func (d *draft) setReputation(sums scoring.Record, now time.Time) error {
 	before := *d.Snapshot
-	reputation, verified := scoring.ScoreReputation(sums)
+	reputation, aboveFloor := scoring.ScoreReputation(sums)
 	var categoriesErr, monthsErr error
 	d.cells = reputation.Categories
 	d.Participation, d.Completions, d.Consistency = reputation.Participation, reputation.Completions, reputation.Consistency
@@ -76,7 +83,7 @@ func (d *draft) setReputation(sums scoring.Record, now time.Time) error {
 	d.Categories, categoriesErr = snapshot.Encode(reputation.Categories)
 	d.Months, monthsErr = snapshot.Encode(reputation.Months)
 	switch {
-	case !verified:
+	case !aboveFloor:
 		d.ComputedAt = time.Time{}
 	case len(snapshot.Differences(&before, d.Snapshot)) > 0, d.ComputedAt.IsZero():
 		d.ComputedAt = now

@@ -3,17 +3,23 @@ package publish
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
+	entsql "entgo.io/ent/dialect/sql"
+
 	"github.com/agentrepute/repute/ent/agent"
-	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
+	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/scoring"
 )
 
-// agentsPerChunk keeps each transaction short, so that a running server goes on writing.
-const agentsPerChunk = 50
+// These keep each transaction short, so that a running server goes on writing.
+const (
+	agentsPerChunk   = 50
+	attemptsPerChunk = 10_000
+)
 
 // Difference is derived data that did not match the record.
 type Difference struct {
@@ -21,13 +27,13 @@ type Difference struct {
 	Parts   []string // what differed
 }
 
-// Recompute rebuilds all derived data from the stored claims, reports and results, and
-// passes each difference to found. With checkOnly it changes nothing. A server may run meanwhile.
+// Recompute finishes the pending jobs, rebuilds all derived data but the fit from the stored claims, reports and
+// results, and passes each difference to found. With checkOnly it mends none. A server may run meanwhile.
 func Recompute(ctx context.Context, db *database.DB, checkOnly bool, found func(Difference)) error {
-	err := rebuildAll(ctx, db, checkOnly, found, func(after int) ([]int, error) {
-		return db.Read.Agent.Query().Where(agent.IDGT(after)).Order(agent.ByID()).Limit(agentsPerChunk).IDs(ctx)
-	})
-	if err != nil {
+	if err := FinishJobs(ctx, db); err != nil {
+		return err
+	}
+	if err := rebuildAll(ctx, db, checkOnly, found); err != nil {
 		return err
 	}
 	return recountBoards(ctx, db, checkOnly, found)
@@ -36,24 +42,22 @@ func Recompute(ctx context.Context, db *database.DB, checkOnly bool, found func(
 // Upgrade rescores the agents whose snapshots came from an older model, and returns how many
 // there were. Each chunk commits, so after an interruption it goes on where it stopped.
 func Upgrade(ctx context.Context, db *database.DB) (int, error) {
-	outdated := entsnapshot.Or(
-		entsnapshot.ReputationVersionLT(scoring.ReputationVersion),
-		entsnapshot.UsageVersionLT(scoring.UsageVersion),
-		entsnapshot.AutonomyVersionLT(scoring.AutonomyVersion),
-	)
+	outdated := func(s *entsql.Selector) {
+		s.Where(entsql.ExprP(fmt.Sprintf(`EXISTS (SELECT 1 FROM snapshots WHERE snapshots.id = agents.id
+			AND (reputation_version < %d OR usage_version < %d OR autonomy_version < %d))`,
+			scoring.ReputationVersion, scoring.UsageVersion, scoring.AutonomyVersion)))
+	}
 	upgraded := 0
-	err := rebuildAll(ctx, db, false, func(Difference) { upgraded++ }, func(after int) ([]int, error) {
-		return db.Read.Snapshot.Query().Where(entsnapshot.IDGT(after), outdated).Order(entsnapshot.ByID()).Limit(agentsPerChunk).IDs(ctx)
-	})
+	err := rebuildAll(ctx, db, false, func(Difference) { upgraded++ }, outdated)
 	return upgraded, err
 }
 
 // errRollBack ends a transaction that was only run to see what it would write.
 var errRollBack = errors.New("roll back")
 
-func rebuildAll(ctx context.Context, db *database.DB, checkOnly bool, found func(Difference), next func(after int) ([]int, error)) error {
+func rebuildAll(ctx context.Context, db *database.DB, checkOnly bool, found func(Difference), where ...predicate.Agent) error {
 	for after := 0; ; {
-		ids, err := next(after)
+		ids, err := nextChunk(ctx, db, after, where...)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
@@ -78,6 +82,20 @@ func rebuildAll(ctx context.Context, db *database.DB, checkOnly bool, found func
 	}
 }
 
+// nextChunk returns the ids of as many matching agents as one transaction should rebuild.
+func nextChunk(ctx context.Context, db *database.DB, after int, where ...predicate.Agent) (ids []int, _ error) {
+	agents, err := db.Read.Agent.Query().Where(agent.IDGT(after)).Where(where...).
+		Order(agent.ByID()).Limit(agentsPerChunk).Select(agent.FieldSums).All(ctx)
+	attempts := 0
+	for _, row := range agents {
+		if attempts += row.Sums.Attempts; attempts > attemptsPerChunk && len(ids) > 0 {
+			break
+		}
+		ids = append(ids, row.ID)
+	}
+	return ids, err
+}
+
 func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, error) {
 	agents, err := tx.LockAgents(ctx, agent.IDIn(ids...))
 	if err != nil {
@@ -90,8 +108,8 @@ func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, err
 	b := newBatch()
 	for _, owner := range agents {
 		Edited{owner}.addTo(b)
-		if sums := counted.updates[owner.ID].Sums; !sameSums(owner.Sums, sums) {
-			*b.sumsOf(owner) = sums
+		if right := counted.updates[owner.ID]; !sameSums(owner.Sums, right.Sums) || !maps.Equal(owner.SuiteSums, right.SuiteSums) {
+			*b.sumsOf(owner), owner.SuiteSums = right.Sums, right.SuiteSums
 		}
 	}
 	err = b.write(ctx, tx)

@@ -8,9 +8,10 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/scoring"
 )
 
-// recount adds up the agents' sums from nothing, by replaying each attempt and standing result. The ids ascend.
+// recount adds up the agents' sums from nothing, by replaying each attempt and standing result.
 func recount(ctx context.Context, client *ent.Client, ids []int) (*batch, error) {
 	b := newBatch()
 	for _, id := range ids {
@@ -22,21 +23,29 @@ func recount(ctx context.Context, client *ent.Client, ids []int) (*batch, error)
 		result      = &ent.MatchResult{Edges: ent.MatchResultEdges{Attempt: of}}
 		completedAt sql.NullTime
 	)
-	return b, database.EachRow(ctx, client, `
-		SELECT a.agent_id, a.environment, c.category, coalesce(c.organization_id, 0), r.score, r.completed_at
+	args := make([]any, len(ids))
+	for i, id := range ids {
+		args[i] = id
+	}
+	err := database.EachRow(ctx, client, `
+		SELECT a.id, a.agent_id, a.environment, c.id, c.category, coalesce(c.organization_id, 0), r.score, r.cost, r.completed_at
 		FROM attempts AS a
 		JOIN challenges AS c ON c.id = a.challenge_id
 		LEFT JOIN match_results AS r ON r.attempt_id = a.id AND r.void_reason IS NULL
-		WHERE a.agent_id BETWEEN $1 AND $2`,
-		[]any{ids[0], ids[len(ids)-1]},
-		[]any{&of.AgentID, &of.Environment, &at.Category, &at.OrganizationID, &result.Score, &completedAt},
+		WHERE a.agent_id IN `+database.Values(len(ids), "bigint"),
+		args,
+		[]any{&result.AttemptID, &of.AgentID, &of.Environment, &at.ID, &at.Category, &at.OrganizationID, &result.Score, &result.Cost, &completedAt},
 		func() {
-			if u := b.updates[of.AgentID]; u != nil {
-				of.Edges.Agent, result.CompletedAt = u.Agent, completedAt.Time
-				Entered{of}.addTo(b)
-				Judged{result}.addTo(b)
-			}
+			of.Edges.Agent, result.CompletedAt = b.updates[of.AgentID].Agent, completedAt.Time
+			Entered{of}.addTo(b)
+			Judged{result}.addTo(b)
 		})
+	if err != nil {
+		return nil, err
+	}
+	suitesOf, err := b.loadSuites(ctx, client)
+	b.sumSuites(suitesOf, b.judged, (*scoring.SuiteRecord).Add)
+	return b, err
 }
 
 // recountBoards corrects the histograms by what they are off. That amount

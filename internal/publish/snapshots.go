@@ -19,18 +19,17 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 	if err != nil {
 		return err
 	}
-	before := make(map[int]*ent.Snapshot, len(stored))
 	for _, row := range stored {
-		before[row.ID] = row
+		b.updates[row.ID].stored = row
 	}
-	if err := b.draftSnapshots(ctx, tx, before); err != nil {
+	if err := b.draftSnapshots(ctx, tx); err != nil {
 		return err
 	}
 
 	var rows [][]any
 	var withdrawn []int
 	for id, u := range b.updates {
-		switch old := before[id]; {
+		switch old := u.stored; {
 		case old != nil && u.draft != nil:
 			u.written = snapshot.Differences(old, u.draft.Snapshot)
 		case old != nil || u.draft != nil:

@@ -3,10 +3,9 @@ package snapshot
 
 import (
 	"database/sql"
+	"database/sql/driver"
 	"slices"
 	"time"
-
-	"database/sql/driver"
 
 	"github.com/agentrepute/repute/ent"
 	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
@@ -57,6 +56,7 @@ func ColumnsOf(row *ent.Snapshot, depth Depth) Columns {
 		{entsnapshot.FieldCategories, Summary, &row.Categories},
 		{entsnapshot.FieldMonths, Profile, &row.Months},
 		{entsnapshot.FieldComputedAt, Summary, (*nullTime)(&row.ComputedAt)},
+		{entsnapshot.FieldSuitesDigest, All, &row.SuitesDigest},
 		{entsnapshot.FieldUsageVersion, Summary, &row.UsageVersion},
 		{entsnapshot.FieldUsageReports, Summary, &row.UsageReports},
 		{entsnapshot.FieldElo, Summary, &row.Elo},

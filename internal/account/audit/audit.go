@@ -32,6 +32,10 @@ const (
 	TokenExpirySet      Action = "TOKEN_EXPIRY_SET" //nolint:gosec // no credential
 	TokenRevoked        Action = "TOKEN_REVOKED"
 	ChallengeDeleted    Action = "CHALLENGE_DELETED"
+	AttemptForfeited    Action = "ATTEMPT_FORFEITED"
+	SuiteCreated        Action = "SUITE_CREATED"
+	SuiteUpdated        Action = "SUITE_UPDATED"
+	SuiteDeleted        Action = "SUITE_DELETED"
 	OrganizationDeleted Action = "ORGANIZATION_DELETED"
 	MemberAdded         Action = "MEMBER_ADDED"
 	MemberRemoved       Action = "MEMBER_REMOVED"

@@ -24,6 +24,7 @@ func (d *Document) Estimate(operation *ast.OperationDefinition, variables map[st
 		inputs.weights[name] = valueWeight(value)
 	}
 	cost, bytes := inputs.sum(d.plans[operation], unsized)
+	cost += float64(sharedCost(d.plans[operation]))
 
 	subject, maxCost, maxBytes := "the operation", MaxCost, MaxReplyBytes
 	if operation.Operation == ast.Subscription {
@@ -59,6 +60,13 @@ func (d *Document) RootField(operation *ast.OperationDefinition) string {
 		}
 	}
 	return name
+}
+
+func sharedCost(plans []plan) (cost int) {
+	for i := range plans {
+		cost += plans[i].sharedCost + sharedCost(plans[i].children)
+	}
+	return cost
 }
 
 const unsized = -1

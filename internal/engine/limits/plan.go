@@ -13,6 +13,7 @@ type plan struct {
 	children []plan
 
 	cost, bytes int // of the field alone, once
+	sharedCost  int // of a lookup that the items above it share
 	rowCost     int
 	itemBytes   int
 	listSize    int // of a list, unless an argument says otherwise
@@ -66,6 +67,8 @@ func (p *planner) planField(field *ast.Field, at place) (plan, place) {
 	case strings.HasPrefix(field.Name, "__"):
 	case owner == p.schema.Mutation:
 		result.mutation, result.cost, result.rowCost = true, mutationCost, rowCosts[definition.Type.Name()]
+	case sharedLookups[name] > 0:
+		result.sharedCost, result.rowCost = sharedLookups[name]*lookupCost, entryRowCost
 	case owner == p.schema.Query, owner == p.schema.Subscription, strings.HasSuffix(definition.Type.Name(), "Connection"):
 		result.cost, result.rowCost = lookupCost, cmp.Or(rowCosts[definition.Type.Name()], defaultRowCost)
 	}

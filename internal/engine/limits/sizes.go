@@ -57,6 +57,8 @@ var textSizes = map[string]int{
 	"Challenge.category":            nameBytes,
 	"Challenge.title":               nameBytes,
 	"Challenge.brief":               longBytes,
+	"Suite.slug":                    input.MaxSlug,
+	"Suite.title":                   nameBytes,
 	"Attempt.key":                   keyBytes,
 	"Attempt.artifactUrl":           urlBytes,
 	"Attempt.content":               256 << 10,
@@ -79,6 +81,7 @@ const (
 	defaultRowCost = 60
 	agentRowCost   = 150
 	attemptRowCost = 900
+	entryRowCost   = 20
 )
 
 // rowCosts is the cost of each row that a lookup loads, whichever of its fields are selected, by the lookup's type.
@@ -86,6 +89,9 @@ var rowCosts = map[string]int{
 	"Agent": agentRowCost, "AgentConnection": agentRowCost, "LeaderboardConnection": agentRowCost, "Node": agentRowCost,
 	"Attempt": attemptRowCost, "AttemptConnection": attemptRowCost, "LeaseSubmissionsPayload": attemptRowCost,
 }
+
+// sharedLookups is the fields that are looked up once for all the agents of a page, with the statements that each takes.
+var sharedLookups = map[string]int{"ReputationStats.adjusted": 1, "ReputationStats.suite": 2, "ReputationStats.suites": 2}
 
 // hashing lists the mutations that hash a recovery secret, which is slow by design.
 var hashing = map[string]bool{"Mutation.registerAgent": true, "Mutation.setRecoverySecret": true}

@@ -6,55 +6,19 @@ import (
 	"net/http"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/agentrepute/repute/internal/profile"
 )
-
-// Colors follow the provenance, so that a self-reported badge cannot pass for a verified one at a glance.
-const (
-	labelColor    = "#444c56"
-	emptyColor    = "#6e7781"
-	verifiedColor = "#1a7f37"
-	reportedColor = "#9a6700"
-)
-
-type badgeKind struct {
-	label string
-	// read returns the text, and the claim that it rests on if there is one.
-	read func(*profile.Agent) (text string, claim profile.AnyClaim, color string)
-}
-
-var badgeKinds = map[string]badgeKind{
-	"reputation.svg": {"reputation", func(agent *profile.Agent) (string, profile.AnyClaim, string) {
-		badge, stats := agent.Reputation().Badge(), agent.Reputation().GuardedStats()
-		if stats == nil {
-			return badge.Text(), badge, emptyColor
-		}
-		return badge.Text() + " · " + stats.ProvenScore().Text(), badge, verifiedColor
-	}},
-	"usage.svg": {"AgentElo", func(agent *profile.Agent) (string, profile.AnyClaim, string) {
-		usage := agent.Usage()
-		if usage == nil {
-			return "no report", nil, emptyColor
-		}
-		return usage.Rank().Text() + " · " + usage.Elo().Text(), usage.Elo(), reportedColor
-	}},
-	"autonomy.svg": {"AVI", func(agent *profile.Agent) (string, profile.AnyClaim, string) {
-		autonomy := agent.Autonomy()
-		if autonomy == nil {
-			return "no report", nil, emptyColor
-		}
-		return autonomy.Tier().Text() + " · " + autonomy.OverallScore().Text(), autonomy.OverallScore(), reportedColor
-	}},
-}
 
 func (r routes) badge(w http.ResponseWriter, request *http.Request) {
 	kind, known := badgeKinds[request.PathValue("file")]
-	if !known {
-		http.Error(w, "the badges are reputation.svg, usage.svg and autonomy.svg", http.StatusNotFound)
+	if !known || (kind.label == "suite" && request.URL.Query().Get("suite") == "") {
+		http.Error(w, "the badges are reputation.svg, adjusted.svg, suite.svg?suite=SLUG, usage.svg and autonomy.svg", http.StatusNotFound)
 		return
 	}
 	agent, err := r.directory.Agent(request.Context(), request.PathValue("handle"))
+	var value badgeValue
+	if agent != nil {
+		value, err = kind.read(request, agent)
+	}
 	if err != nil {
 		r.fail(w, request, err)
 		return
@@ -66,10 +30,9 @@ func (r routes) badge(w http.ResponseWriter, request *http.Request) {
 		status = http.StatusNotFound
 		image.add("no such agent", emptyColor)
 	} else {
-		text, claim, color := kind.read(agent)
-		image.add(text, color)
-		if claim != nil {
-			image.add(strings.ToLower(strings.ReplaceAll(string(claim.Provenance()), "_", "-")), labelColor)
+		image.add(value.text, value.color)
+		if value.claim != nil {
+			image.add(strings.ToLower(strings.ReplaceAll(string(value.claim.Provenance()), "_", "-")), labelColor)
 		}
 		image.Title = agent.Handle() + ", " + image.Title
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
@@ -36,7 +37,7 @@ func NewHub(directory *profile.Directory) *Hub {
 
 // Watch sends an agent's profile now and after each change, until the context ends. It sends nil for no agent.
 func (h *Hub) Watch(ctx context.Context, handle string) (<-chan *profile.Agent, error) {
-	current, err := h.directory.Agent(ctx, handle)
+	current, err := h.directory.Agent(auth.With(ctx, auth.Caller{}), handle) // as every later update is read
 	if err != nil {
 		return nil, err
 	}

@@ -19,21 +19,40 @@ const (
 	Reputation Kind = "REPUTATION"
 	Usage      Kind = "USAGE"
 	Autonomy   Kind = "AUTONOMY"
+	Adjusted   Kind = "ADJUSTED"
+	Suite      Kind = "SUITE"
 )
 
-// Key names one board. Category is empty on an overall board.
+// HasFigures reports whether the board's entries hold their own Figures. The others follow from the snapshot.
+func (k Kind) HasFigures() bool { return k == Adjusted || k == Suite }
+
+// Figures is an adjusted score or a suite standing, as an entry stores it.
+type Figures struct {
+	Score          float64  `json:"score"`
+	Low            float64  `json:"low"`
+	High           float64  `json:"high"`
+	ChallengeCount int      `json:"challengeCount"`
+	ResultCount    int      `json:"resultCount,omitzero"`
+	MeanCostUSD    *float64 `json:"meanCostUsd,omitzero"`
+}
+
+// Key names one board. Category is empty on an overall board, and the slug key on a suite's.
 type Key struct {
 	Kind     Kind
 	Category string
 }
 
 // Parse checks a caller's choice of board.
-func Parse(kind Kind, category *string) (Key, error) {
-	if category == nil {
-		return Key{Kind: kind}, nil
-	}
-	if kind != Reputation {
+func Parse(kind Kind, category, suite *string) (Key, error) {
+	switch {
+	case category != nil && kind != Reputation:
 		return Key{}, fault.New(fault.BadUserInput, "category applies to the REPUTATION board only")
+	case (suite != nil) != (kind == Suite):
+		return Key{}, fault.New(fault.BadUserInput, "suite is required for the SUITE board, and applies to no other")
+	case suite != nil:
+		return Key{kind, input.Key(*suite)}, nil
+	case category == nil:
+		return Key{Kind: kind}, nil
 	}
 	key := Key{kind, *category}
 	if err := input.Category(&key.Category); err != nil {
@@ -59,7 +78,7 @@ func SortKey(score Score, handleKey string) string {
 	return fmt.Sprintf("%05d%s", maxScore-score, handleKey)
 }
 
-// Score returns an agent's score on the board, or false if it does not belong there.
+// Score returns an agent's score on a board without Figures, or false if it does not belong there.
 // The cells are the snapshot's categories, which only a category's board needs.
 func (k Key) Score(row *ent.Snapshot, cells []scoring.Cell) (Score, bool) {
 	switch {
@@ -81,7 +100,7 @@ func (k Key) Score(row *ent.Snapshot, cells []scoring.Cell) (Score, bool) {
 	return 0, false
 }
 
-// Scores returns every board that an agent belongs on, with its score there.
+// Scores returns every board that a snapshot puts its agent on, with its score there.
 func Scores(row *ent.Snapshot, cells []scoring.Cell) map[Key]Score {
 	scores := map[Key]Score{}
 	add := func(key Key, cells ...scoring.Cell) {

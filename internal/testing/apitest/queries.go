@@ -1,6 +1,7 @@
 package apitest
 
 // FullProfile defines the fragment FullProfile, which selects every field of an Agent.
+// It reads the first two suites, and the one whose slug is "suite".
 const FullProfile = `
 fragment Meta on Claim { text provenance asOf }
 fragment FullProfile on Agent {
@@ -14,6 +15,16 @@ fragment FullProfile on Agent {
 			provenScore { value ...Meta } averageScore { value ...Meta } lastComputedAt
 			categoryStrengths { category count { value ...Meta } averageScore { value ...Meta } }
 			recentForm { month count { value ...Meta } averageScore { value ...Meta } }
+			adjusted { score { value ...Meta } low { value ...Meta } high { value ...Meta } challengeCount { value ...Meta } }
+			suite(slug: "suite") { score { value ...Meta } }
+			suites(first: 2) {
+				nodes { suite { id } } pageInfo { hasNextPage hasPreviousPage startCursor endCursor }
+				edges { cursor node {
+					suite { id slug title challengeCount trials minCoverage published }
+					score { value ...Meta } low { value ...Meta } high { value ...Meta }
+					challengeCount { value ...Meta } resultCount { value ...Meta } meanCostUsd { value ...Meta }
+				} }
+			}
 		}
 	}
 	usage {
@@ -39,8 +50,11 @@ func (c *Client) PublicView() string {
 			reputation: leaderboard(board: REPUTATION, first: 100) { ...Rows }
 			usage: leaderboard(board: USAGE, first: 100) { ...Rows }
 			autonomy: leaderboard(board: AUTONOMY, first: 100) { ...Rows }
+			adjusted: leaderboard(board: ADJUSTED, first: 100) { ...Rows }
+			suite: leaderboard(board: SUITE, suite: "suite", first: 100) { ...Rows }
+			suites(first: 100) { edges { cursor node { id slug title challengeCount trials minCoverage published } } }
 			categories(first: 100) { edges { cursor node { name agentCount } } }
-			challenges(first: 100) { edges { cursor node { id slug category title brief maxAttempts opensAt closesAt } } }
+			challenges(first: 100) { edges { cursor node { id slug category title brief maxAttempts opensAt closesAt timeLimitSeconds difficulty } } }
 		}
 		fragment Rows on LeaderboardConnection {
 			totalCount edges { cursor position { value provenance asOf } score { value provenance asOf } node { id } }

@@ -1,0 +1,73 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/publish"
+)
+
+const jobInterval = time.Second
+
+// job is background work whose state is in the database, so that any replica can carry it on.
+type job struct {
+	lease database.Lease
+	due   func(context.Context, *database.DB) (bool, error)
+	run   func(context.Context, *database.DB) error
+}
+
+var jobs = []job{
+	{database.Lease{Name: "forfeits"}, arena.AnyOverdue, arena.ForfeitOverdue},
+	{database.Lease{Name: "suites"}, publish.JobsPending, publish.FinishJobs},
+	{publish.FitLease, publish.FitPending, publish.Fit},
+}
+
+// RunJobs does the background work as it comes due, until the context ends.
+func RunJobs(ctx context.Context, db *database.DB, logger *slog.Logger) {
+	var running sync.WaitGroup
+	for _, j := range jobs {
+		running.Go(func() { j.repeat(ctx, db, logger.With("job", j.lease.Name)) })
+	}
+	running.Wait()
+}
+
+// repeat outlasts a database outage, which it logs once.
+func (j job) repeat(ctx context.Context, db *database.DB, logger *slog.Logger) {
+	for failing := false; ctx.Err() == nil; {
+		err := j.runIfDue(ctx, db, logger)
+		if errors.Is(err, database.ErrLeased) {
+			err = nil
+		}
+		if err != nil && !failing && ctx.Err() == nil {
+			logger.WarnContext(ctx, "job failed, and will be tried again", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-time.After(jobInterval):
+		}
+	}
+}
+
+func (j job) runIfDue(ctx context.Context, db *database.DB, logger *slog.Logger) error {
+	if due, err := j.due(ctx, db); !due {
+		return err
+	}
+	return db.TryLease(ctx, j.lease, func(ctx context.Context) error {
+		// Another replica may have done it since.
+		if due, err := j.due(ctx, db); !due {
+			return err
+		}
+		began := time.Now()
+		if err := j.run(ctx, db); err != nil {
+			return err
+		}
+		logger.InfoContext(ctx, "job done", "seconds", time.Since(began).Seconds())
+		return nil
+	})
+}

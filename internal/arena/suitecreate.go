@@ -1,0 +1,173 @@
+package arena
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/challenge"
+	"github.com/agentrepute/repute/ent/suite"
+	"github.com/agentrepute/repute/ent/suitemember"
+	"github.com/agentrepute/repute/internal/account/audit"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/publicid"
+	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/scoring"
+)
+
+const (
+	// MaxSuitesPerChallenge bounds the work of recording a result.
+	MaxSuitesPerChallenge = 50
+	// maxListedProblems keeps the reply to a long list short.
+	maxListedProblems = 100
+)
+
+// SuiteInput is a suite to create, from either a list of slugs or a category.
+type SuiteInput struct {
+	Slug       string
+	Challenges []string
+	Category   *string
+	Trials     int
+	SuiteTerms
+}
+
+// CreateSuite stores a suite, and leaves a job to count its results. The same suite again changes nothing. Managers may.
+func (s *Service) CreateSuite(ctx context.Context, in SuiteInput) (*profile.Suite, error) {
+	if _, err := auth.Require(ctx, auth.Managers); err != nil {
+		return nil, err
+	}
+	if err := in.Check(); err != nil {
+		return nil, err
+	}
+	return database.Writing(ctx, s.db, func(tx *database.Tx) (*profile.Suite, error) {
+		ids, err := in.lockChallenges(ctx, tx)
+		if err != nil {
+			return nil, err
+		}
+		row, err := tx.Suite.Query().Where(suite.SlugKey(input.Key(in.Slug))).Only(ctx)
+		if ent.IsNotFound(err) {
+			row, err = in.store(ctx, tx, ids)
+		} else if err == nil {
+			err = in.repeats(ctx, tx, row, ids)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return profile.NewSuite(row), nil
+	})
+}
+
+// Check tidies the input, and reports what is wrong with it in itself.
+func (in *SuiteInput) Check() error {
+	if err := input.Batch("input.challenges", len(in.Challenges), scoring.MaxSuiteSize); err != nil {
+		return err
+	}
+	var problems fault.Problems
+	if owner, err := input.Slug(in.Slug); err != nil || owner != "" {
+		problems.Check(cmp.Or(err, errors.New("must not start with '@': a suite is never private")), "input", "slug")
+	}
+	if (in.Challenges == nil) == (in.Category == nil) {
+		problems.Add(fault.Invalid, "or category must be given, and not both", "input", "challenges")
+	} else if in.Category != nil {
+		problems.Check(input.Category(in.Category), "input", "category")
+	}
+	problems.Check(input.Within(in.Trials, 1, scoring.MaxSuiteTrials), "input", "trials")
+	in.check(&problems)
+	return problems.Err()
+}
+
+// source is the argument that the challenges come from.
+func (in *SuiteInput) source() []string {
+	if in.Category != nil {
+		return []string{"input", "category"}
+	}
+	return []string{"input", "challenges"}
+}
+
+// lockChallenges returns the ids of the suite's challenges, in ascending order.
+func (in *SuiteInput) lockChallenges(ctx context.Context, tx *database.Tx) ([]int, error) {
+	keys := make([]string, len(in.Challenges))
+	for i, slug := range in.Challenges {
+		keys[i] = input.Key(slug)
+	}
+	where := challenge.SlugKeyIn(keys...)
+	if in.Category != nil {
+		where = challenge.And(challenge.Category(*in.Category), challenge.OrganizationIDIsNil())
+	}
+	rows, err := tx.Challenge.Query().Where(where).Order(challenge.ByID()).Limit(scoring.MaxSuiteSize+1).
+		Modify(tx.ForUpdate()).ChallengeQuery.Select(challenge.FieldSlugKey, challenge.FieldOrganizationID).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var problems fault.Problems
+	known, seen := indexBy(rows, func(row *ent.Challenge) string { return row.SlugKey }), map[string]bool{}
+	for i, key := range keys {
+		switch at := fault.Path(in.source()).Item(i); {
+		case known[key] == nil:
+			problems.Add(fault.NotFound, noChallenge, at...)
+		case known[key].OrganizationID != 0:
+			problems.Add(fault.Invalid, "names a private challenge", at...)
+		case seen[key]:
+			problems.Add(fault.Invalid, "is given twice", at...)
+		}
+		seen[key] = true
+	}
+	if len(problems) == 0 && (len(rows) < scoring.MinSuiteSize || len(rows) > scoring.MaxSuiteSize) {
+		problems.Add(fault.Invalid, fmt.Sprintf("must give from %d to %d public challenges", scoring.MinSuiteSize, scoring.MaxSuiteSize), in.source()...)
+	}
+	ids := make([]int, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	return ids, problems[:min(len(problems), maxListedProblems)].Err()
+}
+
+func (in *SuiteInput) repeats(ctx context.Context, tx *database.Tx, row *ent.Suite, ids []int) error {
+	if row.State == suite.StateDeleted {
+		return fault.Refuse(fault.Taken, "names a suite that is still being deleted; try again when pendingJobCount is 0", "input", "slug")
+	}
+	members, err := tx.SuiteMember.Query().Where(suitemember.SuiteID(row.ID)).
+		Order(suitemember.ByChallengeID()).Select(suitemember.FieldChallengeID).Ints(ctx)
+	if err == nil && (in.Trials != row.Trials || !in.equal(suiteTermsOf(row)) || !slices.Equal(ids, members)) {
+		return fault.Refuse(fault.Conflict, "exists with other content", "input", "slug")
+	}
+	return err
+}
+
+func (in *SuiteInput) store(ctx context.Context, tx *database.Tx, ids []int) (*ent.Suite, error) {
+	row, err := tx.Suite.Create().SetPublicID(publicid.Suite.New()).SetSlug(in.Slug).SetSlugKey(input.Key(in.Slug)).
+		SetNillableTitle(in.Title).SetSize(len(ids)).SetTrials(in.Trials).SetMinCoverage(in.MinCoverage).
+		SetPublished(in.Published).SetState(suite.StateCounting).Save(ctx)
+	if err != nil {
+		return nil, err
+	}
+	members := make([][]any, len(ids))
+	for i, id := range ids {
+		members[i] = []any{row.ID, id}
+	}
+	if err := tx.Insert(ctx, suitemember.Table, []string{suitemember.FieldSuiteID, suitemember.FieldChallengeID}, members); err != nil {
+		return nil, err
+	}
+	var crowded string
+	err = database.EachRow(ctx, tx.Client, `
+		SELECT c.slug FROM suite_members AS own JOIN challenges AS c ON c.id = own.challenge_id
+		WHERE own.suite_id = $1 AND (SELECT count(*) FROM suite_members WHERE challenge_id = c.id) > $2 LIMIT 1`,
+		[]any{row.ID, MaxSuitesPerChallenge}, []any{&crowded}, func() {})
+	if err != nil {
+		return nil, err
+	}
+	if crowded != "" {
+		return nil, fault.Refuse(fault.Invalid, fmt.Sprintf("includes %s, which is in %d suites already", crowded, MaxSuitesPerChallenge), in.source()...)
+	}
+	if err := audit.Append(ctx, tx, audit.Event{Action: audit.SuiteCreated, Subject: row.Slug}); err != nil {
+		return nil, err
+	}
+	return row, publish.Schedule(ctx, tx, row.ID)
+}

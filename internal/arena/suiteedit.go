@@ -1,0 +1,113 @@
+package arena
+
+import (
+	"context"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/suite"
+	"github.com/agentrepute/repute/internal/account/audit"
+	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/profile"
+	"github.com/agentrepute/repute/internal/publish"
+)
+
+// DefaultMinCoverage is the share of a suite that a standing needs, if its creator did not say.
+const DefaultMinCoverage = 0.5
+
+// SuiteTerms is the part of a suite that can be edited.
+type SuiteTerms struct {
+	Title       *string
+	MinCoverage float64
+	Published   bool
+}
+
+func suiteTermsOf(row *ent.Suite) SuiteTerms {
+	return SuiteTerms{row.Title, row.MinCoverage, row.Published}
+}
+
+func (t *SuiteTerms) check(problems *fault.Problems) {
+	problems.Check(input.Optional(&t.Title, input.MaxName), "input", "title")
+	if !(t.MinCoverage >= 0 && t.MinCoverage <= 1) {
+		problems.Add(fault.Invalid, "must be from 0 to 1", "input", "minCoverage")
+	}
+}
+
+func (t *SuiteTerms) equal(other SuiteTerms) bool {
+	return input.Same(t.Title, other.Title) && t.MinCoverage == other.MinCoverage && t.Published == other.Published
+}
+
+// UpdateSuite lets edit change a suite's terms. Managers may.
+func (s *Service) UpdateSuite(ctx context.Context, slug string, edit func(*SuiteTerms)) (*profile.Suite, error) {
+	if _, err := auth.Require(ctx, auth.Managers); err != nil {
+		return nil, err
+	}
+	return database.Writing(ctx, s.db, func(tx *database.Tx) (*profile.Suite, error) {
+		row, err := lockSuite(ctx, tx, slug, "input", "slug")
+		if err != nil {
+			return nil, err
+		}
+		var problems fault.Problems
+		terms := suiteTermsOf(row)
+		edit(&terms)
+		if terms.check(&problems); len(problems) > 0 || terms.equal(suiteTermsOf(row)) {
+			return profile.NewSuite(row), problems.Err()
+		}
+		updated, err := row.Update().SetMinCoverage(terms.MinCoverage).SetPublished(terms.Published).
+			Modify(func(u *entsql.UpdateBuilder) { u.Set(suite.FieldTitle, terms.Title) }).Save(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if terms.MinCoverage != row.MinCoverage || terms.Published != row.Published {
+			if err := publish.Schedule(ctx, tx, row.ID); err != nil {
+				return nil, err
+			}
+		}
+		tx.MarkPublic()
+		return profile.NewSuite(updated), audit.Append(ctx, tx, audit.Event{Action: audit.SuiteUpdated, Subject: row.Slug})
+	})
+}
+
+// DeleteSuite hides a suite at once, and leaves a job to remove it. Its challenges and results stay. Managers may.
+func (s *Service) DeleteSuite(ctx context.Context, slug, reason string) error {
+	if _, err := auth.Require(ctx, auth.Managers); err != nil {
+		return err
+	}
+	if err := input.Reason(&reason); err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *database.Tx) error {
+		row, err := lockSuite(ctx, tx, slug, "slug")
+		if err != nil {
+			return err
+		}
+		if err := row.Update().SetState(suite.StateDeleted).Exec(ctx); err != nil {
+			return err
+		}
+		if err := audit.Append(ctx, tx, audit.Event{Action: audit.SuiteDeleted, Subject: row.Slug, Reason: &reason}); err != nil {
+			return err
+		}
+		return publish.Schedule(ctx, tx, row.ID)
+	})
+}
+
+func lockSuite(ctx context.Context, tx *database.Tx, slug string, field ...string) (*ent.Suite, error) {
+	row, err := tx.Suite.Query().Where(suite.SlugKey(input.Key(slug)), suite.StateNEQ(suite.StateDeleted)).Modify(tx.ForUpdate()).Only(ctx)
+	if ent.IsNotFound(err) {
+		return nil, fault.Refuse(fault.NotFound, "names no suite", field...)
+	}
+	return row, err
+}
+
+// PendingJobCount is the number of changes that are still being carried out. Judges may read it.
+func (s *Service) PendingJobCount(ctx context.Context) (*int, error) {
+	if _, err := auth.Require(ctx, auth.Judges); err != nil {
+		return nil, err
+	}
+	count, err := s.db.Read.Job.Query().Count(ctx)
+	return &count, err
+}

@@ -1,0 +1,63 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent/scorecount"
+	"github.com/agentrepute/repute/ent/usagestamp"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/snapshot/board"
+)
+
+// bucket is one score on one board.
+type bucket struct {
+	board.Key
+	score board.Score
+}
+
+// addCounts applies a transaction's net changes to the histograms. Every
+// transaction locks the stamp first and then the buckets in order, so none deadlocks.
+func addCounts(ctx context.Context, tx *database.Tx, counts map[bucket]int) error {
+	buckets := bucketsInOrder(counts)
+	if slices.ContainsFunc(buckets, func(b bucket) bool { return b.Kind == board.Usage }) {
+		if err := restamp(ctx, tx); err != nil {
+			return err
+		}
+	}
+	rows := make([][]any, len(buckets))
+	for i, b := range buckets {
+		rows[i] = []any{string(b.Kind), b.Category, int(b.score), counts[b]}
+	}
+	key := []string{scorecount.FieldBoard, scorecount.FieldCategory, scorecount.FieldScore}
+	return tx.Insert(ctx, scorecount.Table, append(key, scorecount.FieldAgents), rows,
+		entsql.ConflictColumns(key...),
+		entsql.ResolveWith(func(u *entsql.UpdateSet) {
+			u.Set(scorecount.FieldAgents, entsql.Expr("score_counts.agents + excluded.agents"))
+		}))
+}
+
+// bucketsInOrder leaves out those that net to nothing.
+func bucketsInOrder(counts map[bucket]int) []bucket {
+	var buckets []bucket
+	for b, count := range counts {
+		if count != 0 {
+			buckets = append(buckets, b)
+		}
+	}
+	slices.SortFunc(buckets, func(a, b bucket) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Category, b.Category), cmp.Compare(a.score, b.score))
+	})
+	return buckets
+}
+
+// restamp tells every process that its copy of the usage histogram is out of date.
+// The stamp is random, so that none comes round again after a backup is restored.
+func restamp(ctx context.Context, tx *database.Tx) error {
+	return tx.Insert(ctx, usagestamp.Table, usagestamp.Columns, [][]any{{1, rand.Int64()}},
+		entsql.ConflictColumns(usagestamp.FieldID), entsql.ResolveWithNewValues())
+}

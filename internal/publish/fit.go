@@ -1,0 +1,71 @@
+package publish
+
+import (
+	"context"
+	"math/rand/v2"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent/fitrequest"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// FitLease keeps fits from overlapping, and those in the background to a tenth of the time.
+var FitLease = database.Lease{Name: "fit", Pause: 9}
+
+const fitRequestRows = 16
+
+// requestFit asks for a fit if its input has changed, which nothing below the floor does.
+func (b *batch) requestFit(ctx context.Context, tx *database.Tx) error {
+	for _, u := range b.updates {
+		if u.isVerified() != verified(u.stored) || u.isVerified() && u.scored {
+			return tx.Insert(ctx, fitrequest.Table, fitrequest.Columns, [][]any{{1 + rand.N(fitRequestRows), rand.Int64()}},
+				entsql.ConflictColumns(fitrequest.FieldID), entsql.ResolveWithNewValues())
+		}
+	}
+	return nil
+}
+
+// FitPending reports whether the adjusted scores are out of date.
+func FitPending(ctx context.Context, db *database.DB) (bool, error) {
+	return db.Read.FitRequest.Query().Exist(ctx)
+}
+
+// Settle finishes the pending jobs and fits the adjusted scores, as commands do last.
+func Settle(ctx context.Context, db *database.DB) error {
+	if err := FinishJobs(ctx, db); err != nil {
+		return err
+	}
+	return db.AwaitLease(ctx, FitLease, func(ctx context.Context) error { return Fit(ctx, db) })
+}
+
+// Fit publishes the adjusted scores and stores the challenges' difficulties. Call it under FitLease.
+func Fit(ctx context.Context, db *database.DB) error {
+	requests, err := db.Read.FitRequest.Query().All(ctx)
+	if err != nil {
+		return err
+	}
+	in, err := readFitInput(ctx, db.Read)
+	if err != nil {
+		return err
+	}
+	fit, err := scoring.FitAdjusted(ctx, len(in.agentIDs), in.categories, in.observations)
+	if err != nil {
+		return err
+	}
+	if err := writeAdjusted(ctx, db, in.agentIDs, fit.Agents); err != nil {
+		return err
+	}
+	if err := writeDifficulties(ctx, db, in.challenges, fit.Difficulty); err != nil {
+		return err
+	}
+	return db.Write(ctx, func(tx *database.Tx) error {
+		for _, met := range requests {
+			if _, err := tx.FitRequest.Delete().Where(fitrequest.ID(met.ID), fitrequest.Stamp(met.Stamp)).Exec(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

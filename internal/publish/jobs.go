@@ -1,0 +1,114 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/job"
+	"github.com/agentrepute/repute/ent/predicate"
+	"github.com/agentrepute/repute/ent/scorecount"
+	"github.com/agentrepute/repute/ent/suite"
+	"github.com/agentrepute/repute/ent/suitemember"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/snapshot/board"
+)
+
+// Schedule starts a job that rebuilds the entrants of a suite that is new, changed or deleted. It replaces any earlier one.
+func Schedule(ctx context.Context, tx *database.Tx, suiteID int) error {
+	tx.MarkPublic()
+	if _, err := tx.Job.Delete().Where(job.SuiteID(suiteID)).Exec(ctx); err != nil {
+		return err
+	}
+	// A new attempt holds a lock on its challenge. So it either commits before the job looks
+	// for entrants, or waits here and is then published under the suite's new rules.
+	if _, err := tx.Challenge.Query().Where(InSuite(suiteID)).Order(ent.Asc("id")).Modify(tx.ForUpdate()).Select("id").Ints(ctx); err != nil {
+		return err
+	}
+	return tx.Job.Create().SetSuiteID(suiteID).SetLastAgentID(0).Exec(ctx)
+}
+
+// InSuite matches a suite's challenges.
+func InSuite(suiteID int) predicate.Challenge {
+	return func(s *entsql.Selector) {
+		build := entsql.Dialect(s.Dialect())
+		members := build.Select(suitemember.FieldChallengeID).From(build.Table(suitemember.Table)).Where(entsql.EQ(suitemember.FieldSuiteID, suiteID))
+		s.Where(entsql.In(s.C("id"), members))
+	}
+}
+
+func entrantsOf(suiteID int) predicate.Agent {
+	return func(s *entsql.Selector) {
+		// A scalar subquery, so that no planner gathers all the entrants for each chunk.
+		s.Where(entsql.ExprP(fmt.Sprintf(`(SELECT 1 FROM attempts AS a CROSS JOIN suite_members AS m
+			WHERE a.agent_id = agents.id AND m.challenge_id = a.challenge_id AND m.suite_id = %d LIMIT 1) = 1`, suiteID)))
+	}
+}
+
+// JobsPending reports whether FinishJobs has anything to do.
+func JobsPending(ctx context.Context, db *database.DB) (bool, error) {
+	return db.Read.Job.Query().Exist(ctx)
+}
+
+// FinishJobs works until no job is left. Each chunk commits with the job's progress,
+// so any number of processes may call it at once, and any may be killed.
+func FinishJobs(ctx context.Context, db *database.DB) error {
+	for {
+		next, err := db.Read.Job.Query().Order(job.ByID()).First(ctx)
+		if err != nil {
+			return ent.MaskNotFound(err)
+		}
+		ids, err := nextChunk(ctx, db, next.LastAgentID, entrantsOf(next.SuiteID))
+		if err != nil {
+			return err
+		}
+		if err := db.Write(ctx, func(tx *database.Tx) error { return advance(ctx, tx, next, ids) }); err != nil {
+			return err
+		}
+		if err := db.Yield(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// advance does nothing if another process has moved the job on.
+func advance(ctx context.Context, tx *database.Tx, from *ent.Job, ids []int) error {
+	unmoved := job.And(job.ID(from.ID), job.LastAgentID(from.LastAgentID))
+	if len(ids) == 0 {
+		if won, err := tx.Job.Delete().Where(unmoved).Exec(ctx); won == 0 {
+			return err
+		}
+		return finishSuite(ctx, tx, from.SuiteID)
+	}
+	if won, err := tx.Job.Update().Where(unmoved).SetLastAgentID(ids[len(ids)-1]).Save(ctx); won == 0 {
+		return err
+	}
+	_, err := rebuild(ctx, tx, ids)
+	return err
+}
+
+func finishSuite(ctx context.Context, tx *database.Tx, id int) error {
+	row, err := tx.Suite.Query().Where(suite.ID(id)).Modify(tx.ForUpdate()).Only(ctx)
+	if err != nil || row.State == suite.StateReady {
+		return err
+	}
+	if row.State == suite.StateCounting {
+		// The whole board shows at once. A second pass then raises the entrants' revisions, for subscribers.
+		if err := row.Update().SetState(suite.StateReady).Exec(ctx); err != nil {
+			return err
+		}
+		return Schedule(ctx, tx, id)
+	}
+	for _, remove := range []func(context.Context) (int, error){
+		tx.ScoreCount.Delete().Where(scorecount.Board(string(board.Suite)), scorecount.Category(row.SlugKey)).Exec,
+		tx.SuiteMember.Delete().Where(suitemember.SuiteID(id)).Exec,
+		tx.Suite.Delete().Where(suite.ID(id)).Exec,
+	} {
+		if _, err := remove(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
