@@ -1,6 +1,9 @@
 package arena_test
 
 import (
+	"crypto/rand"
+	"fmt"
+	"maps"
 	"sync"
 	"testing"
 
@@ -63,4 +66,48 @@ func together(t *testing.T, count int, send func(i int) (apitest.Reply, error)) 
 		require.False(t, replies[i].Get("errors").Exists(), replies[i].Raw)
 	}
 	return replies
+}
+
+// match is a valid MatchResultInput with a fresh key, changed by the given fields.
+func match(agent, challenge string, score float64, changes ...vars) vars {
+	fields := vars{"agent": agent, "challenge": challenge, "key": rand.Text(), "score": score}
+	for _, change := range changes {
+		maps.Copy(fields, change)
+	}
+	return fields
+}
+
+// record stores matches, and returns their results' ids.
+func record(site *apitest.Site, matches ...vars) []string {
+	return apitest.Strings(site.Judge.Must(apitest.RecordMutation, inputs(matches...)).Get("recordMatchResults.results.#.id"))
+}
+
+// solve records a 100 on the first passed challenges, and a 0 on the rest.
+func solve(site *apitest.Site, agent string, challenges []string, passed int, changes ...vars) []string {
+	matches := make([]vars, len(challenges))
+	for i, challenge := range challenges {
+		matches[i] = match(agent, challenge, 0, changes...)
+		if i < passed {
+			matches[i]["score"] = 100
+		}
+	}
+	return record(site, matches...)
+}
+
+// board lists the rows of the board with these arguments as "position handle score".
+func board(caller *apitest.Client, arguments string) []string {
+	rows := []string{}
+	edges := caller.Must(`{ leaderboard(first: 100, ` + arguments + `) { edges { position { text } score { text } node { handle } } } }`)
+	for _, edge := range edges.Get("leaderboard.edges").Array() {
+		rows = append(rows, fmt.Sprint(edge.Get("position.text"), " ", edge.Get("node.handle"), " ", edge.Get("score.text")))
+	}
+	return rows
+}
+
+const suiteBoard = `board: SUITE, suite: "suite"`
+
+// standing is score, low, high, challenges, results and any mean cost in the first suite, as a JSON list.
+func standing(site *apitest.Site, handle string) string {
+	return stats(site, handle).Get("suites.edges.0.node").
+		Get("[score.value,low.value,high.value,challengeCount.value,resultCount.value,meanCostUsd.value]").Raw
 }

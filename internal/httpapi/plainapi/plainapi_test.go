@@ -89,6 +89,34 @@ func TestSelfReportedBadgesSaySo(t *testing.T) {
 	})
 }
 
+func TestSuiteAndAdjustedBadges(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		texts := func(path string) []string {
+			_, _, svg := get(t, site, "/badge/"+path)
+			return badgeTexts(t, svg)
+		}
+		tasks := site.Judge.CreateChallenges("coding", 10)
+		for _, handle := range []string{"ada", "bob", "cy"} {
+			site.Register(handle)
+			assert.Equal(t, []string{"adjusted score", "no score"}, texts(handle+"/adjusted.svg"))
+			for _, task := range tasks {
+				site.Judge.Record(handle, task, 50)
+			}
+		}
+		site.CreateSuite(apitest.Vars{"slug": "Bench/v1", "category": "coding"})
+		site.CreateSuite(apitest.Vars{"slug": "draft", "category": "coding", "published": false})
+		assert.Equal(t, []string{"suite", "Bench/v1 · 50 (23.7–76.3)", "platform-verified"}, texts("ada/suite.svg?suite=bench/v1"))
+		// The ability is 0, give or take 1.96 / √(1 + 10 / 4).
+		assert.Equal(t, []string{"adjusted score", "50 (26–74)", "platform-verified"}, texts("ada/adjusted.svg"))
+		for _, slug := range []string{"draft", "typo", "%3Cscript%3E%00"} {
+			assert.Equal(t, []string{"suite", "no score"}, texts("ada/suite.svg?suite="+slug))
+		}
+		status, _, advice := get(t, site, "/badge/ada/suite.svg")
+		assert.Equal(t, http.StatusNotFound, status)
+		assert.Contains(t, advice, "suite.svg?suite=SLUG")
+	})
+}
+
 func TestAHiddenAgentLooksLikeNone(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		site.Register("ada")
