@@ -13450,6 +13450,7 @@ type SuiteMemberMutation struct {
 	op               Op
 	typ              string
 	id               *int
+	slug_key         *string
 	clearedFields    map[string]struct{}
 	suite            *int
 	clearedsuite     bool
@@ -13630,6 +13631,42 @@ func (m *SuiteMemberMutation) ResetChallengeID() {
 	m.challenge = nil
 }
 
+// SetSlugKey sets the "slug_key" field.
+func (m *SuiteMemberMutation) SetSlugKey(s string) {
+	m.slug_key = &s
+}
+
+// SlugKey returns the value of the "slug_key" field in the mutation.
+func (m *SuiteMemberMutation) SlugKey() (r string, exists bool) {
+	v := m.slug_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSlugKey returns the old "slug_key" field's value of the SuiteMember entity.
+// If the SuiteMember object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SuiteMemberMutation) OldSlugKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSlugKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSlugKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSlugKey: %w", err)
+	}
+	return oldValue.SlugKey, nil
+}
+
+// ResetSlugKey resets all changes to the "slug_key" field.
+func (m *SuiteMemberMutation) ResetSlugKey() {
+	m.slug_key = nil
+}
+
 // ClearSuite clears the "suite" edge to the Suite entity.
 func (m *SuiteMemberMutation) ClearSuite() {
 	m.clearedsuite = true
@@ -13718,12 +13755,15 @@ func (m *SuiteMemberMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SuiteMemberMutation) Fields() []string {
-	fields := make([]string, 0, 2)
+	fields := make([]string, 0, 3)
 	if m.suite != nil {
 		fields = append(fields, suitemember.FieldSuiteID)
 	}
 	if m.challenge != nil {
 		fields = append(fields, suitemember.FieldChallengeID)
+	}
+	if m.slug_key != nil {
+		fields = append(fields, suitemember.FieldSlugKey)
 	}
 	return fields
 }
@@ -13737,6 +13777,8 @@ func (m *SuiteMemberMutation) Field(name string) (ent.Value, bool) {
 		return m.SuiteID()
 	case suitemember.FieldChallengeID:
 		return m.ChallengeID()
+	case suitemember.FieldSlugKey:
+		return m.SlugKey()
 	}
 	return nil, false
 }
@@ -13750,6 +13792,8 @@ func (m *SuiteMemberMutation) OldField(ctx context.Context, name string) (ent.Va
 		return m.OldSuiteID(ctx)
 	case suitemember.FieldChallengeID:
 		return m.OldChallengeID(ctx)
+	case suitemember.FieldSlugKey:
+		return m.OldSlugKey(ctx)
 	}
 	return nil, fmt.Errorf("unknown SuiteMember field %s", name)
 }
@@ -13772,6 +13816,13 @@ func (m *SuiteMemberMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetChallengeID(v)
+		return nil
+	case suitemember.FieldSlugKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSlugKey(v)
 		return nil
 	}
 	return fmt.Errorf("unknown SuiteMember field %s", name)
@@ -13830,6 +13881,9 @@ func (m *SuiteMemberMutation) ResetField(name string) error {
 		return nil
 	case suitemember.FieldChallengeID:
 		m.ResetChallengeID()
+		return nil
+	case suitemember.FieldSlugKey:
+		m.ResetSlugKey()
 		return nil
 	}
 	return fmt.Errorf("unknown SuiteMember field %s", name)

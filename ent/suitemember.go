@@ -22,6 +22,8 @@ type SuiteMember struct {
 	SuiteID int `json:"suite_id,omitempty"`
 	// ChallengeID holds the value of the "challenge_id" field.
 	ChallengeID int `json:"challenge_id,omitempty"`
+	// The challenge's, so that a page of a suite is one index range.
+	SlugKey string `json:"slug_key,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the SuiteMemberQuery when eager-loading is set.
 	Edges        SuiteMemberEdges `json:"edges"`
@@ -68,6 +70,8 @@ func (*SuiteMember) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case suitemember.FieldID, suitemember.FieldSuiteID, suitemember.FieldChallengeID:
 			values[i] = new(sql.NullInt64)
+		case suitemember.FieldSlugKey:
+			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
 		}
@@ -100,6 +104,12 @@ func (_m *SuiteMember) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field challenge_id", values[i])
 			} else if value.Valid {
 				_m.ChallengeID = int(value.Int64)
+			}
+		case suitemember.FieldSlugKey:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field slug_key", values[i])
+			} else if value.Valid {
+				_m.SlugKey = value.String
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -152,6 +162,9 @@ func (_m *SuiteMember) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("challenge_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ChallengeID))
+	builder.WriteString(", ")
+	builder.WriteString("slug_key=")
+	builder.WriteString(_m.SlugKey)
 	builder.WriteByte(')')
 	return builder.String()
 }

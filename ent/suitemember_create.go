@@ -35,6 +35,12 @@ func (_c *SuiteMemberCreate) SetChallengeID(v int) *SuiteMemberCreate {
 	return _c
 }
 
+// SetSlugKey sets the "slug_key" field.
+func (_c *SuiteMemberCreate) SetSlugKey(v string) *SuiteMemberCreate {
+	_c.mutation.SetSlugKey(v)
+	return _c
+}
+
 // SetSuite sets the "suite" edge to the Suite entity.
 func (_c *SuiteMemberCreate) SetSuite(v *Suite) *SuiteMemberCreate {
 	return _c.SetSuiteID(v.ID)
@@ -85,6 +91,9 @@ func (_c *SuiteMemberCreate) check() error {
 	if _, ok := _c.mutation.ChallengeID(); !ok {
 		return &ValidationError{Name: "challenge_id", err: errors.New(`ent: missing required field "SuiteMember.challenge_id"`)}
 	}
+	if _, ok := _c.mutation.SlugKey(); !ok {
+		return &ValidationError{Name: "slug_key", err: errors.New(`ent: missing required field "SuiteMember.slug_key"`)}
+	}
 	if len(_c.mutation.SuiteIDs()) == 0 {
 		return &ValidationError{Name: "suite", err: errors.New(`ent: missing required edge "SuiteMember.suite"`)}
 	}
@@ -118,6 +127,10 @@ func (_c *SuiteMemberCreate) createSpec() (*SuiteMember, *sqlgraph.CreateSpec) {
 		_spec = sqlgraph.NewCreateSpec(suitemember.Table, sqlgraph.NewFieldSpec(suitemember.FieldID, field.TypeInt))
 	)
 	_spec.OnConflict = _c.conflict
+	if value, ok := _c.mutation.SlugKey(); ok {
+		_spec.SetField(suitemember.FieldSlugKey, field.TypeString, value)
+		_node.SlugKey = value
+	}
 	if nodes := _c.mutation.SuiteIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
 			Rel:     sqlgraph.M2O,
@@ -220,6 +233,9 @@ func (u *SuiteMemberUpsertOne) UpdateNewValues() *SuiteMemberUpsertOne {
 		}
 		if _, exists := u.create.mutation.ChallengeID(); exists {
 			s.SetIgnore(suitemember.FieldChallengeID)
+		}
+		if _, exists := u.create.mutation.SlugKey(); exists {
+			s.SetIgnore(suitemember.FieldSlugKey)
 		}
 	}))
 	return u
@@ -432,6 +448,9 @@ func (u *SuiteMemberUpsertBulk) UpdateNewValues() *SuiteMemberUpsertBulk {
 			}
 			if _, exists := b.mutation.ChallengeID(); exists {
 				s.SetIgnore(suitemember.FieldChallengeID)
+			}
+			if _, exists := b.mutation.SlugKey(); exists {
+				s.SetIgnore(suitemember.FieldSlugKey)
 			}
 		}
 	}))

@@ -538,6 +538,7 @@ var (
 	// SuiteMembersColumns holds the columns for the "suite_members" table.
 	SuiteMembersColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "slug_key", Type: field.TypeString, Collation: "C"},
 		{Name: "suite_id", Type: field.TypeInt},
 		{Name: "challenge_id", Type: field.TypeInt},
 	}
@@ -549,13 +550,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "suite_members_suites_suite",
-				Columns:    []*schema.Column{SuiteMembersColumns[1]},
+				Columns:    []*schema.Column{SuiteMembersColumns[2]},
 				RefColumns: []*schema.Column{SuitesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "suite_members_challenges_challenge",
-				Columns:    []*schema.Column{SuiteMembersColumns[2]},
+				Columns:    []*schema.Column{SuiteMembersColumns[3]},
 				RefColumns: []*schema.Column{ChallengesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -564,12 +565,12 @@ var (
 			{
 				Name:    "suitemember_challenge_id_suite_id",
 				Unique:  true,
-				Columns: []*schema.Column{SuiteMembersColumns[2], SuiteMembersColumns[1]},
+				Columns: []*schema.Column{SuiteMembersColumns[3], SuiteMembersColumns[2]},
 			},
 			{
-				Name:    "suitemember_suite_id_challenge_id",
+				Name:    "suitemember_suite_id_slug_key",
 				Unique:  false,
-				Columns: []*schema.Column{SuiteMembersColumns[1], SuiteMembersColumns[2]},
+				Columns: []*schema.Column{SuiteMembersColumns[2], SuiteMembersColumns[1]},
 			},
 		},
 	}

@@ -31,7 +31,11 @@ type SuiteMember struct{ ent.Schema }
 
 // Fields of the SuiteMember.
 func (SuiteMember) Fields() []ent.Field {
-	return []ent.Field{field.Int("suite_id").Immutable(), field.Int("challenge_id").Immutable()}
+	return []ent.Field{
+		field.Int("suite_id").Immutable(),
+		field.Int("challenge_id").Immutable(),
+		field.String("slug_key").Immutable().Annotations(bytewise).Comment("The challenge's, so that a page of a suite is one index range."),
+	}
 }
 
 // Edges of the SuiteMember.
@@ -44,5 +48,5 @@ func (SuiteMember) Edges() []ent.Edge {
 
 // Indexes of the SuiteMember.
 func (SuiteMember) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("challenge_id", "suite_id").Unique(), index.Fields("suite_id", "challenge_id")}
+	return []ent.Index{index.Fields("challenge_id", "suite_id").Unique(), index.Fields("suite_id", "slug_key")}
 }

@@ -16,6 +16,8 @@ const (
 	FieldSuiteID = "suite_id"
 	// FieldChallengeID holds the string denoting the challenge_id field in the database.
 	FieldChallengeID = "challenge_id"
+	// FieldSlugKey holds the string denoting the slug_key field in the database.
+	FieldSlugKey = "slug_key"
 	// EdgeSuite holds the string denoting the suite edge name in mutations.
 	EdgeSuite = "suite"
 	// EdgeChallenge holds the string denoting the challenge edge name in mutations.
@@ -43,6 +45,7 @@ var Columns = []string{
 	FieldID,
 	FieldSuiteID,
 	FieldChallengeID,
+	FieldSlugKey,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -71,6 +74,11 @@ func BySuiteID(opts ...sql.OrderTermOption) OrderOption {
 // ByChallengeID orders the results by the challenge_id field.
 func ByChallengeID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldChallengeID, opts...).ToFunc()
+}
+
+// BySlugKey orders the results by the slug_key field.
+func BySlugKey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSlugKey, opts...).ToFunc()
 }
 
 // BySuiteField orders the results by suite field.

@@ -63,6 +63,11 @@ func ChallengeID(v int) predicate.SuiteMember {
 	return predicate.SuiteMember(sql.FieldEQ(FieldChallengeID, v))
 }
 
+// SlugKey applies equality check predicate on the "slug_key" field. It's identical to SlugKeyEQ.
+func SlugKey(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldEQ(FieldSlugKey, v))
+}
+
 // SuiteIDEQ applies the EQ predicate on the "suite_id" field.
 func SuiteIDEQ(v int) predicate.SuiteMember {
 	return predicate.SuiteMember(sql.FieldEQ(FieldSuiteID, v))
@@ -101,6 +106,71 @@ func ChallengeIDIn(vs ...int) predicate.SuiteMember {
 // ChallengeIDNotIn applies the NotIn predicate on the "challenge_id" field.
 func ChallengeIDNotIn(vs ...int) predicate.SuiteMember {
 	return predicate.SuiteMember(sql.FieldNotIn(FieldChallengeID, vs...))
+}
+
+// SlugKeyEQ applies the EQ predicate on the "slug_key" field.
+func SlugKeyEQ(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldEQ(FieldSlugKey, v))
+}
+
+// SlugKeyNEQ applies the NEQ predicate on the "slug_key" field.
+func SlugKeyNEQ(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldNEQ(FieldSlugKey, v))
+}
+
+// SlugKeyIn applies the In predicate on the "slug_key" field.
+func SlugKeyIn(vs ...string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldIn(FieldSlugKey, vs...))
+}
+
+// SlugKeyNotIn applies the NotIn predicate on the "slug_key" field.
+func SlugKeyNotIn(vs ...string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldNotIn(FieldSlugKey, vs...))
+}
+
+// SlugKeyGT applies the GT predicate on the "slug_key" field.
+func SlugKeyGT(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldGT(FieldSlugKey, v))
+}
+
+// SlugKeyGTE applies the GTE predicate on the "slug_key" field.
+func SlugKeyGTE(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldGTE(FieldSlugKey, v))
+}
+
+// SlugKeyLT applies the LT predicate on the "slug_key" field.
+func SlugKeyLT(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldLT(FieldSlugKey, v))
+}
+
+// SlugKeyLTE applies the LTE predicate on the "slug_key" field.
+func SlugKeyLTE(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldLTE(FieldSlugKey, v))
+}
+
+// SlugKeyContains applies the Contains predicate on the "slug_key" field.
+func SlugKeyContains(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldContains(FieldSlugKey, v))
+}
+
+// SlugKeyHasPrefix applies the HasPrefix predicate on the "slug_key" field.
+func SlugKeyHasPrefix(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldHasPrefix(FieldSlugKey, v))
+}
+
+// SlugKeyHasSuffix applies the HasSuffix predicate on the "slug_key" field.
+func SlugKeyHasSuffix(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldHasSuffix(FieldSlugKey, v))
+}
+
+// SlugKeyEqualFold applies the EqualFold predicate on the "slug_key" field.
+func SlugKeyEqualFold(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldEqualFold(FieldSlugKey, v))
+}
+
+// SlugKeyContainsFold applies the ContainsFold predicate on the "slug_key" field.
+func SlugKeyContainsFold(v string) predicate.SuiteMember {
+	return predicate.SuiteMember(sql.FieldContainsFold(FieldSlugKey, v))
 }
 
 // HasSuite applies the HasEdge predicate on the "suite" edge.

@@ -5,12 +5,15 @@ import (
 	"slices"
 	"time"
 
+	entsql "entgo.io/ent/dialect/sql"
+
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/organization"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/suite"
+	"github.com/agentrepute/repute/ent/suitemember"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/fault"
@@ -18,7 +21,6 @@ import (
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publicid"
-	"github.com/agentrepute/repute/internal/publish"
 )
 
 // Challenge is a task as one caller may see it.
@@ -43,7 +45,7 @@ func (s *Service) presenter(ctx context.Context) presenter {
 	return presenter{auth.From(ctx), s.db.Now()}
 }
 
-// challenge is told whether the caller has entered it, which matters only if it is timed.
+// challenge shows the brief of a timed challenge only to its judges, and to a caller that has entered it.
 func (p presenter) challenge(row *ent.Challenge, entered bool) *Challenge {
 	view := &Challenge{
 		ID: row.PublicID, Slug: row.Slug, Category: row.Category, Title: row.Title, MaxAttempts: row.MaxAttempts,
@@ -162,7 +164,7 @@ func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, reques
 		if ent.MaskNotFound(err) != nil {
 			return nil, err
 		}
-		query.Where(publish.InSuite(id))
+		query.Where(inSuite(id, window.After))
 	}
 	if filter.Open != nil {
 		query.Where(openAt(p.now, *filter.Open))
@@ -172,6 +174,16 @@ func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, reques
 		return nil, err
 	}
 	return page.Of(window, views, func(view *Challenge) (string, *Challenge) { return input.Key(view.Slug), view }), nil
+}
+
+// inSuite also orders the challenges, by the suite's own index.
+func inSuite(id int, after string) predicate.Challenge {
+	return func(s *entsql.Selector) {
+		members := entsql.Dialect(s.Dialect()).Table(suitemember.Table).As("members")
+		s.Join(members).On(s.C(challenge.FieldID), members.C(suitemember.FieldChallengeID)).
+			Where(entsql.And(entsql.EQ(members.C(suitemember.FieldSuiteID), id), entsql.GT(members.C(suitemember.FieldSlugKey), after))).
+			OrderBy(members.C(suitemember.FieldSlugKey))
+	}
 }
 
 func openAt(now time.Time, open bool) predicate.Challenge {

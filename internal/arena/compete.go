@@ -34,7 +34,7 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 			return nil, err
 		}
 		// The lock keeps the challenge from gaining or losing a time limit under its first attempt.
-		at, err := findChallenge(ctx, challenges(tx.Client, caller).Modify(tx.ForShare).ChallengeQuery, slug, "slug")
+		at, err := findChallenge(ctx, challenges(tx.Client, caller).Modify(tx.ForKeyShare).ChallengeQuery, slug, "slug")
 		if err != nil {
 			return nil, err
 		}

@@ -50,8 +50,8 @@ func overdue(now time.Time) predicate.Attempt {
 	return attempt.And(func(s *entsql.Selector) { s.Where(entsql.ExprP("status = 'OPEN'")) }, attempt.DeadlineLTE(now))
 }
 
-// AnyOverdue reports whether ForfeitOverdue has anything to do.
-func AnyOverdue(ctx context.Context, db *database.DB) (bool, error) {
+// ForfeitsPending reports whether ForfeitOverdue has anything to do.
+func ForfeitsPending(ctx context.Context, db *database.DB) (bool, error) {
 	ids, err := nextOverdue(ctx, db)
 	return len(ids) > 0, err
 }

@@ -71,7 +71,8 @@ func CompareMatches(ctx context.Context, client *ent.Client, matches []Match, no
 		case match.repeats(result) && (match.CompletedAt == nil || match.CompletedAt.Equal(result.CompletedAt)):
 			outcomes[i].Kind = Replay
 			if match.addsCost(result) {
-				if result.Cost = match.Cost; result.ID != 0 { // or else it is Fresh in this list
+				result.Cost = match.Cost
+				if result.ID != 0 { // or else it is Fresh in this list
 					outcomes[i].Kind = AddsCost
 				}
 			}

@@ -47,15 +47,18 @@ func (s *Service) CreateSuite(ctx context.Context, in SuiteInput) (*profile.Suit
 		return nil, err
 	}
 	return database.Writing(ctx, s.db, func(tx *database.Tx) (*profile.Suite, error) {
-		ids, err := in.lockChallenges(ctx, tx)
+		if err := publish.LockSuites(ctx, tx); err != nil {
+			return nil, err
+		}
+		members, err := in.findChallenges(ctx, tx)
 		if err != nil {
 			return nil, err
 		}
 		row, err := tx.Suite.Query().Where(suite.SlugKey(input.Key(in.Slug))).Only(ctx)
 		if ent.IsNotFound(err) {
-			row, err = in.store(ctx, tx, ids)
+			row, err = in.store(ctx, tx, members)
 		} else if err == nil {
-			err = in.repeats(ctx, tx, row, ids)
+			err = in.repeats(ctx, tx, row, members)
 		}
 		if err != nil {
 			return nil, err
@@ -91,8 +94,8 @@ func (in *SuiteInput) source() []string {
 	return []string{"input", "challenges"}
 }
 
-// lockChallenges returns the ids of the suite's challenges, in ascending order.
-func (in *SuiteInput) lockChallenges(ctx context.Context, tx *database.Tx) ([]int, error) {
+// findChallenges returns the suite's challenges, by slug.
+func (in *SuiteInput) findChallenges(ctx context.Context, tx *database.Tx) ([]*ent.Challenge, error) {
 	keys := make([]string, len(in.Challenges))
 	for i, slug := range in.Challenges {
 		keys[i] = input.Key(slug)
@@ -101,8 +104,8 @@ func (in *SuiteInput) lockChallenges(ctx context.Context, tx *database.Tx) ([]in
 	if in.Category != nil {
 		where = challenge.And(challenge.Category(*in.Category), challenge.OrganizationIDIsNil())
 	}
-	rows, err := tx.Challenge.Query().Where(where).Order(challenge.ByID()).Limit(scoring.MaxSuiteSize+1).
-		Modify(tx.ForUpdate()).ChallengeQuery.Select(challenge.FieldSlugKey, challenge.FieldOrganizationID).All(ctx)
+	rows, err := tx.Challenge.Query().Where(where).Order(challenge.BySlugKey()).Limit(scoring.MaxSuiteSize+1).
+		Select(challenge.FieldSlugKey, challenge.FieldOrganizationID).All(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -122,37 +125,35 @@ func (in *SuiteInput) lockChallenges(ctx context.Context, tx *database.Tx) ([]in
 	if len(problems) == 0 && (len(rows) < scoring.MinSuiteSize || len(rows) > scoring.MaxSuiteSize) {
 		problems.Add(fault.Invalid, fmt.Sprintf("must give from %d to %d public challenges", scoring.MinSuiteSize, scoring.MaxSuiteSize), in.source()...)
 	}
-	ids := make([]int, len(rows))
-	for i, row := range rows {
-		ids[i] = row.ID
-	}
-	return ids, problems[:min(len(problems), maxListedProblems)].Err()
+	return rows, problems[:min(len(problems), maxListedProblems)].Err()
 }
 
-func (in *SuiteInput) repeats(ctx context.Context, tx *database.Tx, row *ent.Suite, ids []int) error {
+func (in *SuiteInput) repeats(ctx context.Context, tx *database.Tx, row *ent.Suite, members []*ent.Challenge) error {
 	if row.State == suite.StateDeleted {
 		return fault.Refuse(fault.Taken, "names a suite that is still being deleted; try again when pendingJobCount is 0", "input", "slug")
 	}
-	members, err := tx.SuiteMember.Query().Where(suitemember.SuiteID(row.ID)).
-		Order(suitemember.ByChallengeID()).Select(suitemember.FieldChallengeID).Ints(ctx)
-	if err == nil && (in.Trials != row.Trials || !in.equal(suiteTermsOf(row)) || !slices.Equal(ids, members)) {
+	stored, err := tx.SuiteMember.Query().Where(suitemember.SuiteID(row.ID)).
+		Order(suitemember.BySlugKey()).Select(suitemember.FieldChallengeID).Ints(ctx)
+	sameList := slices.EqualFunc(members, stored, func(member *ent.Challenge, id int) bool { return member.ID == id })
+	if err == nil && (in.Trials != row.Trials || !in.equal(suiteTermsOf(row)) || !sameList) {
 		return fault.Refuse(fault.Conflict, "exists with other content", "input", "slug")
 	}
 	return err
 }
 
-func (in *SuiteInput) store(ctx context.Context, tx *database.Tx, ids []int) (*ent.Suite, error) {
+func (in *SuiteInput) store(ctx context.Context, tx *database.Tx, members []*ent.Challenge) (*ent.Suite, error) {
 	row, err := tx.Suite.Create().SetPublicID(publicid.Suite.New()).SetSlug(in.Slug).SetSlugKey(input.Key(in.Slug)).
-		SetNillableTitle(in.Title).SetSize(len(ids)).SetTrials(in.Trials).SetMinCoverage(in.MinCoverage).
+		SetNillableTitle(in.Title).SetSize(len(members)).SetTrials(in.Trials).SetMinCoverage(in.MinCoverage).
 		SetPublished(in.Published).SetState(suite.StateCounting).Save(ctx)
 	if err != nil {
 		return nil, err
 	}
-	members := make([][]any, len(ids))
-	for i, id := range ids {
-		members[i] = []any{row.ID, id}
+	rows := make([][]any, len(members))
+	for i, member := range members {
+		rows[i] = []any{row.ID, member.ID, member.SlugKey}
 	}
-	if err := tx.Insert(ctx, suitemember.Table, []string{suitemember.FieldSuiteID, suitemember.FieldChallengeID}, members); err != nil {
+	columns := []string{suitemember.FieldSuiteID, suitemember.FieldChallengeID, suitemember.FieldSlugKey}
+	if err := tx.Insert(ctx, suitemember.Table, columns, rows); err != nil {
 		return nil, err
 	}
 	var crowded string

@@ -96,7 +96,10 @@ func (s *Service) DeleteSuite(ctx context.Context, slug, reason string) error {
 }
 
 func lockSuite(ctx context.Context, tx *database.Tx, slug string, field ...string) (*ent.Suite, error) {
-	row, err := tx.Suite.Query().Where(suite.SlugKey(input.Key(slug)), suite.StateNEQ(suite.StateDeleted)).Modify(tx.ForUpdate()).Only(ctx)
+	if err := publish.LockSuites(ctx, tx); err != nil {
+		return nil, err
+	}
+	row, err := tx.Suite.Query().Where(suite.SlugKey(input.Key(slug)), suite.StateNEQ(suite.StateDeleted)).Only(ctx)
 	if ent.IsNotFound(err) {
 		return nil, fault.Refuse(fault.NotFound, "names no suite", field...)
 	}

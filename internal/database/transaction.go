@@ -138,11 +138,19 @@ func (tx *Tx) ForUpdate(options ...entsql.LockOption) func(*entsql.Selector) {
 	}
 }
 
-// ForShare is ForUpdate for rows that are only read: it keeps them from changing until the commit.
-func (tx *Tx) ForShare(s *entsql.Selector) {
+// ForKeyShare is the weakest lock: it waits only for ForUpdate, and for LockTable's EXCLUSIVE.
+func (tx *Tx) ForKeyShare(s *entsql.Selector) {
 	if tx.db.source.isPostgres() {
-		s.ForShare()
+		s.For(entsql.LockKeyShare)
 	}
+}
+
+// LockTable takes one of PostgreSQL's table locks until the commit.
+func (tx *Tx) LockTable(ctx context.Context, table, mode string) (err error) {
+	if tx.db.source.isPostgres() {
+		_, err = tx.ExecContext(ctx, "LOCK TABLE "+table+" IN "+mode+" MODE")
+	}
+	return err
 }
 
 // LockAgents returns the matching agents, in any state, locked until the commit.

@@ -16,27 +16,22 @@ import (
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
+// LockSuites is the first step of a transaction that changes a suite. They take turns, and so cannot deadlock.
+func LockSuites(ctx context.Context, tx *database.Tx) error {
+	return tx.LockTable(ctx, suite.Table, "SHARE ROW EXCLUSIVE")
+}
+
 // Schedule starts a job that rebuilds the entrants of a suite that is new, changed or deleted. It replaces any earlier one.
 func Schedule(ctx context.Context, tx *database.Tx, suiteID int) error {
 	tx.MarkPublic()
 	if _, err := tx.Job.Delete().Where(job.SuiteID(suiteID)).Exec(ctx); err != nil {
 		return err
 	}
-	// A new attempt holds a lock on its challenge. So it either commits before the job looks
-	// for entrants, or waits here and is then published under the suite's new rules.
-	if _, err := tx.Challenge.Query().Where(InSuite(suiteID)).Order(ent.Asc("id")).Modify(tx.ForUpdate()).Select("id").Ints(ctx); err != nil {
+	// A new result either commits before the job looks for entrants, or waits here and is published under the new rules.
+	if err := tx.LockTable(ctx, suitemember.Table, "EXCLUSIVE"); err != nil {
 		return err
 	}
 	return tx.Job.Create().SetSuiteID(suiteID).SetLastAgentID(0).Exec(ctx)
-}
-
-// InSuite matches a suite's challenges.
-func InSuite(suiteID int) predicate.Challenge {
-	return func(s *entsql.Selector) {
-		build := entsql.Dialect(s.Dialect())
-		members := build.Select(suitemember.FieldChallengeID).From(build.Table(suitemember.Table)).Where(entsql.EQ(suitemember.FieldSuiteID, suiteID))
-		s.Where(entsql.In(s.C("id"), members))
-	}
 }
 
 func entrantsOf(suiteID int) predicate.Agent {
@@ -77,6 +72,9 @@ func FinishJobs(ctx context.Context, db *database.DB) error {
 func advance(ctx context.Context, tx *database.Tx, from *ent.Job, ids []int) error {
 	unmoved := job.And(job.ID(from.ID), job.LastAgentID(from.LastAgentID))
 	if len(ids) == 0 {
+		if err := LockSuites(ctx, tx); err != nil {
+			return err
+		}
 		if won, err := tx.Job.Delete().Where(unmoved).Exec(ctx); won == 0 {
 			return err
 		}
@@ -90,7 +88,7 @@ func advance(ctx context.Context, tx *database.Tx, from *ent.Job, ids []int) err
 }
 
 func finishSuite(ctx context.Context, tx *database.Tx, id int) error {
-	row, err := tx.Suite.Query().Where(suite.ID(id)).Modify(tx.ForUpdate()).Only(ctx)
+	row, err := tx.Suite.Get(ctx, id)
 	if err != nil || row.State == suite.StateReady {
 		return err
 	}

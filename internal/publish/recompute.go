@@ -101,7 +101,7 @@ func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, err
 	if err != nil {
 		return nil, err
 	}
-	counted, err := recount(ctx, tx.Client, ids)
+	counted, err := recount(ctx, tx, ids)
 	if err != nil {
 		return nil, err
 	}

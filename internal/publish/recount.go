@@ -12,7 +12,7 @@ import (
 )
 
 // recount adds up the agents' sums from nothing, by replaying each attempt and standing result.
-func recount(ctx context.Context, client *ent.Client, ids []int) (*batch, error) {
+func recount(ctx context.Context, tx *database.Tx, ids []int) (*batch, error) {
 	b := newBatch()
 	for _, id := range ids {
 		b.of(&ent.Agent{ID: id})
@@ -27,7 +27,7 @@ func recount(ctx context.Context, client *ent.Client, ids []int) (*batch, error)
 	for i, id := range ids {
 		args[i] = id
 	}
-	err := database.EachRow(ctx, client, `
+	err := database.EachRow(ctx, tx.Client, `
 		SELECT a.id, a.agent_id, a.environment, c.id, c.category, coalesce(c.organization_id, 0), r.score, r.cost, r.completed_at
 		FROM attempts AS a
 		JOIN challenges AS c ON c.id = a.challenge_id
@@ -43,7 +43,7 @@ func recount(ctx context.Context, client *ent.Client, ids []int) (*batch, error)
 	if err != nil {
 		return nil, err
 	}
-	suitesOf, err := b.loadSuites(ctx, client)
+	suitesOf, err := b.loadSuites(ctx, tx)
 	b.sumSuites(suitesOf, b.judged, (*scoring.SuiteRecord).Add)
 	return b, err
 }

@@ -18,7 +18,7 @@ import (
 
 // updateSuiteSums rereads only the pairs that changed, so its cost does not depend on a suite's size.
 func (b *batch) updateSuiteSums(ctx context.Context, tx *database.Tx) error {
-	suitesOf, err := b.loadSuites(ctx, tx.Client)
+	suitesOf, err := b.loadSuites(ctx, tx)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,8 @@ func (b *batch) sumSuites(suitesOf map[int][]*ent.Suite, trials []trial, apply f
 }
 
 // loadSuites fills b.suites, and returns the suites of each challenge that the batch has a trial on.
-func (b *batch) loadSuites(ctx context.Context, client *ent.Client) (map[int][]*ent.Suite, error) {
+// Its lock makes Schedule wait for this transaction.
+func (b *batch) loadSuites(ctx context.Context, tx *database.Tx) (map[int][]*ent.Suite, error) {
 	challengeIDs, suiteIDs := map[int]bool{}, map[int]bool{}
 	for _, t := range slices.Concat(b.judged, b.voided) {
 		challengeIDs[t.challengeID] = true
@@ -68,7 +69,7 @@ func (b *batch) loadSuites(ctx context.Context, client *ent.Client) (map[int][]*
 	}
 	var members []*ent.SuiteMember
 	for ids := range database.Batches(slices.Collect(maps.Keys(challengeIDs))) {
-		rows, err := client.SuiteMember.Query().Where(suitemember.ChallengeIDIn(ids...)).All(ctx)
+		rows, err := tx.SuiteMember.Query().Where(suitemember.ChallengeIDIn(ids...)).Modify(tx.ForKeyShare).All(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +80,7 @@ func (b *batch) loadSuites(ctx context.Context, client *ent.Client) (map[int][]*
 	}
 	b.suites = map[int]*ent.Suite{}
 	for ids := range database.Batches(slices.Collect(maps.Keys(suiteIDs))) {
-		rows, err := client.Suite.Query().Where(suite.IDIn(ids...), suite.StateNEQ(suite.StateDeleted)).All(ctx)
+		rows, err := tx.Suite.Query().Where(suite.IDIn(ids...), suite.StateNEQ(suite.StateDeleted)).All(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -16,8 +16,8 @@ CREATE UNIQUE INDEX `leases_name_key` ON `leases` (`name`);
 CREATE TABLE `suites` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `public_id` text NOT NULL, `slug` text NOT NULL, `slug_key` text NOT NULL, `title` text NULL, `size` integer NOT NULL, `trials` integer NOT NULL, `min_coverage` real NOT NULL, `published` bool NOT NULL, `state` text NOT NULL);
 CREATE UNIQUE INDEX `suites_public_id_key` ON `suites` (`public_id`);
 CREATE UNIQUE INDEX `suites_slug_key_key` ON `suites` (`slug_key`);
-CREATE TABLE `suite_members` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `suite_id` integer NOT NULL, `challenge_id` integer NOT NULL, CONSTRAINT `suite_members_suites_suite` FOREIGN KEY (`suite_id`) REFERENCES `suites` (`id`) ON DELETE NO ACTION, CONSTRAINT `suite_members_challenges_challenge` FOREIGN KEY (`challenge_id`) REFERENCES `challenges` (`id`) ON DELETE NO ACTION);
+CREATE TABLE `suite_members` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `slug_key` text NOT NULL, `suite_id` integer NOT NULL, `challenge_id` integer NOT NULL, CONSTRAINT `suite_members_suites_suite` FOREIGN KEY (`suite_id`) REFERENCES `suites` (`id`) ON DELETE NO ACTION, CONSTRAINT `suite_members_challenges_challenge` FOREIGN KEY (`challenge_id`) REFERENCES `challenges` (`id`) ON DELETE NO ACTION);
 CREATE UNIQUE INDEX `suitemember_challenge_id_suite_id` ON `suite_members` (`challenge_id`, `suite_id`);
-CREATE INDEX `suitemember_suite_id_challenge_id` ON `suite_members` (`suite_id`, `challenge_id`);
+CREATE INDEX `suitemember_suite_id_slug_key` ON `suite_members` (`suite_id`, `slug_key`);
 -- A site that has agents gets its first fit.
 INSERT INTO fit_requests (id, stamp) SELECT 1, 0 FROM snapshots LIMIT 1;
