@@ -78,6 +78,7 @@ type server struct {
 	URL    string
 	cmd    *exec.Cmd
 	output io.Reader
+	logged strings.Builder // read it only once the process has ended
 	t      *testing.T
 }
 
@@ -86,13 +87,12 @@ func launch(t *testing.T, cmd *exec.Cmd) *server {
 	t.Helper()
 	output, err := cmd.StdoutPipe()
 	require.NoError(t, err)
-	var logged strings.Builder
-	cmd.Stderr = &logged
-	require.NoError(t, cmd.Start())
 	s := &server{cmd: cmd, output: output, t: t}
+	cmd.Stderr = &s.logged
+	require.NoError(t, cmd.Start())
 	t.Cleanup(func() {
 		s.kill()
-		if text := logged.String(); t.Failed() {
+		if text := s.logged.String(); t.Failed() {
 			t.Log(text[max(0, len(text)-3000):])
 		}
 	})
