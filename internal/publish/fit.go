@@ -46,11 +46,11 @@ func Fit(ctx context.Context, db *database.DB) error {
 	if err != nil {
 		return err
 	}
-	in, err := readFitInput(ctx, db.Read)
+	in, observations, err := readFitInput(ctx, db.Read)
 	if err != nil {
 		return err
 	}
-	fit, err := scoring.FitAdjusted(ctx, len(in.agentIDs), in.categories, in.observations)
+	fit, err := scoring.FitAdjusted(ctx, len(in.agentIDs), in.categories, observations)
 	if err != nil {
 		return err
 	}

@@ -17,22 +17,22 @@ const agentsPerRead = 1000
 
 // fitInput numbers agents and challenges in the order of their names, so that the order of arrival changes no figure.
 type fitInput struct {
-	agentIDs     []int
-	challenges   []*ent.Challenge
-	categories   []int
-	observations []scoring.Observation
+	agentIDs   []int
+	challenges []*ent.Challenge
+	categories []int
 }
 
 // readFitInput holds no lock. Whatever changes while it reads also requests another fit.
-func readFitInput(ctx context.Context, client *ent.Client) (in fitInput, err error) {
+// The observations are returned apart, so that they can be freed as soon as the solver has its copy.
+func readFitInput(ctx context.Context, client *ent.Client) (in fitInput, _ []scoring.Observation, err error) {
 	in.agentIDs, err = client.Snapshot.Query().Where(entsnapshot.CompletionsGTE(scoring.Floor)).Order(entsnapshot.ByHandleKey()).IDs(ctx)
 	if err != nil {
-		return in, err
+		return in, nil, err
 	}
 	in.challenges, err = client.Challenge.Query().Order(challenge.BySlugKey()).
 		Select(challenge.FieldCategory, challenge.FieldOrganizationID, challenge.FieldDifficulty).All(ctx)
 	if err != nil {
-		return in, err
+		return in, nil, err
 	}
 	agentNumbers, challengeNumbers, categoryNumbers := map[int]int32{}, map[int]int32{}, map[string]int{}
 	for _, id := range in.agentIDs {
@@ -45,6 +45,8 @@ func readFitInput(ctx context.Context, client *ent.Client) (in fitInput, err err
 		challengeNumbers[row.ID], in.categories = int32(i), append(in.categories, categoryNumbers[row.Category])
 	}
 
+	var parts [][]scoring.Observation // one growing slice would be copied many times
+	var part []scoring.Observation
 	var of ent.Attempt
 	var sum, count float64
 	observe := func() {
@@ -54,7 +56,7 @@ func readFitInput(ctx context.Context, client *ent.Client) (in fitInput, err err
 			return
 		}
 		if of.Edges.Challenge = in.challenges[number]; eligible(&of) {
-			in.observations = append(in.observations, scoring.Observation{Agent: agent, Challenge: number, Score: sum / count / 100})
+			part = append(part, scoring.Observation{Agent: agent, Challenge: number, Score: sum / count / 100})
 		}
 	}
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(agentNumbers)), agentsPerRead) {
@@ -65,8 +67,9 @@ func readFitInput(ctx context.Context, client *ent.Client) (in fitInput, err err
 			GROUP BY a.agent_id, a.challenge_id, a.environment`,
 			[]any{ids[0], ids[len(ids)-1]}, []any{&of.AgentID, &of.ChallengeID, &of.Environment, &sum, &count}, observe)
 		if err != nil {
-			return in, err
+			return in, nil, err
 		}
+		parts, part = append(parts, slices.Clone(part)), part[:0]
 	}
-	return in, nil
+	return in, slices.Concat(parts...), nil
 }
