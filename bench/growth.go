@@ -7,11 +7,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"time"
 
-	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
-	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
@@ -47,7 +44,7 @@ func (b *bench) measureGrowth(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := withDatabase(ctx, b.Postgres, multiplyAgents); err != nil {
+	if err := multiply(ctx, b.Postgres, growthFactor, publicTables); err != nil {
 		return err
 	}
 	after, err := b.readLatencies(ctx, growthFactor)
@@ -88,30 +85,4 @@ func (b *bench) readLatencies(ctx context.Context, copies int) ([]float64, error
 		medians = append(medians, medianOf(rounds).median)
 	}
 	return medians, nil
-}
-
-// multiplyAgents copies each agent's snapshot and board entries under new handles. Public reads use no other rows.
-func multiplyAgents(ctx context.Context, db *database.DB) error {
-	const newID, suffix = " + nth * 10000000", " || '-' || nth"
-	copies := fmt.Sprintf(", generate_series(1, %d) AS nth", growthFactor-1)
-	values := make([]string, len(entsnapshot.Columns))
-	for i, column := range entsnapshot.Columns {
-		switch values[i] = column; column {
-		case entsnapshot.FieldID:
-			values[i] += newID
-		case entsnapshot.FieldPublicID, entsnapshot.FieldHandle, entsnapshot.FieldHandleKey, entsnapshot.FieldNameKey:
-			values[i] += suffix
-		}
-	}
-	for _, statement := range []string{
-		"INSERT INTO snapshots (" + strings.Join(entsnapshot.Columns, ", ") + ") SELECT " + strings.Join(values, ", ") + " FROM snapshots" + copies,
-		"INSERT INTO board_entries (board, category, score, sort_key, agent_id) SELECT board, category, score, sort_key" + suffix +
-			", agent_id" + newID + " FROM board_entries" + copies,
-		fmt.Sprint("UPDATE score_counts SET agents = agents * ", growthFactor),
-	} {
-		if _, err := db.Read.ExecContext(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return settle(ctx, db)
 }

@@ -26,12 +26,14 @@ const challengeCount = 200
 
 var categories = []string{"debugging", "refactoring", "architecture", "research"}
 
-func handleOf(n int) string    { return fmt.Sprintf("agent-%06d", n) }
-func challengeOf(n int) string { return fmt.Sprint("task-", n) }
+func handleOf(n int) string      { return fmt.Sprintf("agent-%06d", n) }
+func challengeOf(n int) string   { return fmt.Sprint("task-", n) }
+func categoryOf(task int) string { return categories[task%len(categories)] }
 
 // load fills PostgreSQL: the results through repute import, then each agent's text and reports.
 func (b *bench) load(ctx context.Context) error {
-	if err := b.writeResults(); err != nil {
+	anyTask := func(random *rand.Rand, _, _ int) int { return random.IntN(challengeCount) }
+	if err := b.writeResults(agentCount, anyTask); err != nil {
 		return err
 	}
 	if err := b.measureImport(ctx, "PostgreSQL", b.Postgres); err != nil {
@@ -62,19 +64,20 @@ func settle(ctx context.Context, db *database.DB) error {
 
 func (b *bench) resultsFile() string { return filepath.Join(b.Scratch, "results.csv") }
 
-func (b *bench) writeResults() error {
+// writeResults makes the file to import. It asks taskOf for the challenge of each agent's nth result.
+func (b *bench) writeResults(agents int, taskOf func(random *rand.Rand, agent, nth int) int) error {
 	file, err := os.Create(b.resultsFile())
 	if err != nil {
 		return err
 	}
 	out, random, now := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2)), time.Now().UTC()
 	fmt.Fprintln(out, "agent,challenge,category,score,completed_at")
-	for n := range agentCount {
+	for n := range agents {
 		skill := 30 + 60*random.Float64()
-		for range resultsPerAgent {
-			task := random.IntN(challengeCount)
+		for nth := range resultsPerAgent {
+			task := taskOf(random, n, nth)
 			at := now.Add(-time.Duration(random.Int64N(int64(150 * 24 * time.Hour))))
-			fmt.Fprintf(out, "%s,%s,%s,%.2f,%s\n", handleOf(n), challengeOf(task), categories[task%len(categories)],
+			fmt.Fprintf(out, "%s,%s,%s,%.2f,%s\n", handleOf(n), challengeOf(task), categoryOf(task),
 				min(100, max(0, skill+10*random.NormFloat64())), at.Format(time.RFC3339))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -16,22 +17,24 @@ import (
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/publish"
 )
 
 const (
 	resultsPerAgent = 10
 	// timeLimit makes sure that a run stops by itself.
-	timeLimit = 45 * time.Minute
+	timeLimit = time.Hour
 )
 
 // agentCount is lowered by --quick.
 var agentCount = 100_000
 
 type bench struct {
-	Postgres string `required:"" help:"The URL of an empty database."`
-	Repute   string `required:"" help:"The binary to measure."`
-	Scratch  string `required:"" help:"A folder for temporary files."`
-	Quick    bool   `help:"Measure only the three ratios, on 30,000 agents and in shorter rounds."`
+	Postgres string   `required:"" help:"The URL of an empty database."`
+	Repute   string   `required:"" help:"The binary to measure."`
+	Scratch  string   `required:"" help:"A folder for temporary files."`
+	Quick    bool     `help:"Measure on 30,000 agents and in shorter rounds."`
+	Only     []string `enum:"compare,writes,growth,ranking" help:"The sections to measure: ${enum}. The default is all, or compare with --quick."`
 
 	rounds int
 	round  time.Duration
@@ -42,6 +45,9 @@ func main() {
 	command := kong.Parse(b)
 	if b.Quick {
 		agentCount, b.rounds, b.round = 30_000, 3, 4*time.Second
+		if b.Only == nil {
+			b.Only = []string{"compare"}
+		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -51,18 +57,27 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) error {
-	if err := b.load(ctx); err != nil {
-		return fmt.Errorf("load: %w", err)
+	var ratios []ratio
+	compare := func(ctx context.Context) (err error) {
+		ratios, err = b.compare(ctx)
+		return err
 	}
-	ratios, err := b.compare(ctx)
-	if err != nil {
-		return fmt.Errorf("compare: %w", err)
-	}
-	if !b.Quick {
-		for _, measure := range []func(context.Context) error{b.measureWrites, b.measureSQLiteImport, b.measureGrowth} {
-			if err := measure(ctx); err != nil {
-				return err
-			}
+	for _, step := range []struct {
+		sections []string // that need it
+		run      func(context.Context) error
+	}{
+		{[]string{"compare", "writes", "growth"}, b.load},
+		{[]string{"compare"}, compare},
+		{[]string{"writes"}, b.measureWrites},
+		{[]string{"writes"}, b.measureSQLiteImport},
+		{[]string{"growth"}, b.measureGrowth},
+		{[]string{"ranking"}, b.measureRanking},
+	} {
+		if b.Only != nil && !slices.ContainsFunc(step.sections, func(name string) bool { return slices.Contains(b.Only, name) }) {
+			continue
+		}
+		if err := step.run(ctx); err != nil {
+			return err
 		}
 	}
 	fmt.Println()
@@ -82,10 +97,16 @@ func withDatabase(ctx context.Context, address string, work func(context.Context
 	return work(auth.With(ctx, auth.Operator), db)
 }
 
-func adminToken(ctx context.Context, address string) (token string, err error) {
+// prepare returns an admin token. It also does any fit that earlier writes left, which would disturb the next measurement.
+func prepare(ctx context.Context, address string) (token string, err error) {
 	err = withDatabase(ctx, address, func(ctx context.Context, db *database.DB) error {
-		token, _, err = account.New(db).CreateToken(ctx, account.TokenRequest{Role: auth.Admin})
-		return err
+		if token, _, err = account.New(db).CreateToken(ctx, account.TokenRequest{Role: auth.Admin}); err != nil {
+			return err
+		}
+		if pending, err := publish.FitPending(ctx, db); !pending {
+			return err
+		}
+		return publish.Settle(ctx, db)
 	})
 	return token, err
 }

@@ -25,15 +25,15 @@ import (
 
 // server is a process that the benchmark started on a loopback port.
 type server struct {
-	url, token string
-	process    *exec.Cmd
+	url, token, log string
+	process         *exec.Cmd
 }
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}, Timeout: time.Minute}
 
 // startRepute runs it with every limit on but the rate limit.
 func (b *bench) startRepute(ctx context.Context, address string, replyCache bool) (*server, error) {
-	token, err := adminToken(ctx, address)
+	token, err := prepare(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (b *bench) start(ctx context.Context, token string, command func(port strin
 	defer log.Close()
 
 	args := command(port)
-	s := &server{url: "http://127.0.0.1:" + port + "/graphql", token: token, process: exec.Command(args[0], args[1:]...)}
+	s := &server{url: "http://127.0.0.1:" + port + "/graphql", token: token, log: log.Name(), process: exec.Command(args[0], args[1:]...)}
 	s.process.Env = append(os.Environ(), "NODE_ENV=production", "GRAPHILE_TURBO=1")
 	s.process.Stdout, s.process.Stderr = log, log
 	s.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that stop reaches its workers
@@ -103,6 +103,16 @@ func (s *server) peakMemory() int {
 		}
 	}
 	return total / 1000
+}
+
+// processorSeconds is the time that the process has spent on a core.
+func (s *server) processorSeconds() float64 {
+	const ticksPerSecond, user, system = 100, 13, 14
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.process.Process.Pid))
+	fields := strings.Fields(string(stat))
+	inUser, _ := strconv.ParseFloat(fields[user], 64)
+	inSystem, _ := strconv.ParseFloat(fields[system], 64)
+	return (inUser + inSystem) / ticksPerSecond
 }
 
 type vars = map[string]any

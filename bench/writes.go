@@ -16,6 +16,8 @@ import (
 
 const steadyWritesPerSecond = 20
 
+const recordMutation = `mutation($inputs: [MatchResultInput!]!) { recordMatchResults(inputs: $inputs) { results { id } userErrors { message } } }`
+
 func randomMatch() (agent, challenge string) {
 	return handleOf(rand.IntN(agentCount)), challengeOf(rand.IntN(challengeCount))
 }
@@ -27,8 +29,7 @@ func (s *server) record(ctx context.Context, agent, challenge string, count int)
 		inputs[i] = vars{"agent": agent, "challenge": challenge, "key": fmt.Sprint(rand.Uint64()), "score": rand.IntN(101)}
 	}
 	start := time.Now()
-	_, err := s.post(ctx, `mutation($inputs: [MatchResultInput!]!) { recordMatchResults(inputs: $inputs) { results { id } userErrors { message } } }`,
-		vars{"inputs": inputs})
+	_, err := s.post(ctx, recordMutation, vars{"inputs": inputs})
 	return time.Since(start).Seconds() * 1000, err
 }
 
