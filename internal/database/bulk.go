@@ -146,3 +146,17 @@ func Values(rows int, types ...string) string {
 	}
 	return "(VALUES " + strings.Join(list, ", ") + ")"
 }
+
+// Lookup writes a join that finds its rows through an index, once for each row before it.
+// PostgreSQL would otherwise read the whole table whenever its statistics are missing, or the rows many.
+func (db *DB) Lookup(table, alias, condition string) string {
+	if db.source.isPostgres() {
+		return fmt.Sprintf(" CROSS JOIN LATERAL (SELECT * FROM %s AS %s WHERE %s OFFSET 0) AS %[2]s ", table, alias, condition)
+	}
+	return fmt.Sprintf(" CROSS JOIN %s AS %s ON %s ", table, alias, condition)
+}
+
+// Lookup is that of the transaction's database.
+func (tx *Tx) Lookup(table, alias, condition string) string {
+	return tx.db.Lookup(table, alias, condition)
+}

@@ -100,8 +100,13 @@ func replaceEntries(ctx context.Context, tx *database.Tx, stored []*ent.BoardEnt
 		rows = append(rows, []any{key.agentID, string(key.Kind), key.Category, int(e.score), e.sortKey, figures, asOf})
 	}
 	unique := []string{boardentry.FieldAgentID, boardentry.FieldBoard, boardentry.FieldCategory}
-	columns := append(unique, boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldFigures, boardentry.FieldAsOf)
-	if err := tx.Insert(ctx, boardentry.Table, columns, rows, entsql.ConflictColumns(unique...), entsql.ResolveWithNewValues()); err != nil {
+	values := []string{boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldFigures, boardentry.FieldAsOf}
+	overwrite := entsql.ResolveWith(func(u *entsql.UpdateSet) { // only these, or SQLite rewrites the unique index too
+		for _, column := range values {
+			u.SetExcluded(column)
+		}
+	})
+	if err := tx.Insert(ctx, boardentry.Table, slices.Concat(unique, values), rows, entsql.ConflictColumns(unique...), overwrite); err != nil {
 		return nil, err
 	}
 	return changed, addCounts(ctx, tx, counts)

@@ -54,12 +54,12 @@ func EditedAll(agents []*ent.Agent) []Change {
 const countedEnvironment = attempt.EnvironmentPRODUCTION
 
 // eligible reports whether an attempt may affect anything public.
-func eligible(of *ent.Attempt) bool {
-	return of.Environment == countedEnvironment && of.Edges.Challenge.OrganizationID == 0
+func eligible(in attempt.Environment, at *ent.Challenge) bool {
+	return in == countedEnvironment && at.OrganizationID == 0
 }
 
 func (c Entered) addTo(b *batch) {
-	if eligible(c.Attempt) {
+	if eligible(c.Environment, c.Edges.Challenge) {
 		b.sumsOf(c.Edges.Agent).Attempts++
 	}
 }
@@ -83,5 +83,5 @@ func (c Edited) addTo(b *batch) { b.of(c.Agent).edited = true }
 func (c Erased) addTo(b *batch) { *b.sumsOf(c.Agent), c.SuiteSums = scoring.Record{}, nil }
 
 func isCompletion(result *ent.MatchResult) bool {
-	return result.Score != nil && eligible(result.Edges.Attempt)
+	return result.Score != nil && eligible(result.Edges.Attempt.Environment, result.Edges.Attempt.Edges.Challenge)
 }

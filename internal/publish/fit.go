@@ -46,7 +46,7 @@ func Fit(ctx context.Context, db *database.DB) error {
 	if err != nil {
 		return err
 	}
-	in, observations, err := readFitInput(ctx, db.Read)
+	in, observations, err := readFitInput(ctx, db)
 	if err != nil {
 		return err
 	}

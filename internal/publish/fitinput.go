@@ -1,19 +1,20 @@
 package publish
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/challenge"
 	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/scoring"
 )
 
-// agentsPerRead keeps each of the fit's statements short.
-const agentsPerRead = 1000
+// resultsPerRead keeps each of the fit's statements short.
+const resultsPerRead = 20_000
 
 // fitInput numbers agents and challenges in the order of their names, so that the order of arrival changes no figure.
 type fitInput struct {
@@ -24,12 +25,12 @@ type fitInput struct {
 
 // readFitInput holds no lock. Whatever changes while it reads also requests another fit.
 // The observations are returned apart, so that they can be freed as soon as the solver has its copy.
-func readFitInput(ctx context.Context, client *ent.Client) (in fitInput, _ []scoring.Observation, err error) {
-	in.agentIDs, err = client.Snapshot.Query().Where(entsnapshot.CompletionsGTE(scoring.Floor)).Order(entsnapshot.ByHandleKey()).IDs(ctx)
+func readFitInput(ctx context.Context, db *database.DB) (in fitInput, _ []scoring.Observation, err error) {
+	in.agentIDs, err = db.Read.Snapshot.Query().Where(entsnapshot.CompletionsGTE(scoring.Floor)).Order(entsnapshot.ByHandleKey()).IDs(ctx)
 	if err != nil {
 		return in, nil, err
 	}
-	in.challenges, err = client.Challenge.Query().Order(challenge.BySlugKey()).
+	in.challenges, err = db.Read.Challenge.Query().Order(challenge.BySlugKey()).
 		Select(challenge.FieldCategory, challenge.FieldOrganizationID, challenge.FieldDifficulty).All(ctx)
 	if err != nil {
 		return in, nil, err
@@ -47,29 +48,45 @@ func readFitInput(ctx context.Context, client *ent.Client) (in fitInput, _ []sco
 
 	var parts [][]scoring.Observation // one growing slice would be copied many times
 	var part []scoring.Observation
-	var of ent.Attempt
-	var sum, count float64
+	var lastID, agentID, challengeID, score int64 // which Scan fills without conversion
+	var environment string
+	rows := resultsPerRead
 	observe := func() {
-		agent, included := agentNumbers[of.AgentID]
-		number, known := challengeNumbers[of.ChallengeID]
-		if !included || !known {
-			return
-		}
-		if of.Edges.Challenge = in.challenges[number]; eligible(&of) {
-			part = append(part, scoring.Observation{Agent: agent, Challenge: number, Score: sum / count / 100})
+		rows++
+		agent, included := agentNumbers[int(agentID)]
+		number, known := challengeNumbers[int(challengeID)]
+		if included && known && eligible(attempt.Environment(environment), in.challenges[number]) {
+			part = append(part, scoring.Observation{Agent: agent, Challenge: number, Score: float64(score)})
 		}
 	}
-	for ids := range slices.Chunk(slices.Sorted(maps.Keys(agentNumbers)), agentsPerRead) {
-		err := database.EachRow(ctx, client, `
-			SELECT a.agent_id, a.challenge_id, a.environment, sum(r.score), count(*)
-			FROM attempts AS a JOIN match_results AS r ON r.attempt_id = a.id AND r.void_reason IS NULL
-			WHERE a.agent_id BETWEEN $1 AND $2 AND r.score IS NOT NULL
-			GROUP BY a.agent_id, a.challenge_id, a.environment`,
-			[]any{ids[0], ids[len(ids)-1]}, []any{&of.AgentID, &of.ChallengeID, &of.Environment, &sum, &count}, observe)
+	// In the order of storage, which is quicker than grouping in the database.
+	query := "SELECT r.id, a.agent_id, a.challenge_id, a.environment, r.score FROM match_results AS r" +
+		db.Lookup("attempts", "a", "a.id = r.attempt_id") + "WHERE r.id > $1 AND " + standingScore + " ORDER BY r.id LIMIT $2"
+	for rows == resultsPerRead {
+		rows = 0
+		err := database.EachRow(ctx, db.Read, query, []any{lastID, resultsPerRead}, []any{&lastID, &agentID, &challengeID, &environment, &score}, observe)
 		if err != nil {
 			return in, nil, err
 		}
 		parts, part = append(parts, slices.Clone(part)), part[:0]
 	}
-	return in, slices.Concat(parts...), nil
+	return in, meanPerPair(slices.Concat(parts...)), nil
+}
+
+// meanPerPair replaces an agent's scores on a challenge, in hundredths, with their mean in points.
+func meanPerPair(scores []scoring.Observation) []scoring.Observation {
+	compare := func(a, b scoring.Observation) int {
+		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Challenge, b.Challenge))
+	}
+	slices.SortFunc(scores, compare)
+	means := scores[:0]
+	for len(scores) > 0 {
+		mean, count := scores[0], 1
+		for ; count < len(scores) && compare(mean, scores[count]) == 0; count++ {
+			mean.Score += scores[count].Score
+		}
+		mean.Score /= 100 * float64(count)
+		means, scores = append(means, mean), scores[count:]
+	}
+	return means
 }

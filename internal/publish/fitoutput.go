@@ -17,7 +17,7 @@ import (
 	"github.com/agentrepute/repute/scoring"
 )
 
-const rowsPerFitWrite = 512
+const rowsPerFitWrite = 1024
 
 // writeAdjusted rewrites only the entries whose figures have changed.
 func writeAdjusted(ctx context.Context, db *database.DB, agentIDs []int, scores []*scoring.AdjustedScore) error {

@@ -28,7 +28,7 @@ func (b *batch) updateSuiteSums(ctx context.Context, tx *database.Tx) error {
 			changed[t.pair], isNew[t.attemptID] = true, true
 		}
 	}
-	after, err := storedTrials(ctx, tx.Client, slices.Collect(maps.Keys(changed)))
+	after, err := storedTrials(ctx, tx, slices.Collect(maps.Keys(changed)))
 	if err != nil {
 		return err
 	}

@@ -54,20 +54,21 @@ func sumFirst(limit int, trials []trial) (sums scoring.SuiteRecord) {
 	return sums
 }
 
+// standingScore matches a result r that gives its attempt a score.
+const standingScore = "r.void_reason IS NULL AND r.score IS NOT NULL"
+
 // storedTrials reads the trials that stand for some pairs, whose challenges are public.
-func storedTrials(ctx context.Context, client *ent.Client, pairs []pair) (trials []trial, _ error) {
+func storedTrials(ctx context.Context, tx *database.Tx, pairs []pair) (trials []trial, _ error) {
 	for chunk := range database.Batches(pairs) {
 		var args []any
 		for _, p := range chunk {
 			args = append(args, p.challengeID, p.agentID)
 		}
 		var t trial
-		// CROSS JOIN makes SQLite start from the pairs.
-		err := database.EachRow(ctx, client, `
-			SELECT a.agent_id, a.challenge_id, a.id, r.completed_at, r.score, r.cost
-			FROM `+database.Values(len(chunk), "bigint", "bigint")+` AS pairs CROSS JOIN attempts AS a CROSS JOIN match_results AS r
-			WHERE a.challenge_id = pairs.column1 AND a.agent_id = pairs.column2 AND a.environment = '`+string(countedEnvironment)+`'
-				AND r.attempt_id = a.id AND r.void_reason IS NULL AND r.score IS NOT NULL`,
+		err := database.EachRow(ctx, tx.Client,
+			"SELECT a.agent_id, a.challenge_id, a.id, r.completed_at, r.score, r.cost FROM "+database.Values(len(chunk), "bigint", "bigint")+" AS pairs"+
+				tx.Lookup("attempts", "a", "a.challenge_id = pairs.column1 AND a.agent_id = pairs.column2 AND a.environment = '"+string(countedEnvironment)+"'")+
+				tx.Lookup("match_results", "r", "r.attempt_id = a.id AND "+standingScore),
 			args, []any{&t.agentID, &t.challengeID, &t.attemptID, &t.completedAt, &t.score, &t.cost},
 			func() { trials = append(trials, t) })
 		if err != nil {
