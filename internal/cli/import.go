@@ -20,7 +20,7 @@ import (
 )
 
 type importCommand struct {
-	File string `arg:"" help:"CSV, TSV, JSON or JSON Lines, or - for standard input. Columns: agent, challenge, category, score, and optionally completed_at, key, environment, organization, model_name, framework, version."`
+	File string `arg:"" help:"CSV, TSV, JSON or JSON Lines, or - for standard input. Columns: agent, challenge, category, score, and optionally completed_at, cost_usd, key, environment, organization, model_name, framework, version."`
 	databaseFlag
 	DryRun bool `help:"Check the file and report what would happen, but store nothing."`
 
@@ -48,7 +48,7 @@ func (c *importCommand) Validate() error {
 func (c *importCommand) Run(ctx context.Context, streams Streams) error {
 	file, release, err := openInput(ctx, c.File, streams.In)
 	if err != nil {
-		return explainImport(ctx, err, 0)
+		return explainImport(ctx, err, importer.Report{})
 	}
 	defer release()
 	target, notices := c.databaseFlag, streams.Err
@@ -70,7 +70,7 @@ func (c *importCommand) Run(ctx context.Context, streams Streams) error {
 		})
 		erase()
 		if err != nil {
-			return explainImport(ctx, err, report.New)
+			return explainImport(ctx, err, report)
 		}
 		printImport(streams.Out, report, c.DryRun)
 		return nil
@@ -78,17 +78,24 @@ func (c *importCommand) Run(ctx context.Context, streams Streams) error {
 }
 
 // explainImport says where a failure leaves the database, and how to go on.
-func explainImport(ctx context.Context, err error, stored int) error {
+func explainImport(ctx context.Context, err error, report importer.Report) error {
+	var stored []string
+	if report.New > 0 {
+		stored = append(stored, counted(report.New, "new row was", "new rows were")+" stored")
+	}
+	if report.CostsAdded > 0 {
+		stored = append(stored, counted(report.CostsAdded, "cost was", "costs were")+" added")
+	}
 	state := "nothing was stored"
-	if stored > 0 {
-		state = counted(stored, "new row was", "new rows were") + " stored first"
+	if stored != nil {
+		state = strings.Join(stored, " and ") + " first"
 	}
 	if refusal, ok := errors.AsType[*importer.Refusal](err); ok {
 		return fmt.Errorf("cannot import this file; %s:\n  %s", state, strings.ReplaceAll(refusal.Error(), "\n", "\n  "))
 	}
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
-	} else if stored == 0 {
+	} else if stored == nil {
 		return err
 	}
 	return fmt.Errorf("%w; %s; run the same command again to finish", err, state)

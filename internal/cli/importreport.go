@@ -29,10 +29,11 @@ func printImport(out io.Writer, report importer.Report, dryRun bool) {
 	line(kept.Count, "Kept %s labelled like totals, but with no blank cell: "+firstOf(kept.First, kept.Count), "row", "rows")
 	line(report.TitleLines, "Passed over %s above the header", "line", "lines")
 
-	verb := "Created"
+	verb, added := "Created", "Added"
 	if dryRun {
-		verb = "Would create"
+		verb, added = "Would create", "Would add"
 	}
+	line(report.CostsAdded, added+" a cost to %s stored without one", "result", "results")
 	printCreated(out, verb, "agent", report.Agents)
 	printCreated(out, verb, "challenge", report.Challenges)
 	printCreated(out, verb, "organization", report.Organizations)
@@ -42,6 +43,13 @@ func printImport(out io.Writer, report importer.Report, dryRun bool) {
 	}
 	if dryRun && report.Undated > 0 && report.DateColumn != "" {
 		fmt.Fprintf(out, "To date the rows, give --map %s.\n", table.Quote("completed_at="+report.DateColumn))
+	}
+	if dryRun && report.CostColumn != "" {
+		fmt.Fprintf(out, "To keep costs in dollars, give --map %s.\n", table.Quote("cost_usd="+report.CostColumn))
+	}
+	if dropped := report.DroppedCosts; dropped.Count > 0 {
+		fmt.Fprintf(out, "Warning: dropped the cost of %s:\n", counted(dropped.Count, "row", "rows"))
+		printIndented(out, dropped.First, dropped.Count)
 	}
 	if report.Encoding != "" {
 		fmt.Fprintf(out, "The file is not UTF-8, so it was read as %s; --encoding names another.\n", report.Encoding)
@@ -57,6 +65,15 @@ func printCreated(out io.Writer, verb, noun string, created importer.Created) {
 		return
 	}
 	fmt.Fprintf(out, "%s %s: %s.\n", verb, counted(created.Count, noun, noun+"s"), firstOf(created.First, created.Count))
+}
+
+func printIndented(out io.Writer, first []string, count int) {
+	for _, line := range first {
+		fmt.Fprintf(out, "  %s\n", line)
+	}
+	if more := count - len(first); more > 0 {
+		fmt.Fprintf(out, "  and %d more\n", more)
+	}
 }
 
 func firstOf(first []string, count int) string {

@@ -16,6 +16,7 @@ var lookalikes = map[field]*regexp.Regexp{
 	categoryField:    regexp.MustCompile(`^(category|benchmark|suite|dataset|domain)(name)?$`),
 	scoreField:       regexp.MustCompile(`score|^(is)?(reward|resolved|passed|success|correct|result|verdict|grade|points|value)$`),
 	completedAtField: regexp.MustCompile(`^(date|datetime|timestamp|completed)$|(ended|finished|created)at$`),
+	costField:        regexp.MustCompile(`^(total)?cost(usd)?$`),
 }
 
 // lookalike is an unread column that may be the field under another name, or "".

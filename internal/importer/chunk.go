@@ -35,6 +35,7 @@ type status int
 const (
 	isNew status = iota
 	isPresent
+	addsCost // present, but stored without the row's cost
 	ofDeletedAgent
 	ofUnknownAgent
 )
@@ -129,7 +130,7 @@ func (c *chunk) matches() (matches []arena.Match, indexes []int) {
 	for i, r := range c.results {
 		match := arena.Match{
 			Agent: c.agents[r.agent], NewAgent: created[r.agent], Challenge: c.challenges[r.challenge], Environment: arena.Production,
-			CompletedAt: r.completedAt, Verdict: arena.Verdict{Score: r.score},
+			CompletedAt: r.completedAt, Verdict: arena.Verdict{Score: r.score, Cost: r.cost},
 		}
 		if c.statuses[i] != isNew || match.Agent == nil || match.Challenge == nil {
 			continue
@@ -146,7 +147,9 @@ func (c *chunk) settle(indexes []int, outcomes []arena.Outcome, refusal *Refusal
 	for i, outcome := range outcomes {
 		switch outcome.Kind {
 		case arena.Fresh:
-		case arena.Replay, arena.AddsCost:
+		case arena.AddsCost:
+			c.statuses[indexes[i]] = addsCost
+		case arena.Replay:
 			c.statuses[indexes[i]] = isPresent
 		case arena.Conflict:
 			refusal.add(c.conflict(c.results[indexes[i]], outcome.Result))
@@ -159,6 +162,9 @@ func (c *chunk) count(changes *Changes) {
 		switch c.statuses[i] {
 		case isPresent:
 			changes.Present++
+		case addsCost:
+			changes.Present++
+			changes.CostsAdded++
 		case ofDeletedAgent:
 			changes.SkippedDeleted++
 		case ofUnknownAgent:

@@ -142,9 +142,13 @@ func (c *columns) names(columns []int) []string {
 // complete reports whether the table has every column that a required field or a flag needs.
 func (c *columns) complete() bool {
 	for f, source := range c.sources {
-		if (source.flag != "" || field(f).required()) && slices.ContainsFunc(c.read[f], func(found []int) bool { return found == nil }) {
+		if (source.flag != "" || field(f).required()) && !c.has(field(f)) {
 			return false
 		}
 	}
 	return true
+}
+
+func (c *columns) has(f field) bool {
+	return !slices.ContainsFunc(c.read[f], func(found []int) bool { return found == nil })
 }

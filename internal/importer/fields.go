@@ -24,12 +24,13 @@ const (
 	modelNameField
 	frameworkField
 	versionField
+	costField
 	fieldCount
 )
 
 var fieldNames = [fieldCount]string{
 	"agent", "challenge", "category", "score", "completed_at", "key",
-	"environment", "organization", "model_name", "framework", "version",
+	"environment", "organization", "model_name", "framework", "version", "cost_usd",
 }
 
 func (f field) String() string { return fieldNames[f] }

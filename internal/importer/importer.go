@@ -45,7 +45,7 @@ func Import(ctx context.Context, db *database.DB, file *io.SectionReader, option
 	if err != nil {
 		return report, err
 	}
-	if options.DryRun || foreseen.New == 0 {
+	if options.DryRun || foreseen.New+foreseen.CostsAdded == 0 {
 		report.Changes = foreseen
 		return report, nil
 	}

@@ -46,6 +46,9 @@ func read(ctx context.Context, file *io.SectionReader, options Options, now time
 	if r.columns.sources[completedAtField].flag == "" {
 		report.DateColumn = r.columns.lookalike(completedAtField)
 	}
+	if !r.columns.has(costField) {
+		report.CostColumn = r.columns.lookalike(costField)
+	}
 	return r.columns, nil
 }
 
@@ -120,6 +123,9 @@ func (r *reading) readRow(ctx context.Context, row table.Row) error {
 		r.refusal.add(problems...)
 		return nil
 	}
+	if result.droppedCost != nil {
+		r.report.DroppedCosts.add(result.droppedCost)
+	}
 	result.agent.public = !result.sandbox && result.organization.key == ""
 	for _, later := range []entity{result.agent, result.organization, result.challenge} {
 		if later.key == "" {
@@ -174,7 +180,13 @@ func (r *reading) checkWholeFile(ctx context.Context) error {
 		}
 		r.refusal.add(problem)
 	}
-	return r.refusal.orNil()
+	if err := r.refusal.orNil(); err != nil {
+		return err
+	}
+	return r.spool.eachRepeatWithOtherCost(ctx, func(c clash) {
+		r.report.DroppedCosts.add(&table.Problem{Place: c.later, Column: r.columns.label(costField),
+			Cause: fmt.Sprintf("this row repeats the result on %s, which is the row that counts", c.first)})
+	})
 }
 
 // reread yields the file's rows afresh, to look ahead of the main pass.

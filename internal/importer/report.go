@@ -1,6 +1,6 @@
 package importer
 
-import "github.com/agentrepute/repute/internal/importer/table"
+import "fmt"
 
 // maxNamed is how many things of one kind a report names.
 const maxNamed = 10
@@ -12,9 +12,11 @@ type Report struct {
 	Rows          int // each is new, already present or skipped
 	SkippedTotals Lines
 	KeptTotals    Lines // labelled like totals, but read as results while others were skipped
+	DroppedCosts  Lines // each with its cause
 
 	IgnoredColumns []string
 	DateColumn     string // an ignored column that may hold the rows' times
+	CostColumn     string // likewise for their costs
 	Encoding       string // set if it had to be assumed
 	TitleLines     int
 }
@@ -25,6 +27,8 @@ type Changes struct {
 	Present int
 	// Errored, Undated and NotPublic are among the new rows.
 	Errored, Undated, NotPublic int
+	// CostsAdded is among the present rows.
+	CostsAdded int
 
 	SkippedDeleted int // rows of deleted agents
 	SkippedUnknown int // rows of agents that do not exist and have no public row
@@ -38,9 +42,9 @@ type Lines struct {
 	First []string
 }
 
-func (l *Lines) add(place table.Place) {
+func (l *Lines) add(line any) {
 	if l.Count++; l.Count <= maxNamed {
-		l.First = append(l.First, place.String())
+		l.First = append(l.First, fmt.Sprint(line))
 	}
 }
 

@@ -19,6 +19,8 @@ type result struct {
 	agent, challenge, organization entity // the last is zero for a public challenge
 	sandbox                        bool
 	score                          *scoring.Score // nil if errored
+	cost                           *int64
+	droppedCost                    *table.Problem
 	completedAt                    *time.Time
 	key                            string
 	task                           string // the row's key in a JSON object keyed by task
@@ -77,7 +79,21 @@ func (p *rowParser) parse(row table.Row) (result, []*table.Problem) {
 			return input.Text(&r.agent.profile[i], input.MaxName)
 		})
 	}
+	r.cost, r.droppedCost = p.cost()
 	return r, p.problems
+}
+
+// cost returns the row's cost, or why it is dropped. A result is worth having without one.
+func (p *rowParser) cost() (*int64, *table.Problem) {
+	text, problem := p.columns.text(costField, p.row)
+	if text == "" {
+		return nil, problem
+	}
+	cost, err := cell.Cost(text)
+	if err != nil {
+		return nil, &table.Problem{Place: p.row.Place, Column: p.columns.label(costField), Cause: table.Quote(text) + " " + err.Error()}
+	}
+	return &cost, nil
 }
 
 // read hands a field's text to use, and notes the problem if there is one.

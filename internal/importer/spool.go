@@ -28,7 +28,7 @@ const createSpool = `
 	PRAGMA journal_mode = OFF;
 	PRAGMA cache_size = -8000;
 	BEGIN; -- never committed: there is nothing to keep
-	CREATE TABLE incoming (line, row, agent, challenge, sandbox, score, time, key, task, public);`
+	CREATE TABLE incoming (line, row, agent, challenge, sandbox, score, time, key, task, public, cost);`
 
 // sealSpool numbers the results that nothing else tells apart, and groups all by
 // agent, in the file's order. Public ones lead, so that an agent is created along with one.
@@ -48,6 +48,12 @@ const selectClashes = `
 	WHERE task <> '' AND key = '' GROUP BY agent, challenge, task HAVING count(*) > 1
 	ORDER BY 1, 2 LIMIT ?`
 
+const selectRepeatsWithOtherCost = `
+	SELECT later.line, later.row, first.line, first.row
+	FROM results later CROSS JOIN results first USING (agent, challenge, sandbox, key)
+	WHERE later.number > 1 AND later.key <> '' AND first.number = 1 AND later.cost IS NOT NULL AND later.cost IS NOT first.cost
+	ORDER BY 1, 2`
+
 func openSpool(ctx context.Context) (_ *spool, err error) {
 	s := &spool{}
 	if s.db, err = sql.Open("sqlite", ""); err != nil {
@@ -62,7 +68,7 @@ func openSpool(ctx context.Context) (_ *spool, err error) {
 	if _, err = s.db.ExecContext(ctx, createSpool); err != nil {
 		return nil, err
 	}
-	if s.insert, err = s.db.PrepareContext(ctx, `INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`); err != nil {
+	if s.insert, err = s.db.PrepareContext(ctx, `INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`); err != nil {
 		return nil, err
 	}
 	s.entities, err = newRegistry(ctx, s.db)
@@ -93,7 +99,7 @@ func (s *spool) add(ctx context.Context, r result) error {
 	s.length++
 	s.named = s.named || r.key != "" || r.task != ""
 	_, err := s.insert.ExecContext(brief(ctx),
-		r.place.Line, r.place.Row, r.agent.key, r.challenge.key, r.sandbox, score, microseconds, r.key, r.task, r.agent.public)
+		r.place.Line, r.place.Row, r.agent.key, r.challenge.key, r.sandbox, score, microseconds, r.key, r.task, r.agent.public, r.cost)
 	return spoolError(err)
 }
 
@@ -119,12 +125,25 @@ func (s *spool) clashes(ctx context.Context, limit int) ([]clash, error) {
 	}, selectClashes, limit)
 }
 
+func (s *spool) eachRepeatWithOtherCost(ctx context.Context, visit func(clash)) error {
+	if !s.named {
+		return nil
+	}
+	return each(ctx, s.db, func(rows *sql.Rows) error {
+		var c clash
+		err := rows.Scan(&c.later.Line, &c.later.Row, &c.first.Line, &c.first.Row)
+		visit(c)
+		return err
+	}, selectRepeatsWithOtherCost)
+}
+
 // spooled is a result as it leaves the spool. Its agent and challenge are keys of the registry.
 type spooled struct {
 	place            table.Place
 	agent, challenge string
 	sandbox          bool
 	score            *scoring.Score
+	cost             *int64
 	completedAt      *time.Time
 	key              string
 	number           int
@@ -134,7 +153,7 @@ type spooled struct {
 func (s *spool) chunk(ctx context.Context, offset, limit int) ([]spooled, error) {
 	return collect(brief(ctx), s.db, func(rows *sql.Rows) (r spooled, err error) {
 		var score, microseconds sql.NullInt64
-		err = rows.Scan(&r.place.Line, &r.place.Row, &r.agent, &r.challenge, &r.sandbox, &score, &microseconds, &r.key, &r.number)
+		err = rows.Scan(&r.place.Line, &r.place.Row, &r.agent, &r.challenge, &r.sandbox, &score, &microseconds, &r.key, &r.number, &r.cost)
 		if score.Valid {
 			r.score = new(scoring.Score(score.Int64))
 		}
@@ -142,21 +161,29 @@ func (s *spool) chunk(ctx context.Context, offset, limit int) ([]spooled, error)
 			r.completedAt = new(time.UnixMicro(microseconds.Int64).UTC())
 		}
 		return r, err
-	}, `SELECT line, row, agent, challenge, sandbox, score, time, key, number FROM results WHERE rowid > ? ORDER BY rowid LIMIT ?`, offset, limit)
+	}, `SELECT line, row, agent, challenge, sandbox, score, time, key, number, cost FROM results WHERE rowid > ? ORDER BY rowid LIMIT ?`, offset, limit)
 }
 
 func collect[T any](ctx context.Context, db *sql.DB, scan func(*sql.Rows) (T, error), query string, args ...any) (all []T, err error) {
+	err = each(ctx, db, func(rows *sql.Rows) error {
+		item, err := scan(rows)
+		all = append(all, item)
+		return err
+	}, query, args...)
+	return all, err
+}
+
+// each holds the spool's only connection, so visit must not use the spool.
+func each(ctx context.Context, db *sql.DB, visit func(*sql.Rows) error, query string, args ...any) (err error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { err = errors.Join(err, rows.Close()) }()
 	for rows.Next() {
-		item, err := scan(rows)
-		if err != nil {
-			return nil, err
+		if err := visit(rows); err != nil {
+			return err
 		}
-		all = append(all, item)
 	}
-	return all, rows.Err()
+	return rows.Err()
 }

@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/agentrepute/repute/ent"
@@ -151,8 +152,17 @@ func (c *chunk) conflict(r spooled, stored *ent.MatchResult) *table.Problem {
 	case r.completedAt != nil:
 		advice = "if this is another run, give --run NAME or add a key column"
 	}
-	return &table.Problem{Place: r.place, Column: c.columns.label(scoreField), Cause: fmt.Sprintf(
-		"this differs from the stored result of %s at %s with the key %s (%s, dated %s); %s",
+	differing, subject := scoreField, "this"
+	if r.cost != nil && stored.Cost != nil && *r.cost != *stored.Cost {
+		verdict += ", cost " + dollars(*stored.Cost)
+		if input.Same(r.score, stored.Score) {
+			differing, subject, advice = costField, "the cost "+dollars(*r.cost), "leave it out to keep the stored cost, or "+advice
+		}
+	}
+	return &table.Problem{Place: r.place, Column: c.columns.label(differing), Cause: fmt.Sprintf(
+		"%s differs from the stored result of %s at %s with the key %s (%s, dated %s); %s", subject,
 		table.Quote(c.agents[r.agent].Handle), table.Quote(c.challenges[r.challenge].Slug), table.Quote(r.retryKey(c.options.Run)),
 		verdict, stored.CompletedAt.UTC().Format(time.RFC3339Nano), advice)}
 }
+
+func dollars(cost int64) string { return "$" + strconv.FormatFloat(input.Dollars(cost), 'f', -1, 64) }

@@ -1,4 +1,4 @@
-// Package cell reads scores, times and names as people and programs write
+// Package cell reads scores, costs, times and names as people and programs write
 // them. Where a spelling has two meanings it says so, and never picks one.
 // Its errors read on from the quoted text of the cell.
 package cell

@@ -17,6 +17,8 @@ import (
 // groupedPattern matches 1,500 and 1.500, which are in range both ways on a large scale.
 var groupedPattern = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 
+var errAmbiguousSeparator = errors.New("could have three decimals or a thousands separator; write it without the separator, or add a 0")
+
 // Scores reads the scores of one file.
 type Scores struct {
 	scale    float64
@@ -38,8 +40,8 @@ func (s *Scores) Parse(text string) (scoring.Score, error) {
 	}
 	digits, percent := strings.CutSuffix(text, "%")
 	digits = strings.TrimSpace(digits)
-	number, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
-	if errors.Is(err, strconv.ErrSyntax) || strings.ContainsAny(digits, "nNxX_") { // NaN, Inf and Go's own spellings
+	number, ok := parseNumber(digits)
+	if !ok {
 		return 0, errors.New("is not a score; write a number, a percentage, true or false, or pass or fail")
 	}
 	scale := cmp.Or(s.scale, 100)
@@ -47,7 +49,7 @@ func (s *Scores) Parse(text string) (scoring.Score, error) {
 		scale = 100
 	}
 	if scale >= 1000 && groupedPattern.MatchString(digits) {
-		return 0, errors.New("could have three decimals or a thousands separator; write it without the separator, or add a 0")
+		return 0, errAmbiguousSeparator
 	}
 	score, err := scoring.NewScore(denoise(number * 100 / scale))
 	if err != nil {
@@ -57,6 +59,12 @@ func (s *Scores) Parse(text string) (scoring.Score, error) {
 		s.aboveOne, s.fraction = s.aboveOne || number > 1, s.fraction || number <= 1
 	}
 	return score, nil
+}
+
+// parseNumber takes a decimal point or a decimal comma.
+func parseNumber(digits string) (number float64, ok bool) {
+	number, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
+	return number, !errors.Is(err, strconv.ErrSyntax) && !strings.ContainsAny(digits, "nNxX_") // NaN, Inf and Go's own spellings
 }
 
 // denoise drops the error of floating-point arithmetic, ours or a harness's,
