@@ -22,7 +22,8 @@ import (
 type importCommand struct {
 	File string `arg:"" help:"CSV, TSV, JSON or JSON Lines, or - for standard input. Columns: agent, challenge, category, score, and optionally completed_at, cost_usd, key, environment, organization, model_name, framework, version."`
 	databaseFlag
-	DryRun bool `help:"Check the file and report what would happen, but store nothing."`
+	Suite  *string `placeholder:"NAME" help:"Create this suite from the file's challenges if it is new, and report how each agent covers it."`
+	DryRun bool    `help:"Check the file and report what would happen, but store nothing."`
 
 	Map      []string `group:"Reading the file" sep:"none" placeholder:"FIELD=COLUMN" help:"Read a field from another column, as in score=reward."`
 	Set      []string `group:"Reading the file" sep:"none" placeholder:"FIELD=TEXT" help:"Give a field a value, in which {COLUMN} stands for a cell, as in 'challenge=airline/{task_id}'."`
@@ -66,7 +67,7 @@ func (c *importCommand) Run(ctx context.Context, streams Streams) error {
 		report, err := importer.Import(ctx, db, file, importer.Options{
 			Rows: c.Rows, Encoding: c.Encoding, Map: c.Map, Set: c.Set, Ignore: c.Ignore, Run: c.RunName,
 			Scale: input.OrZero(c.Scale), DateOrder: input.OrZero(c.DateOrder), Missing: input.OrZero(c.Missing), Totals: input.OrZero(c.Totals),
-			Attach: c.Attach, DryRun: c.DryRun, Progress: progress,
+			Attach: c.Attach, Suite: c.Suite, DryRun: c.DryRun, Progress: progress,
 		})
 		erase()
 		if err != nil {
@@ -85,6 +86,9 @@ func explainImport(ctx context.Context, err error, report importer.Report) error
 	}
 	if report.CostsAdded > 0 {
 		stored = append(stored, counted(report.CostsAdded, "cost was", "costs were")+" added")
+	}
+	if report.NewSuite {
+		stored = append(stored, "the suite was created")
 	}
 	state := "nothing was stored"
 	if stored != nil {

@@ -37,6 +37,13 @@ func printImport(out io.Writer, report importer.Report, dryRun bool) {
 	printCreated(out, verb, "agent", report.Agents)
 	printCreated(out, verb, "challenge", report.Challenges)
 	printCreated(out, verb, "organization", report.Organizations)
+	if suite := report.Suite; suite != nil {
+		if report.NewSuite {
+			fmt.Fprintf(out, "%s the suite %s: %d challenges, %s each.\n", verb, suite.Slug, suite.Size, counted(suite.Trials, "trial", "trials"))
+		}
+		printCoverage(out, suite, dryRun)
+		line(suite.Outside.Count, "The file has %s outside the suite: "+firstOf(suite.Outside.First, suite.Outside.Count), "challenge", "challenges")
+	}
 
 	if ignored := report.IgnoredColumns; len(ignored) > 0 {
 		fmt.Fprintf(out, "Ignored %s: %s.\n", counted(len(ignored), "column", "columns"), table.QuoteAll(ignored))
@@ -65,6 +72,24 @@ func printCreated(out io.Writer, verb, noun string, created importer.Created) {
 		return
 	}
 	fmt.Fprintf(out, "%s %s: %s.\n", verb, counted(created.Count, noun, noun+"s"), firstOf(created.First, created.Count))
+}
+
+func printCoverage(out io.Writer, suite *importer.Coverage, dryRun bool) {
+	heading := "Agents with a standing in " + suite.Slug
+	if dryRun {
+		heading += ", counting this file alone"
+	}
+	fmt.Fprintf(out, "%s: %d of %d.\n", heading, suite.WithStanding, suite.Agents)
+	lines := make([]string, len(suite.First))
+	for i, agent := range suite.First {
+		lines[i] = fmt.Sprintf("%s: %d of %d challenges", agent.Handle, agent.Challenges, suite.Size)
+		if !agent.HasStanding {
+			lines[i] += ", too few for a standing"
+		} else if !dryRun {
+			lines[i] += fmt.Sprintf(", score %.1f", agent.Score)
+		}
+	}
+	printIndented(out, lines, suite.Agents)
 }
 
 func printIndented(out io.Writer, first []string, count int) {

@@ -1,9 +1,10 @@
 // Package importer loads match results from the files that people and
-// evaluation harnesses keep. It works in three stages, in flat memory:
+// evaluation harnesses keep. It works in four stages, in flat memory:
 //
 //  1. It reads the file, checks it in itself, and spools its results to disk.
 //  2. It checks the spool against the database.
 //  3. It stores the spool in short transactions, each of which leaves every profile consistent.
+//  4. It creates the suite, if asked, and does the work that a server would do in the background.
 //
 // Every result has a retry key, so a second run stores only what the first did not.
 package importer
@@ -12,11 +13,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/importer/table"
+	"github.com/agentrepute/repute/internal/publish"
 )
 
 // job is an import whose file has been spooled.
@@ -28,6 +31,7 @@ type job struct {
 }
 
 // Import loads a file. If the file must be mended or explained, the error is a *Refusal.
+// Creating a suite needs a manager in the context.
 // With any error, the report's Changes are those that were committed before it.
 func Import(ctx context.Context, db *database.DB, file *io.SectionReader, options Options) (report Report, err error) {
 	if err := options.tidy(); err != nil {
@@ -45,12 +49,56 @@ func Import(ctx context.Context, db *database.DB, file *io.SectionReader, option
 	if err != nil {
 		return report, err
 	}
-	if options.DryRun || foreseen.New+foreseen.CostsAdded == 0 {
-		report.Changes = foreseen
-		return report, nil
+	var suite *suiteJob
+	if options.Suite != nil {
+		if suite, err = j.planSuite(ctx, *options.Suite); err != nil {
+			return report, err
+		}
 	}
-	err = j.store(ctx, &report.Changes)
-	return report, err
+	if !options.DryRun {
+		if report.Changes, err = j.write(ctx, foreseen, suite); err != nil {
+			return report, err
+		}
+	}
+	if suite != nil {
+		if report.Suite, err = suite.coverage(ctx); err != nil {
+			return report, err
+		}
+	}
+	if options.DryRun {
+		report.Changes, report.NewSuite = foreseen, suite.isNew()
+	}
+	return report, nil
+}
+
+// write skips the steps that an interrupted run has done, and returns what it committed.
+func (j *job) write(ctx context.Context, foreseen Changes, suite *suiteJob) (changes Changes, err error) {
+	if foreseen.New+foreseen.CostsAdded == 0 {
+		changes = foreseen
+	} else if err := j.store(ctx, &changes); err != nil {
+		return changes, err
+	}
+	if suite.isNew() {
+		if err := suite.create(ctx); err != nil {
+			return changes, err
+		}
+		changes.NewSuite = true
+	}
+	if err := j.settle(ctx); err != nil {
+		return changes, fmt.Errorf("update the suites and adjusted scores: %w", err)
+	}
+	return changes, nil
+}
+
+// settle skips a fit that would change nothing, since one reads the whole site.
+func (j *job) settle(ctx context.Context) error {
+	if err := publish.FinishJobs(ctx, j.db); err != nil {
+		return err
+	}
+	if pending, err := publish.FitPending(ctx, j.db); !pending {
+		return err
+	}
+	return publish.Settle(ctx, j.db)
 }
 
 // check sets every result against the database, and writes nothing there.
@@ -64,6 +112,9 @@ func (j *job) check(ctx context.Context) (changes Changes, err error) {
 		}
 		done += len(c.results)
 		if err := c.check(ctx, j.db, &refusal); err != nil {
+			return changes, err
+		}
+		if err := c.noteDeleted(ctx); err != nil {
 			return changes, err
 		}
 		c.count(&changes)

@@ -22,6 +22,7 @@ type Options struct {
 	Missing   Missing
 	Totals    Totals
 	Attach    bool
+	Suite     *string
 	DryRun    bool
 
 	// Progress, if set, is told often how much of the current stage is done.
@@ -65,6 +66,9 @@ func (o *Options) tidy() error {
 	}
 	if err := input.Text(&o.Run, input.MaxName); err != nil {
 		return fmt.Errorf("--run %w", err)
+	}
+	if o.Suite != nil {
+		return explainSuite(*o.Suite, newSuiteInput(*o.Suite, []string{}, 1).Check())
 	}
 	return nil
 }

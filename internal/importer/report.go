@@ -8,6 +8,7 @@ const maxNamed = 10
 // Report says what an import did, or in a dry run what it would do.
 type Report struct {
 	Changes
+	Suite *Coverage // nil without --suite
 
 	Rows          int // each is new, already present or skipped
 	SkippedTotals Lines
@@ -34,9 +35,10 @@ type Changes struct {
 	SkippedUnknown int // rows of agents that do not exist and have no public row
 
 	Agents, Challenges, Organizations Created
+	NewSuite                          bool
 }
 
-// Lines counts some rows, and says where the first few are.
+// Lines counts some rows or challenges, and describes the first few.
 type Lines struct {
 	Count int
 	First []string

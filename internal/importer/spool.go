@@ -105,7 +105,7 @@ func (s *spool) add(ctx context.Context, r result) error {
 
 // seal ends the adding of results, and readies them for reading.
 func (s *spool) seal(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, sealSpool)
+	_, err := s.db.ExecContext(ctx, sealSpool+createSuiteTables)
 	return spoolError(err)
 }
 

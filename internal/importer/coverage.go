@@ -1,0 +1,111 @@
+package importer
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/scoring"
+)
+
+// maxListedAgents is how many agents' coverage a report lists.
+const maxListedAgents = 50
+
+// Coverage is how a file's agents cover a suite. In a dry run it counts the file's rows alone, and has no scores.
+type Coverage struct {
+	Slug string
+	scoring.SuiteRules
+	Outside Lines // the file's public challenges that the suite lacks
+
+	Agents       int
+	WithStanding int
+	First        []AgentCoverage
+}
+
+// AgentCoverage is one agent's part of a Coverage.
+type AgentCoverage struct {
+	Handle      string
+	Challenges  int
+	HasStanding bool
+	Score       float64
+}
+
+const (
+	selectOutside = `
+		SELECT id FROM entities WHERE kind = ? AND key IN (SELECT challenge FROM countable WHERE challenge NOT IN members) ORDER BY key`
+	createCovered = `
+		CREATE TABLE covered AS
+		SELECT agent, count(DISTINCT challenge) FILTER (WHERE score IS NOT NULL AND challenge IN members) AS challenges
+		FROM countable GROUP BY agent ORDER BY agent`
+	selectCovered = `
+		SELECT agent, id, challenges FROM covered CROSS JOIN entities ON kind = ? AND key = agent
+		WHERE covered.rowid > ? ORDER BY covered.rowid LIMIT ?`
+)
+
+// covered is how many of the suite's challenges an agent has a score on in the file.
+type covered struct {
+	key, handle string
+	challenges  int
+}
+
+func (s *suiteJob) coverage(ctx context.Context) (*Coverage, error) {
+	report := &Coverage{Slug: s.slug, SuiteRules: s.rules}
+	err := each(ctx, s.spool.db, func(rows *sql.Rows) error {
+		var slug string
+		err := rows.Scan(&slug)
+		report.Outside.add(slug)
+		return err
+	}, selectOutside, challengeKind)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.spool.db.ExecContext(ctx, createCovered); err != nil {
+		return nil, spoolError(err)
+	}
+	for {
+		page, err := collect(ctx, s.spool.db, func(rows *sql.Rows) (c covered, err error) {
+			err = rows.Scan(&c.key, &c.handle, &c.challenges)
+			return c, err
+		}, selectCovered, agentKind, report.Agents, maxChunk)
+		if err != nil || len(page) == 0 {
+			return report, err
+		}
+		records, err := s.records(ctx, page)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range page {
+			report.add(c.handle, records[c.key])
+		}
+	}
+}
+
+// records returns the agents' sums in the suite, by key.
+func (s *suiteJob) records(ctx context.Context, page []covered) (map[string]scoring.SuiteRecord, error) {
+	records, keys := map[string]scoring.SuiteRecord{}, make([]string, len(page))
+	for i, c := range page {
+		records[c.key], keys[i] = scoring.SuiteRecord{Challenges: c.challenges}, c.key
+	}
+	if s.options.DryRun {
+		return records, nil
+	}
+	stored, err := s.find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	agents, err := s.db.Read.Agent.Query().Where(agent.HandleKeyIn(keys...)).All(ctx)
+	for _, row := range agents {
+		records[row.HandleKey] = row.SuiteSums[stored.ID]
+	}
+	return records, err
+}
+
+func (c *Coverage) add(handle string, record scoring.SuiteRecord) {
+	standing, ok := record.Standing(c.SuiteRules)
+	if ok {
+		c.WithStanding++
+	}
+	if c.Agents++; c.Agents <= maxListedAgents {
+		c.First = append(c.First, AgentCoverage{handle, record.Challenges, ok, standing.Score})
+	}
+}
