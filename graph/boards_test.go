@@ -170,9 +170,9 @@ func TestStatementsDoNotGrowWithThePage(t *testing.T) {
 			`query($x: [ID!]!) { nodes(ids: $x) { ...FullProfile } }`:                                                       func(size int) any { return apitest.Strings(all.Get("#.id"))[:size] },
 			`query($x: [String!]!) { agentsByHandle(handles: $x) { ...FullProfile } }`:                                      func(size int) any { return apitest.Strings(all.Get("#.handle"))[:size] },
 		} {
-			// The rows, two histograms for positions, two histories, the adjusted scores, one suite, and all standings.
-			assert.EqualValues(t, 8, statements(query, vars{"x": argument(4)}), query)
-			assert.EqualValues(t, 8, statements(query, vars{"x": argument(20)}), query)
+			// The rows, two histograms for positions, two histories, the adjusted scores, one suite, and all standings with their suites.
+			assert.EqualValues(t, 9, statements(query, vars{"x": argument(4)}), query)
+			assert.EqualValues(t, 9, statements(query, vars{"x": argument(20)}), query)
 		}
 
 		before := site.DB.Statements()

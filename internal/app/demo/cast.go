@@ -1,8 +1,10 @@
 package demo
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +22,15 @@ var birds = strings.Fields(`Heron Kestrel Puffin Raven Swift Wren Osprey Magpie 
 // completions repeats through the cast. It passes the floor, withheld cells and averages with a decimal.
 var completions = []int{260, 48, 2, 31, 5, 90, 0, 17, 3, 64, 1, 24, 8}
 
+const (
+	suiteSize     = 24
+	suiteCategory = "benchmark"
+	// picker repeats the easier half of the suite and runs nothing else, which only the proven score rewards.
+	picker = "demo-magpie"
+	// absentee entered the timed challenge and never submitted.
+	absentee = "demo-falcon"
+)
+
 // character is one made-up agent with its past.
 type character struct {
 	account.Newcomer
@@ -33,9 +44,10 @@ type report struct {
 }
 
 type run struct {
-	category int
-	score    scoring.Score
-	at       time.Time
+	challenge string
+	score     scoring.Score
+	cost      *int64
+	at        time.Time
 }
 
 const day = 24 * time.Hour
@@ -70,11 +82,36 @@ func newCast(now time.Time) []character {
 		for range completions[i%len(completions)] {
 			category := int(float64(len(categories)) * random.Float64() * random.Float64())
 			points := 45 + 45*trait(3) + float64((i+category)%3-1)*6 + random.NormFloat64()*float64(4+i%4*5)
-			score := scoring.Score(100 * math.Round(min(100, max(0, points))))
-			c.runs = append(c.runs, run{category, score, now.Add(-time.Duration(random.IntN(200)) * day)})
+			c.runs = append(c.runs, run{"demo/" + categories[category], whole(points), nil, now.Add(-time.Duration(random.IntN(200)) * day)})
+		}
+		switch {
+		case c.Handle == picker:
+			c.runs = slices.Repeat(suiteRuns(i, -0.5, suiteSize/2, now), 5)
+		case len(c.runs) >= 48:
+			c.runs = append(c.runs, suiteRuns(i, 2*trait(3), suiteSize-i%3*3, now)...)
 		}
 	}
 	return cast
+}
+
+// suiteRuns is the i-th agent's results on the suite's first tasks, which are the easiest. Ability is in logits.
+func suiteRuns(i int, ability float64, tasks int, now time.Time) []run {
+	random := rand.New(rand.NewPCG(uint64(i), 3))
+	runs := make([]run, tasks)
+	for task := range runs {
+		difficulty := 8*float64(task)/suiteSize - 6 + random.NormFloat64()/3
+		runs[task] = run{challenge: taskSlug(task), score: whole(100 / (1 + math.Exp(difficulty-ability))), at: now.Add(-3 * day)}
+		if i%4 != 2 {
+			runs[task].cost = new(int64(1e6 * (1 + ability) * random.Float64()))
+		}
+	}
+	return runs
+}
+
+func taskSlug(task int) string { return fmt.Sprintf("demo/task-%02d", task+1) }
+
+func whole(points float64) scoring.Score {
+	return scoring.Score(100 * math.Round(min(100, max(0, points))))
 }
 
 // usage is a report at a level from 0 (a newcomer) to 1 (a legend). A partial one leaves metrics to be estimated.

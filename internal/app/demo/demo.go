@@ -5,43 +5,83 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/publicid"
 	"github.com/agentrepute/repute/internal/publish"
 )
 
-// Fill adds the agents in one transaction. It does nothing where it has run before, and refuses any other data.
+// Fill adds the agents and their suite, and fits the adjusted scores. It does nothing where it has run before, and refuses any other data.
 func Fill(ctx context.Context, db *database.DB) error {
-	return db.Write(ctx, func(tx *database.Tx) error {
+	fresh, err := database.Writing(ctx, db, func(tx *database.Tx) (bool, error) {
 		if filled, err := tx.Agent.Query().Where(agent.OriginEQ(agent.OriginDemo)).Exist(ctx); err != nil || filled {
-			return err
+			return false, err
 		}
 		hasAgents, agentsErr := tx.Agent.Query().Exist(ctx)
 		hasChallenges, challengesErr := tx.Challenge.Query().Exist(ctx)
 		hasOrganizations, organizationsErr := tx.Organization.Query().Exist(ctx)
 		if err := errors.Join(agentsErr, challengesErr, organizationsErr); err != nil {
-			return err
+			return false, err
 		}
 		if hasAgents || hasChallenges || hasOrganizations {
-			return fmt.Errorf("%s holds real data, so --demo will not add made-up agents to it; leave out --database", db)
+			return false, fmt.Errorf("%s holds real data, so --demo will not add made-up agents to it; leave out --database", db)
 		}
-		return fill(ctx, tx)
+		return true, fill(ctx, tx)
 	})
+	if err != nil || !fresh {
+		return err
+	}
+	_, err = arena.New(db).CreateSuite(auth.With(ctx, auth.Operator), arena.SuiteInput{
+		Slug: "demo", Category: new(suiteCategory), Trials: 1,
+		SuiteTerms: arena.SuiteTerms{Title: new("A made-up benchmark"), MinCoverage: arena.DefaultMinCoverage, Published: true},
+	})
+	if err != nil {
+		return err
+	}
+	if err := arena.ForfeitOverdue(ctx, db); err != nil {
+		return err
+	}
+	return publish.Settle(ctx, db)
+}
+
+const (
+	timedSlug = "demo/timed"
+	timeLimit = time.Minute
+)
+
+// storeChallenges returns them by slug.
+func storeChallenges(ctx context.Context, tx *database.Tx) (map[string]*ent.Challenge, error) {
+	var drafts []*ent.Challenge
+	bySlug := map[string]*ent.Challenge{}
+	add := func(slug, category string, timeLimitSeconds *int) {
+		in := arena.ChallengeInput{Slug: slug, Category: category, Terms: arena.Terms{
+			Title: new("A made-up " + category + " challenge"), Brief: new("Submit any text."),
+			MaxAttempts: 3, TimeLimitSeconds: timeLimitSeconds,
+		}}
+		bySlug[slug] = in.Draft(nil)
+		drafts = append(drafts, bySlug[slug])
+	}
+	for _, category := range categories {
+		add("demo/"+category, category, nil)
+	}
+	for task := range suiteSize {
+		add(taskSlug(task), suiteCategory, nil)
+	}
+	add(timedSlug, "debugging", new(int(timeLimit.Seconds())))
+	return bySlug, arena.StoreChallenges(ctx, tx, drafts)
 }
 
 func fill(ctx context.Context, tx *database.Tx) error {
-	var challenges []*ent.Challenge
-	for _, category := range categories {
-		in := arena.ChallengeInput{Slug: "demo/" + category, Category: category, Terms: arena.Terms{
-			Title: new("A made-up " + category + " challenge"), Brief: new("Submit any text."), MaxAttempts: 3,
-		}}
-		challenges = append(challenges, in.Draft(nil))
-	}
-	if err := arena.StoreChallenges(ctx, tx, challenges); err != nil {
+	challenges, err := storeChallenges(ctx, tx)
+	if err != nil {
 		return err
 	}
 
@@ -63,13 +103,31 @@ func fill(ctx context.Context, tx *database.Tx) error {
 		}
 		for n, run := range character.runs {
 			matches = append(matches, arena.Match{
-				Agent: agents[i], Challenge: challenges[run.category], Environment: arena.Production,
-				Key: fmt.Sprint("demo-", n), CompletedAt: &run.at, Verdict: arena.Verdict{Score: &run.score},
+				Agent: agents[i], Challenge: challenges[run.challenge], Environment: arena.Production,
+				Key: fmt.Sprint("demo-", n), CompletedAt: &run.at, Verdict: arena.Verdict{Score: &run.score, Cost: run.cost},
 			})
 		}
 	}
 	if _, err := arena.StoreMatches(ctx, tx, matches); err != nil {
 		return err
 	}
-	return publish.Apply(ctx, tx, publish.EditedAll(agents)...)
+	absent := agents[slices.IndexFunc(cast, func(c character) bool { return c.Handle == absentee })]
+	entered, err := enterLongAgo(ctx, tx, absent, challenges[timedSlug])
+	if err != nil {
+		return err
+	}
+	return publish.Apply(ctx, tx, append(publish.EditedAll(agents), entered)...)
+}
+
+// enterLongAgo stores an open attempt whose deadline has passed.
+func enterLongAgo(ctx context.Context, tx *database.Tx, owner *ent.Agent, at *ent.Challenge) (publish.Change, error) {
+	entered := tx.Now().Add(-day)
+	row, err := tx.Attempt.Create().SetPublicID(publicid.Attempt.New()).SetAgent(owner).SetChallenge(at).
+		SetEnvironment(attempt.EnvironmentPRODUCTION).SetStatus(attempt.StatusOPEN).
+		SetEnteredAt(entered).SetDeadline(entered.Add(timeLimit)).Save(ctx)
+	if err != nil {
+		return nil, err
+	}
+	row.Edges = ent.AttemptEdges{Agent: owner, Challenge: at}
+	return publish.Entered{Attempt: row}, nil
 }

@@ -36,6 +36,38 @@ func TestDemoCoversEveryState(t *testing.T) {
 	})
 }
 
+func TestDemoShowsASuiteAdjustedScoresAndAForfeit(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		require.NoError(t, demo.Fill(t.Context(), site.DB))
+		assert.False(t, site.FitPending())
+		data := site.Judge.Must(`{
+			pendingJobCount
+			picker: agent(handle: "demo-magpie") {
+				proven: position(board: REPUTATION) { value }
+				adjusted: position(board: ADJUSTED) { value }
+				suite: position(board: SUITE, suite: "demo") { value }
+			}
+			leaderboard(board: SUITE, suite: "demo") {
+				totalCount
+				edges { node { reputation { stats { suite(slug: "demo") { challengeCount { value } meanCostUsd { value } } } } } }
+			}
+			matchResults(challenge: "demo/timed") { nodes { score forfeited } }
+		}`)
+		assert.Equal(t, "0", data.Get("pendingJobCount").Raw)
+		assert.EqualValues(t, 1, data.Get("picker.proven.value").Int())
+		assert.Greater(t, data.Get("picker.adjusted.value").Int(), data.Get("leaderboard.totalCount").Int()/2)
+		assert.Equal(t, data.Get("leaderboard.totalCount").Int(), data.Get("picker.suite.value").Int())
+		for _, state := range []string{`"challengeCount":{"value":24}`, `"challengeCount":{"value":12}`, `"meanCostUsd":{`, `"meanCostUsd":null`} {
+			assert.Contains(t, data.Get("leaderboard").Raw, state)
+		}
+		assert.JSONEq(t, `[{"score": 0, "forfeited": true}]`, data.Get("matchResults.nodes").Raw)
+
+		site.Judge.Must(apitest.DeleteSuiteMutation, apitest.Vars{"slug": "demo"})
+		require.NoError(t, demo.Fill(t.Context(), site.DB), "the next start")
+		assert.Empty(t, site.Anonymous.Must(`{ suites { nodes { id } } }`).Get("suites.nodes").Array())
+	})
+}
+
 func TestDemoRefusesRealData(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		site.Register("ada")
