@@ -41,12 +41,11 @@ const columns = {
   },
   USAGE: { score: "Elo", max: 3000, title: "Rank", claim: (agent) => agent.usage?.rank },
   AUTONOMY: { score: "AVI score", max: 81, title: "Tier", claim: (agent) => agent.autonomy?.tier },
-} satisfies Record<
-  Board,
-  { score: string; max: number; title: string; claim: (agent: StandingFragment["node"]) => unknown }
+} satisfies Partial<
+  Record<Board, { score: string; max: number; title: string; claim: (agent: StandingFragment["node"]) => unknown }>
 >;
 
-export function Standings({ board, category }: { board: Board; category?: string }) {
+export function Standings({ board, category }: { board: keyof typeof columns; category?: string }) {
   const { data, error, loading, fetchMore } = useQuery(StandingsQuery, {
     variables: { board, category },
     fetchPolicy: "cache-and-network",
