@@ -10,9 +10,11 @@ export const typePolicies = {
   Claim: { merge: true },
   Reputation: { merge: true },
   ReputationStats: { merge: true },
+  AdjustedScore: { merge: true },
+  SuiteStanding: { merge: true },
   UsageScore: { merge: true },
   AutonomyScore: { merge: true },
-  Query: { fields: { leaderboard: relayStylePagination(["board", "category"]) } },
+  Query: { fields: { leaderboard: relayStylePagination(["board", "category", "suite"]) } },
 } satisfies TypePolicies;
 
 export const createCache = () => new InMemoryCache({ possibleTypes, typePolicies });

@@ -17,7 +17,7 @@ const excerpts = blocks.flatMap(({ code }) => {
   const [, path, excerpt] = /^\/\/ (examples\/\S+)\n(.*)/s.exec(code) ?? [];
   return path && excerpt ? { path, excerpt } : [];
 });
-const routes = [...new Set(guide.match(/(?<=http:\/\/127\.0\.0\.1:8080)\/(api|badge)\/[\w./-]+/g))];
+const routes = [...new Set(guide.match(/(?<=http:\/\/127\.0\.0\.1:8080)\/(api|badge)\/[\w./?=-]+/g))];
 
 test("the guide has examples of each kind", () => {
   for (const found of [examples, excerpts, routes]) expect(found).not.toHaveLength(0);
