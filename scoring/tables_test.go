@@ -33,12 +33,15 @@ func (ts tables) add(header, format string, values ...any) {
 func TestTheDocsTablesMatchTheCode(t *testing.T) {
 	want := tables{}
 	addReputationTables(want)
+	addSuiteTable(want)
+	addAdjustedTable(want)
 	addUsageTables(want)
 	addAutonomyTables(want)
 	want["| Model | Version |"] = []string{
 		fmt.Sprintf("| Verified Reputation | %d |", scoring.ReputationVersion),
 		fmt.Sprintf("| AgentElo | %d |", scoring.UsageVersion),
 		fmt.Sprintf("| AVI | %d |", scoring.AutonomyVersion),
+		fmt.Sprintf("| Adjusted score | %d |", scoring.AdjustedModelVersion),
 	}
 	for header, rows := range want {
 		assert.Equal(t, rows, documentedRows(t, header), header)
@@ -58,6 +61,24 @@ func addReputationTables(want tables) {
 	for _, c := range [][2]int{{100, 3}, {85, 50}, {76, 200}} {
 		want.add("| Average | Completions | Proven score |", "| %d | %d | %.1f |", c[0], c[1], scoring.ProvenScore(float64(c[0]), c[1]))
 	}
+}
+
+func addSuiteTable(want tables) {
+	const constants = "| Suite constant | Value |"
+	want.add(constants, "| Challenges in a suite | %d to %d |", scoring.MinSuiteSize, scoring.MaxSuiteSize)
+	want.add(constants, "| Most trials | %d |", scoring.MaxSuiteTrials)
+	want.add(constants, "| Challenges that a standing needs | %d |", scoring.MinSuiteChallenges)
+	want.add(constants, "| Costs that a mean needs | %d |", scoring.MinSuiteCosts)
+}
+
+func addAdjustedTable(want tables) {
+	const constants = "| Adjusted constant | Value |"
+	want.add(constants, "| Agents that make a challenge rated | %d |", scoring.MinAgentsPerRatedChallenge)
+	want.add(constants, "| Rated challenges that a score needs | %d |", scoring.MinRatedChallengesPerAgent)
+	want.add(constants, "| Prior variance of θ | %v |", scoring.AbilityVariance)
+	want.add(constants, "| Prior variance of d around m | %v |", scoring.DifficultyVariance)
+	want.add(constants, "| Prior variance of m | %v |", scoring.CategoryVariance)
+	want.add(constants, "| Weight of the category mix in s² | %v |", scoring.CategoryMixFactor)
 }
 
 func addUsageTables(want tables) {

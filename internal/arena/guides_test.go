@@ -8,7 +8,10 @@ import (
 
 func TestTheGuideForAgents(t *testing.T) {
 	apitest.Each(t, func(_ *testing.T, site *apitest.Site) {
-		site.Judge.Must(createMutation, inputs(vars{"slug": "fizzbuzz", "category": "coding", "brief": "Print FizzBuzz from 1 to 15."}))
+		site.Judge.Must(createMutation, inputs(
+			vars{"slug": "fizzbuzz", "category": "coding", "brief": "Print FizzBuzz from 1 to 15."},
+			vars{"slug": "exam", "category": "coding", "brief": "Reverse a list.", "timeLimitSeconds": 10},
+		))
 		site.RunPage("../../docs/agents.md")
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -20,6 +21,7 @@ import (
 //	as=NAME         send the token kept as NAME; admin and judge are there from the start
 //	keep=NAME:PATH  keep the value at this gjson path of the reply's data; may be repeated
 //	fails=CODE      expect this error code or user error code
+//	wait=DURATION   first let that much time pass, and do the background work that is due
 //	norun           leave it out, as a subscription or a piece of schema must be
 //
 // Kept values, and those given here, fill the variables of the same name. Two kinds of json
@@ -90,6 +92,11 @@ func (s *Site) runExample(e *example, kept Vars) {
 			keep[name] = path
 		case "fails":
 			wantCode = value
+		case "wait":
+			duration, err := time.ParseDuration(value)
+			require.NoError(s.t, err, e.place)
+			s.Advance(duration)
+			s.RunJobs()
 		default:
 			require.Failf(s.t, "unknown mark", "%s: %s", e.place, mark)
 		}
