@@ -96,7 +96,7 @@ func newCast(now time.Time) []character {
 
 // suiteRuns is the i-th agent's results on the suite's first tasks, which are the easiest. Ability is in logits.
 func suiteRuns(i int, ability float64, tasks int, now time.Time) []run {
-	random := rand.New(rand.NewPCG(uint64(i), 3))
+	random := rand.New(rand.NewPCG(uint64(i), 3)) //nolint:gosec // an index is never negative
 	runs := make([]run, tasks)
 	for task := range runs {
 		difficulty := 8*float64(task)/suiteSize - 6 + random.NormFloat64()/3
