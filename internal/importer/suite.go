@@ -9,8 +9,8 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/agent"
-	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/suite"
+	"github.com/agentrepute/repute/ent/suitemember"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/importer/table"
@@ -78,7 +78,7 @@ func (j *job) planSuite(ctx context.Context, slug string) (*suiteJob, error) {
 		members, err = s.draftFromFile(ctx)
 	} else if err == nil {
 		s.slug, s.rules = row.Slug, scoring.SuiteRules{Size: row.Size, Trials: row.Trials, MinCoverage: row.MinCoverage}
-		members, err = j.db.Read.Challenge.Query().Where(publish.InSuite(row.ID)).Select(challenge.FieldSlugKey).Strings(ctx)
+		members, err = j.db.Read.SuiteMember.Query().Where(suitemember.SuiteID(row.ID)).Select(suitemember.FieldSlugKey).Strings(ctx)
 	}
 	if err != nil {
 		return nil, err
