@@ -27,6 +27,8 @@ type BoardEntry struct {
 	SortKey string `json:"sort_key,omitempty"`
 	// AgentID holds the value of the "agent_id" field.
 	AgentID int `json:"agent_id,omitempty"`
+	// Set on a category's board, to list its agents by handle.
+	HandleKey string `json:"handle_key,omitempty"`
 	// A board.Figures, on the boards whose figures are not in the snapshot.
 	Figures string `json:"figures,omitempty"`
 	// When the figures last changed.
@@ -41,7 +43,7 @@ func (*BoardEntry) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case boardentry.FieldID, boardentry.FieldScore, boardentry.FieldAgentID:
 			values[i] = new(sql.NullInt64)
-		case boardentry.FieldBoard, boardentry.FieldCategory, boardentry.FieldSortKey, boardentry.FieldFigures:
+		case boardentry.FieldBoard, boardentry.FieldCategory, boardentry.FieldSortKey, boardentry.FieldHandleKey, boardentry.FieldFigures:
 			values[i] = new(sql.NullString)
 		case boardentry.FieldAsOf:
 			values[i] = new(sql.NullTime)
@@ -95,6 +97,12 @@ func (_m *BoardEntry) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field agent_id", values[i])
 			} else if value.Valid {
 				_m.AgentID = int(value.Int64)
+			}
+		case boardentry.FieldHandleKey:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field handle_key", values[i])
+			} else if value.Valid {
+				_m.HandleKey = value.String
 			}
 		case boardentry.FieldFigures:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -158,6 +166,9 @@ func (_m *BoardEntry) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("agent_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.AgentID))
+	builder.WriteString(", ")
+	builder.WriteString("handle_key=")
+	builder.WriteString(_m.HandleKey)
 	builder.WriteString(", ")
 	builder.WriteString("figures=")
 	builder.WriteString(_m.Figures)

@@ -52,6 +52,20 @@ func (_c *BoardEntryCreate) SetAgentID(v int) *BoardEntryCreate {
 	return _c
 }
 
+// SetHandleKey sets the "handle_key" field.
+func (_c *BoardEntryCreate) SetHandleKey(v string) *BoardEntryCreate {
+	_c.mutation.SetHandleKey(v)
+	return _c
+}
+
+// SetNillableHandleKey sets the "handle_key" field if the given value is not nil.
+func (_c *BoardEntryCreate) SetNillableHandleKey(v *string) *BoardEntryCreate {
+	if v != nil {
+		_c.SetHandleKey(*v)
+	}
+	return _c
+}
+
 // SetFigures sets the "figures" field.
 func (_c *BoardEntryCreate) SetFigures(v string) *BoardEntryCreate {
 	_c.mutation.SetFigures(v)
@@ -175,6 +189,10 @@ func (_c *BoardEntryCreate) createSpec() (*BoardEntry, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.AgentID(); ok {
 		_spec.SetField(boardentry.FieldAgentID, field.TypeInt, value)
 		_node.AgentID = value
+	}
+	if value, ok := _c.mutation.HandleKey(); ok {
+		_spec.SetField(boardentry.FieldHandleKey, field.TypeString, value)
+		_node.HandleKey = value
 	}
 	if value, ok := _c.mutation.Figures(); ok {
 		_spec.SetField(boardentry.FieldFigures, field.TypeString, value)
@@ -305,6 +323,24 @@ func (u *BoardEntryUpsert) UpdateAgentID() *BoardEntryUpsert {
 // AddAgentID adds v to the "agent_id" field.
 func (u *BoardEntryUpsert) AddAgentID(v int) *BoardEntryUpsert {
 	u.Add(boardentry.FieldAgentID, v)
+	return u
+}
+
+// SetHandleKey sets the "handle_key" field.
+func (u *BoardEntryUpsert) SetHandleKey(v string) *BoardEntryUpsert {
+	u.Set(boardentry.FieldHandleKey, v)
+	return u
+}
+
+// UpdateHandleKey sets the "handle_key" field to the value that was provided on create.
+func (u *BoardEntryUpsert) UpdateHandleKey() *BoardEntryUpsert {
+	u.SetExcluded(boardentry.FieldHandleKey)
+	return u
+}
+
+// ClearHandleKey clears the value of the "handle_key" field.
+func (u *BoardEntryUpsert) ClearHandleKey() *BoardEntryUpsert {
+	u.SetNull(boardentry.FieldHandleKey)
 	return u
 }
 
@@ -465,6 +501,27 @@ func (u *BoardEntryUpsertOne) AddAgentID(v int) *BoardEntryUpsertOne {
 func (u *BoardEntryUpsertOne) UpdateAgentID() *BoardEntryUpsertOne {
 	return u.Update(func(s *BoardEntryUpsert) {
 		s.UpdateAgentID()
+	})
+}
+
+// SetHandleKey sets the "handle_key" field.
+func (u *BoardEntryUpsertOne) SetHandleKey(v string) *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.SetHandleKey(v)
+	})
+}
+
+// UpdateHandleKey sets the "handle_key" field to the value that was provided on create.
+func (u *BoardEntryUpsertOne) UpdateHandleKey() *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.UpdateHandleKey()
+	})
+}
+
+// ClearHandleKey clears the value of the "handle_key" field.
+func (u *BoardEntryUpsertOne) ClearHandleKey() *BoardEntryUpsertOne {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.ClearHandleKey()
 	})
 }
 
@@ -794,6 +851,27 @@ func (u *BoardEntryUpsertBulk) AddAgentID(v int) *BoardEntryUpsertBulk {
 func (u *BoardEntryUpsertBulk) UpdateAgentID() *BoardEntryUpsertBulk {
 	return u.Update(func(s *BoardEntryUpsert) {
 		s.UpdateAgentID()
+	})
+}
+
+// SetHandleKey sets the "handle_key" field.
+func (u *BoardEntryUpsertBulk) SetHandleKey(v string) *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.SetHandleKey(v)
+	})
+}
+
+// UpdateHandleKey sets the "handle_key" field to the value that was provided on create.
+func (u *BoardEntryUpsertBulk) UpdateHandleKey() *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.UpdateHandleKey()
+	})
+}
+
+// ClearHandleKey clears the value of the "handle_key" field.
+func (u *BoardEntryUpsertBulk) ClearHandleKey() *BoardEntryUpsertBulk {
+	return u.Update(func(s *BoardEntryUpsert) {
+		s.ClearHandleKey()
 	})
 }
 

@@ -113,6 +113,26 @@ func (_u *BoardEntryUpdate) AddAgentID(v int) *BoardEntryUpdate {
 	return _u
 }
 
+// SetHandleKey sets the "handle_key" field.
+func (_u *BoardEntryUpdate) SetHandleKey(v string) *BoardEntryUpdate {
+	_u.mutation.SetHandleKey(v)
+	return _u
+}
+
+// SetNillableHandleKey sets the "handle_key" field if the given value is not nil.
+func (_u *BoardEntryUpdate) SetNillableHandleKey(v *string) *BoardEntryUpdate {
+	if v != nil {
+		_u.SetHandleKey(*v)
+	}
+	return _u
+}
+
+// ClearHandleKey clears the value of the "handle_key" field.
+func (_u *BoardEntryUpdate) ClearHandleKey() *BoardEntryUpdate {
+	_u.mutation.ClearHandleKey()
+	return _u
+}
+
 // SetFigures sets the "figures" field.
 func (_u *BoardEntryUpdate) SetFigures(v string) *BoardEntryUpdate {
 	_u.mutation.SetFigures(v)
@@ -220,6 +240,12 @@ func (_u *BoardEntryUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	}
 	if value, ok := _u.mutation.AddedAgentID(); ok {
 		_spec.AddField(boardentry.FieldAgentID, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.HandleKey(); ok {
+		_spec.SetField(boardentry.FieldHandleKey, field.TypeString, value)
+	}
+	if _u.mutation.HandleKeyCleared() {
+		_spec.ClearField(boardentry.FieldHandleKey, field.TypeString)
 	}
 	if value, ok := _u.mutation.Figures(); ok {
 		_spec.SetField(boardentry.FieldFigures, field.TypeString, value)
@@ -336,6 +362,26 @@ func (_u *BoardEntryUpdateOne) SetNillableAgentID(v *int) *BoardEntryUpdateOne {
 // AddAgentID adds value to the "agent_id" field.
 func (_u *BoardEntryUpdateOne) AddAgentID(v int) *BoardEntryUpdateOne {
 	_u.mutation.AddAgentID(v)
+	return _u
+}
+
+// SetHandleKey sets the "handle_key" field.
+func (_u *BoardEntryUpdateOne) SetHandleKey(v string) *BoardEntryUpdateOne {
+	_u.mutation.SetHandleKey(v)
+	return _u
+}
+
+// SetNillableHandleKey sets the "handle_key" field if the given value is not nil.
+func (_u *BoardEntryUpdateOne) SetNillableHandleKey(v *string) *BoardEntryUpdateOne {
+	if v != nil {
+		_u.SetHandleKey(*v)
+	}
+	return _u
+}
+
+// ClearHandleKey clears the value of the "handle_key" field.
+func (_u *BoardEntryUpdateOne) ClearHandleKey() *BoardEntryUpdateOne {
+	_u.mutation.ClearHandleKey()
 	return _u
 }
 
@@ -476,6 +522,12 @@ func (_u *BoardEntryUpdateOne) sqlSave(ctx context.Context) (_node *BoardEntry, 
 	}
 	if value, ok := _u.mutation.AddedAgentID(); ok {
 		_spec.AddField(boardentry.FieldAgentID, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.HandleKey(); ok {
+		_spec.SetField(boardentry.FieldHandleKey, field.TypeString, value)
+	}
+	if _u.mutation.HandleKeyCleared() {
+		_spec.ClearField(boardentry.FieldHandleKey, field.TypeString)
 	}
 	if value, ok := _u.mutation.Figures(); ok {
 		_spec.SetField(boardentry.FieldFigures, field.TypeString, value)

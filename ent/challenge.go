@@ -26,6 +26,8 @@ type Challenge struct {
 	SlugKey string `json:"slug_key,omitempty"`
 	// Category holds the value of the "category" field.
 	Category string `json:"category,omitempty"`
+	// What all spellings of the category share.
+	CategoryKey string `json:"category_key,omitempty"`
 	// OrganizationID holds the value of the "organization_id" field.
 	OrganizationID int `json:"organization_id,omitempty"`
 	// Title holds the value of the "title" field.
@@ -79,7 +81,7 @@ func (*Challenge) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullFloat64)
 		case challenge.FieldID, challenge.FieldOrganizationID, challenge.FieldMaxAttempts, challenge.FieldTimeLimitSeconds:
 			values[i] = new(sql.NullInt64)
-		case challenge.FieldPublicID, challenge.FieldSlug, challenge.FieldSlugKey, challenge.FieldCategory, challenge.FieldTitle, challenge.FieldBrief, challenge.FieldCreatedAs:
+		case challenge.FieldPublicID, challenge.FieldSlug, challenge.FieldSlugKey, challenge.FieldCategory, challenge.FieldCategoryKey, challenge.FieldTitle, challenge.FieldBrief, challenge.FieldCreatedAs:
 			values[i] = new(sql.NullString)
 		case challenge.FieldOpensAt, challenge.FieldClosesAt:
 			values[i] = new(sql.NullTime)
@@ -127,6 +129,12 @@ func (_m *Challenge) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field category", values[i])
 			} else if value.Valid {
 				_m.Category = value.String
+			}
+		case challenge.FieldCategoryKey:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field category_key", values[i])
+			} else if value.Valid {
+				_m.CategoryKey = value.String
 			}
 		case challenge.FieldOrganizationID:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -240,6 +248,9 @@ func (_m *Challenge) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("category=")
 	builder.WriteString(_m.Category)
+	builder.WriteString(", ")
+	builder.WriteString("category_key=")
+	builder.WriteString(_m.CategoryKey)
 	builder.WriteString(", ")
 	builder.WriteString("organization_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.OrganizationID))

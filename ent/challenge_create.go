@@ -47,6 +47,20 @@ func (_c *ChallengeCreate) SetCategory(v string) *ChallengeCreate {
 	return _c
 }
 
+// SetCategoryKey sets the "category_key" field.
+func (_c *ChallengeCreate) SetCategoryKey(v string) *ChallengeCreate {
+	_c.mutation.SetCategoryKey(v)
+	return _c
+}
+
+// SetNillableCategoryKey sets the "category_key" field if the given value is not nil.
+func (_c *ChallengeCreate) SetNillableCategoryKey(v *string) *ChallengeCreate {
+	if v != nil {
+		_c.SetCategoryKey(*v)
+	}
+	return _c
+}
+
 // SetOrganizationID sets the "organization_id" field.
 func (_c *ChallengeCreate) SetOrganizationID(v int) *ChallengeCreate {
 	_c.mutation.SetOrganizationID(v)
@@ -256,6 +270,10 @@ func (_c *ChallengeCreate) createSpec() (*Challenge, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Category(); ok {
 		_spec.SetField(challenge.FieldCategory, field.TypeString, value)
 		_node.Category = value
+	}
+	if value, ok := _c.mutation.CategoryKey(); ok {
+		_spec.SetField(challenge.FieldCategoryKey, field.TypeString, value)
+		_node.CategoryKey = value
 	}
 	if value, ok := _c.mutation.Title(); ok {
 		_spec.SetField(challenge.FieldTitle, field.TypeString, value)
@@ -518,6 +536,9 @@ func (u *ChallengeUpsertOne) UpdateNewValues() *ChallengeUpsertOne {
 		}
 		if _, exists := u.create.mutation.Category(); exists {
 			s.SetIgnore(challenge.FieldCategory)
+		}
+		if _, exists := u.create.mutation.CategoryKey(); exists {
+			s.SetIgnore(challenge.FieldCategoryKey)
 		}
 		if _, exists := u.create.mutation.OrganizationID(); exists {
 			s.SetIgnore(challenge.FieldOrganizationID)
@@ -903,6 +924,9 @@ func (u *ChallengeUpsertBulk) UpdateNewValues() *ChallengeUpsertBulk {
 			}
 			if _, exists := b.mutation.Category(); exists {
 				s.SetIgnore(challenge.FieldCategory)
+			}
+			if _, exists := b.mutation.CategoryKey(); exists {
+				s.SetIgnore(challenge.FieldCategoryKey)
 			}
 			if _, exists := b.mutation.OrganizationID(); exists {
 				s.SetIgnore(challenge.FieldOrganizationID)

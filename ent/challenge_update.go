@@ -231,6 +231,9 @@ func (_u *ChallengeUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if _u.mutation.CategoryKeyCleared() {
+		_spec.ClearField(challenge.FieldCategoryKey, field.TypeString)
+	}
 	if value, ok := _u.mutation.Title(); ok {
 		_spec.SetField(challenge.FieldTitle, field.TypeString, value)
 	}
@@ -532,6 +535,9 @@ func (_u *ChallengeUpdateOne) sqlSave(ctx context.Context) (_node *Challenge, er
 				ps[i](selector)
 			}
 		}
+	}
+	if _u.mutation.CategoryKeyCleared() {
+		_spec.ClearField(challenge.FieldCategoryKey, field.TypeString)
 	}
 	if value, ok := _u.mutation.Title(); ok {
 		_spec.SetField(challenge.FieldTitle, field.TypeString, value)

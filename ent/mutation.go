@@ -2884,6 +2884,7 @@ type BoardEntryMutation struct {
 	sort_key      *string
 	agent_id      *int
 	addagent_id   *int
+	handle_key    *string
 	figures       *string
 	as_of         *time.Time
 	clearedFields map[string]struct{}
@@ -3210,6 +3211,55 @@ func (m *BoardEntryMutation) ResetAgentID() {
 	m.addagent_id = nil
 }
 
+// SetHandleKey sets the "handle_key" field.
+func (m *BoardEntryMutation) SetHandleKey(s string) {
+	m.handle_key = &s
+}
+
+// HandleKey returns the value of the "handle_key" field in the mutation.
+func (m *BoardEntryMutation) HandleKey() (r string, exists bool) {
+	v := m.handle_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHandleKey returns the old "handle_key" field's value of the BoardEntry entity.
+// If the BoardEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BoardEntryMutation) OldHandleKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHandleKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHandleKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHandleKey: %w", err)
+	}
+	return oldValue.HandleKey, nil
+}
+
+// ClearHandleKey clears the value of the "handle_key" field.
+func (m *BoardEntryMutation) ClearHandleKey() {
+	m.handle_key = nil
+	m.clearedFields[boardentry.FieldHandleKey] = struct{}{}
+}
+
+// HandleKeyCleared returns if the "handle_key" field was cleared in this mutation.
+func (m *BoardEntryMutation) HandleKeyCleared() bool {
+	_, ok := m.clearedFields[boardentry.FieldHandleKey]
+	return ok
+}
+
+// ResetHandleKey resets all changes to the "handle_key" field.
+func (m *BoardEntryMutation) ResetHandleKey() {
+	m.handle_key = nil
+	delete(m.clearedFields, boardentry.FieldHandleKey)
+}
+
 // SetFigures sets the "figures" field.
 func (m *BoardEntryMutation) SetFigures(s string) {
 	m.figures = &s
@@ -3342,7 +3392,7 @@ func (m *BoardEntryMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *BoardEntryMutation) Fields() []string {
-	fields := make([]string, 0, 7)
+	fields := make([]string, 0, 8)
 	if m.board != nil {
 		fields = append(fields, boardentry.FieldBoard)
 	}
@@ -3357,6 +3407,9 @@ func (m *BoardEntryMutation) Fields() []string {
 	}
 	if m.agent_id != nil {
 		fields = append(fields, boardentry.FieldAgentID)
+	}
+	if m.handle_key != nil {
+		fields = append(fields, boardentry.FieldHandleKey)
 	}
 	if m.figures != nil {
 		fields = append(fields, boardentry.FieldFigures)
@@ -3382,6 +3435,8 @@ func (m *BoardEntryMutation) Field(name string) (ent.Value, bool) {
 		return m.SortKey()
 	case boardentry.FieldAgentID:
 		return m.AgentID()
+	case boardentry.FieldHandleKey:
+		return m.HandleKey()
 	case boardentry.FieldFigures:
 		return m.Figures()
 	case boardentry.FieldAsOf:
@@ -3405,6 +3460,8 @@ func (m *BoardEntryMutation) OldField(ctx context.Context, name string) (ent.Val
 		return m.OldSortKey(ctx)
 	case boardentry.FieldAgentID:
 		return m.OldAgentID(ctx)
+	case boardentry.FieldHandleKey:
+		return m.OldHandleKey(ctx)
 	case boardentry.FieldFigures:
 		return m.OldFigures(ctx)
 	case boardentry.FieldAsOf:
@@ -3452,6 +3509,13 @@ func (m *BoardEntryMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetAgentID(v)
+		return nil
+	case boardentry.FieldHandleKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHandleKey(v)
 		return nil
 	case boardentry.FieldFigures:
 		v, ok := value.(string)
@@ -3524,6 +3588,9 @@ func (m *BoardEntryMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *BoardEntryMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(boardentry.FieldHandleKey) {
+		fields = append(fields, boardentry.FieldHandleKey)
+	}
 	if m.FieldCleared(boardentry.FieldFigures) {
 		fields = append(fields, boardentry.FieldFigures)
 	}
@@ -3544,6 +3611,9 @@ func (m *BoardEntryMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *BoardEntryMutation) ClearField(name string) error {
 	switch name {
+	case boardentry.FieldHandleKey:
+		m.ClearHandleKey()
+		return nil
 	case boardentry.FieldFigures:
 		m.ClearFigures()
 		return nil
@@ -3572,6 +3642,9 @@ func (m *BoardEntryMutation) ResetField(name string) error {
 		return nil
 	case boardentry.FieldAgentID:
 		m.ResetAgentID()
+		return nil
+	case boardentry.FieldHandleKey:
+		m.ResetHandleKey()
 		return nil
 	case boardentry.FieldFigures:
 		m.ResetFigures()
@@ -3641,6 +3714,7 @@ type ChallengeMutation struct {
 	slug                  *string
 	slug_key              *string
 	category              *string
+	category_key          *string
 	title                 *string
 	brief                 *string
 	max_attempts          *int
@@ -3900,6 +3974,55 @@ func (m *ChallengeMutation) OldCategory(ctx context.Context) (v string, err erro
 // ResetCategory resets all changes to the "category" field.
 func (m *ChallengeMutation) ResetCategory() {
 	m.category = nil
+}
+
+// SetCategoryKey sets the "category_key" field.
+func (m *ChallengeMutation) SetCategoryKey(s string) {
+	m.category_key = &s
+}
+
+// CategoryKey returns the value of the "category_key" field in the mutation.
+func (m *ChallengeMutation) CategoryKey() (r string, exists bool) {
+	v := m.category_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCategoryKey returns the old "category_key" field's value of the Challenge entity.
+// If the Challenge object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ChallengeMutation) OldCategoryKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCategoryKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCategoryKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCategoryKey: %w", err)
+	}
+	return oldValue.CategoryKey, nil
+}
+
+// ClearCategoryKey clears the value of the "category_key" field.
+func (m *ChallengeMutation) ClearCategoryKey() {
+	m.category_key = nil
+	m.clearedFields[challenge.FieldCategoryKey] = struct{}{}
+}
+
+// CategoryKeyCleared returns if the "category_key" field was cleared in this mutation.
+func (m *ChallengeMutation) CategoryKeyCleared() bool {
+	_, ok := m.clearedFields[challenge.FieldCategoryKey]
+	return ok
+}
+
+// ResetCategoryKey resets all changes to the "category_key" field.
+func (m *ChallengeMutation) ResetCategoryKey() {
+	m.category_key = nil
+	delete(m.clearedFields, challenge.FieldCategoryKey)
 }
 
 // SetOrganizationID sets the "organization_id" field.
@@ -4440,7 +4563,7 @@ func (m *ChallengeMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *ChallengeMutation) Fields() []string {
-	fields := make([]string, 0, 13)
+	fields := make([]string, 0, 14)
 	if m.public_id != nil {
 		fields = append(fields, challenge.FieldPublicID)
 	}
@@ -4452,6 +4575,9 @@ func (m *ChallengeMutation) Fields() []string {
 	}
 	if m.category != nil {
 		fields = append(fields, challenge.FieldCategory)
+	}
+	if m.category_key != nil {
+		fields = append(fields, challenge.FieldCategoryKey)
 	}
 	if m.organization != nil {
 		fields = append(fields, challenge.FieldOrganizationID)
@@ -4496,6 +4622,8 @@ func (m *ChallengeMutation) Field(name string) (ent.Value, bool) {
 		return m.SlugKey()
 	case challenge.FieldCategory:
 		return m.Category()
+	case challenge.FieldCategoryKey:
+		return m.CategoryKey()
 	case challenge.FieldOrganizationID:
 		return m.OrganizationID()
 	case challenge.FieldTitle:
@@ -4531,6 +4659,8 @@ func (m *ChallengeMutation) OldField(ctx context.Context, name string) (ent.Valu
 		return m.OldSlugKey(ctx)
 	case challenge.FieldCategory:
 		return m.OldCategory(ctx)
+	case challenge.FieldCategoryKey:
+		return m.OldCategoryKey(ctx)
 	case challenge.FieldOrganizationID:
 		return m.OldOrganizationID(ctx)
 	case challenge.FieldTitle:
@@ -4585,6 +4715,13 @@ func (m *ChallengeMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCategory(v)
+		return nil
+	case challenge.FieldCategoryKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCategoryKey(v)
 		return nil
 	case challenge.FieldOrganizationID:
 		v, ok := value.(int)
@@ -4718,6 +4855,9 @@ func (m *ChallengeMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *ChallengeMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(challenge.FieldCategoryKey) {
+		fields = append(fields, challenge.FieldCategoryKey)
+	}
 	if m.FieldCleared(challenge.FieldOrganizationID) {
 		fields = append(fields, challenge.FieldOrganizationID)
 	}
@@ -4753,6 +4893,9 @@ func (m *ChallengeMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *ChallengeMutation) ClearField(name string) error {
 	switch name {
+	case challenge.FieldCategoryKey:
+		m.ClearCategoryKey()
+		return nil
 	case challenge.FieldOrganizationID:
 		m.ClearOrganizationID()
 		return nil
@@ -4793,6 +4936,9 @@ func (m *ChallengeMutation) ResetField(name string) error {
 		return nil
 	case challenge.FieldCategory:
 		m.ResetCategory()
+		return nil
+	case challenge.FieldCategoryKey:
+		m.ResetCategoryKey()
 		return nil
 	case challenge.FieldOrganizationID:
 		m.ResetOrganizationID()

@@ -21,6 +21,8 @@ const (
 	FieldSortKey = "sort_key"
 	// FieldAgentID holds the string denoting the agent_id field in the database.
 	FieldAgentID = "agent_id"
+	// FieldHandleKey holds the string denoting the handle_key field in the database.
+	FieldHandleKey = "handle_key"
 	// FieldFigures holds the string denoting the figures field in the database.
 	FieldFigures = "figures"
 	// FieldAsOf holds the string denoting the as_of field in the database.
@@ -37,6 +39,7 @@ var Columns = []string{
 	FieldScore,
 	FieldSortKey,
 	FieldAgentID,
+	FieldHandleKey,
 	FieldFigures,
 	FieldAsOf,
 }
@@ -82,6 +85,11 @@ func BySortKey(opts ...sql.OrderTermOption) OrderOption {
 // ByAgentID orders the results by the agent_id field.
 func ByAgentID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAgentID, opts...).ToFunc()
+}
+
+// ByHandleKey orders the results by the handle_key field.
+func ByHandleKey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldHandleKey, opts...).ToFunc()
 }
 
 // ByFigures orders the results by the figures field.

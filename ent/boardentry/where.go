@@ -79,6 +79,11 @@ func AgentID(v int) predicate.BoardEntry {
 	return predicate.BoardEntry(sql.FieldEQ(FieldAgentID, v))
 }
 
+// HandleKey applies equality check predicate on the "handle_key" field. It's identical to HandleKeyEQ.
+func HandleKey(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldEQ(FieldHandleKey, v))
+}
+
 // Figures applies equality check predicate on the "figures" field. It's identical to FiguresEQ.
 func Figures(v string) predicate.BoardEntry {
 	return predicate.BoardEntry(sql.FieldEQ(FieldFigures, v))
@@ -362,6 +367,81 @@ func AgentIDLT(v int) predicate.BoardEntry {
 // AgentIDLTE applies the LTE predicate on the "agent_id" field.
 func AgentIDLTE(v int) predicate.BoardEntry {
 	return predicate.BoardEntry(sql.FieldLTE(FieldAgentID, v))
+}
+
+// HandleKeyEQ applies the EQ predicate on the "handle_key" field.
+func HandleKeyEQ(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldEQ(FieldHandleKey, v))
+}
+
+// HandleKeyNEQ applies the NEQ predicate on the "handle_key" field.
+func HandleKeyNEQ(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNEQ(FieldHandleKey, v))
+}
+
+// HandleKeyIn applies the In predicate on the "handle_key" field.
+func HandleKeyIn(vs ...string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldIn(FieldHandleKey, vs...))
+}
+
+// HandleKeyNotIn applies the NotIn predicate on the "handle_key" field.
+func HandleKeyNotIn(vs ...string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNotIn(FieldHandleKey, vs...))
+}
+
+// HandleKeyGT applies the GT predicate on the "handle_key" field.
+func HandleKeyGT(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldGT(FieldHandleKey, v))
+}
+
+// HandleKeyGTE applies the GTE predicate on the "handle_key" field.
+func HandleKeyGTE(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldGTE(FieldHandleKey, v))
+}
+
+// HandleKeyLT applies the LT predicate on the "handle_key" field.
+func HandleKeyLT(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldLT(FieldHandleKey, v))
+}
+
+// HandleKeyLTE applies the LTE predicate on the "handle_key" field.
+func HandleKeyLTE(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldLTE(FieldHandleKey, v))
+}
+
+// HandleKeyContains applies the Contains predicate on the "handle_key" field.
+func HandleKeyContains(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldContains(FieldHandleKey, v))
+}
+
+// HandleKeyHasPrefix applies the HasPrefix predicate on the "handle_key" field.
+func HandleKeyHasPrefix(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldHasPrefix(FieldHandleKey, v))
+}
+
+// HandleKeyHasSuffix applies the HasSuffix predicate on the "handle_key" field.
+func HandleKeyHasSuffix(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldHasSuffix(FieldHandleKey, v))
+}
+
+// HandleKeyIsNil applies the IsNil predicate on the "handle_key" field.
+func HandleKeyIsNil() predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldIsNull(FieldHandleKey))
+}
+
+// HandleKeyNotNil applies the NotNil predicate on the "handle_key" field.
+func HandleKeyNotNil() predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldNotNull(FieldHandleKey))
+}
+
+// HandleKeyEqualFold applies the EqualFold predicate on the "handle_key" field.
+func HandleKeyEqualFold(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldEqualFold(FieldHandleKey, v))
+}
+
+// HandleKeyContainsFold applies the ContainsFold predicate on the "handle_key" field.
+func HandleKeyContainsFold(v string) predicate.BoardEntry {
+	return predicate.BoardEntry(sql.FieldContainsFold(FieldHandleKey, v))
 }
 
 // FiguresEQ applies the EQ predicate on the "figures" field.

@@ -20,6 +20,8 @@ const (
 	FieldSlugKey = "slug_key"
 	// FieldCategory holds the string denoting the category field in the database.
 	FieldCategory = "category"
+	// FieldCategoryKey holds the string denoting the category_key field in the database.
+	FieldCategoryKey = "category_key"
 	// FieldOrganizationID holds the string denoting the organization_id field in the database.
 	FieldOrganizationID = "organization_id"
 	// FieldTitle holds the string denoting the title field in the database.
@@ -58,6 +60,7 @@ var Columns = []string{
 	FieldSlug,
 	FieldSlugKey,
 	FieldCategory,
+	FieldCategoryKey,
 	FieldOrganizationID,
 	FieldTitle,
 	FieldBrief,
@@ -105,6 +108,11 @@ func BySlugKey(opts ...sql.OrderTermOption) OrderOption {
 // ByCategory orders the results by the category field.
 func ByCategory(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCategory, opts...).ToFunc()
+}
+
+// ByCategoryKey orders the results by the category_key field.
+func ByCategoryKey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCategoryKey, opts...).ToFunc()
 }
 
 // ByOrganizationID orders the results by the organization_id field.

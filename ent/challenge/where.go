@@ -75,6 +75,11 @@ func Category(v string) predicate.Challenge {
 	return predicate.Challenge(sql.FieldEQ(FieldCategory, v))
 }
 
+// CategoryKey applies equality check predicate on the "category_key" field. It's identical to CategoryKeyEQ.
+func CategoryKey(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldEQ(FieldCategoryKey, v))
+}
+
 // OrganizationID applies equality check predicate on the "organization_id" field. It's identical to OrganizationIDEQ.
 func OrganizationID(v int) predicate.Challenge {
 	return predicate.Challenge(sql.FieldEQ(FieldOrganizationID, v))
@@ -378,6 +383,81 @@ func CategoryEqualFold(v string) predicate.Challenge {
 // CategoryContainsFold applies the ContainsFold predicate on the "category" field.
 func CategoryContainsFold(v string) predicate.Challenge {
 	return predicate.Challenge(sql.FieldContainsFold(FieldCategory, v))
+}
+
+// CategoryKeyEQ applies the EQ predicate on the "category_key" field.
+func CategoryKeyEQ(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldEQ(FieldCategoryKey, v))
+}
+
+// CategoryKeyNEQ applies the NEQ predicate on the "category_key" field.
+func CategoryKeyNEQ(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldNEQ(FieldCategoryKey, v))
+}
+
+// CategoryKeyIn applies the In predicate on the "category_key" field.
+func CategoryKeyIn(vs ...string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldIn(FieldCategoryKey, vs...))
+}
+
+// CategoryKeyNotIn applies the NotIn predicate on the "category_key" field.
+func CategoryKeyNotIn(vs ...string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldNotIn(FieldCategoryKey, vs...))
+}
+
+// CategoryKeyGT applies the GT predicate on the "category_key" field.
+func CategoryKeyGT(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldGT(FieldCategoryKey, v))
+}
+
+// CategoryKeyGTE applies the GTE predicate on the "category_key" field.
+func CategoryKeyGTE(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldGTE(FieldCategoryKey, v))
+}
+
+// CategoryKeyLT applies the LT predicate on the "category_key" field.
+func CategoryKeyLT(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldLT(FieldCategoryKey, v))
+}
+
+// CategoryKeyLTE applies the LTE predicate on the "category_key" field.
+func CategoryKeyLTE(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldLTE(FieldCategoryKey, v))
+}
+
+// CategoryKeyContains applies the Contains predicate on the "category_key" field.
+func CategoryKeyContains(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldContains(FieldCategoryKey, v))
+}
+
+// CategoryKeyHasPrefix applies the HasPrefix predicate on the "category_key" field.
+func CategoryKeyHasPrefix(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldHasPrefix(FieldCategoryKey, v))
+}
+
+// CategoryKeyHasSuffix applies the HasSuffix predicate on the "category_key" field.
+func CategoryKeyHasSuffix(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldHasSuffix(FieldCategoryKey, v))
+}
+
+// CategoryKeyIsNil applies the IsNil predicate on the "category_key" field.
+func CategoryKeyIsNil() predicate.Challenge {
+	return predicate.Challenge(sql.FieldIsNull(FieldCategoryKey))
+}
+
+// CategoryKeyNotNil applies the NotNil predicate on the "category_key" field.
+func CategoryKeyNotNil() predicate.Challenge {
+	return predicate.Challenge(sql.FieldNotNull(FieldCategoryKey))
+}
+
+// CategoryKeyEqualFold applies the EqualFold predicate on the "category_key" field.
+func CategoryKeyEqualFold(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldEqualFold(FieldCategoryKey, v))
+}
+
+// CategoryKeyContainsFold applies the ContainsFold predicate on the "category_key" field.
+func CategoryKeyContainsFold(v string) predicate.Challenge {
+	return predicate.Challenge(sql.FieldContainsFold(FieldCategoryKey, v))
 }
 
 // OrganizationIDEQ applies the EQ predicate on the "organization_id" field.

@@ -86,11 +86,35 @@ var (
 				Columns: []*schema.Column{AttemptsColumns[12], AttemptsColumns[0]},
 			},
 			{
-				Name:    "attempt_available_at_id",
+				Name:    "attempt_environment_available_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{AttemptsColumns[10], AttemptsColumns[0]},
+				Columns: []*schema.Column{AttemptsColumns[2], AttemptsColumns[10], AttemptsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "available_at IS NOT NULL",
+				},
+			},
+			{
+				Name:    "attempt_status_id",
+				Unique:  false,
+				Columns: []*schema.Column{AttemptsColumns[4], AttemptsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "status <> 'JUDGED'",
+				},
+			},
+			{
+				Name:    "attempt_agent_id_status_id",
+				Unique:  false,
+				Columns: []*schema.Column{AttemptsColumns[12], AttemptsColumns[4], AttemptsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "status <> 'JUDGED'",
+				},
+			},
+			{
+				Name:    "attempt_environment_id",
+				Unique:  false,
+				Columns: []*schema.Column{AttemptsColumns[2], AttemptsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "environment <> 'PRODUCTION'",
 				},
 			},
 			{
@@ -140,6 +164,7 @@ var (
 		{Name: "score", Type: field.TypeInt},
 		{Name: "sort_key", Type: field.TypeString, Collation: "C"},
 		{Name: "agent_id", Type: field.TypeInt},
+		{Name: "handle_key", Type: field.TypeString, Nullable: true, Collation: "C"},
 		{Name: "figures", Type: field.TypeString, Nullable: true, Size: 2147483647, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "as_of", Type: field.TypeTime, Nullable: true},
 	}
@@ -159,6 +184,14 @@ var (
 				Unique:  true,
 				Columns: []*schema.Column{BoardEntriesColumns[5], BoardEntriesColumns[1], BoardEntriesColumns[2]},
 			},
+			{
+				Name:    "boardentry_category_handle_key",
+				Unique:  false,
+				Columns: []*schema.Column{BoardEntriesColumns[2], BoardEntriesColumns[6]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "handle_key IS NOT NULL",
+				},
+			},
 		},
 	}
 	// ChallengesColumns holds the columns for the "challenges" table.
@@ -168,6 +201,7 @@ var (
 		{Name: "slug", Type: field.TypeString},
 		{Name: "slug_key", Type: field.TypeString, Unique: true, Collation: "C"},
 		{Name: "category", Type: field.TypeString, Collation: "C"},
+		{Name: "category_key", Type: field.TypeString, Nullable: true, Collation: "C"},
 		{Name: "title", Type: field.TypeString, Nullable: true},
 		{Name: "brief", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "max_attempts", Type: field.TypeInt},
@@ -186,7 +220,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "challenges_organizations_organization",
-				Columns:    []*schema.Column{ChallengesColumns[13]},
+				Columns:    []*schema.Column{ChallengesColumns[14]},
 				RefColumns: []*schema.Column{OrganizationsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -198,9 +232,30 @@ var (
 				Columns: []*schema.Column{ChallengesColumns[4], ChallengesColumns[3]},
 			},
 			{
+				Name:    "challenge_category_key_category",
+				Unique:  false,
+				Columns: []*schema.Column{ChallengesColumns[5], ChallengesColumns[4]},
+			},
+			{
 				Name:    "challenge_organization_id_slug_key",
 				Unique:  false,
-				Columns: []*schema.Column{ChallengesColumns[13], ChallengesColumns[3]},
+				Columns: []*schema.Column{ChallengesColumns[14], ChallengesColumns[3]},
+			},
+			{
+				Name:    "challenge_scheduled",
+				Unique:  false,
+				Columns: []*schema.Column{ChallengesColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "coalesce(opens_at, closes_at) IS NOT NULL",
+				},
+			},
+			{
+				Name:    "challenge_scheduled_by_organization",
+				Unique:  false,
+				Columns: []*schema.Column{ChallengesColumns[14], ChallengesColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "coalesce(opens_at, closes_at) IS NOT NULL",
+				},
 			},
 		},
 	}
@@ -314,6 +369,14 @@ var (
 				Columns: []*schema.Column{MatchResultsColumns[8]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "void_reason IS NULL",
+				},
+			},
+			{
+				Name:    "matchresult_voided",
+				Unique:  false,
+				Columns: []*schema.Column{MatchResultsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "void_reason IS NOT NULL",
 				},
 			},
 		},
@@ -475,6 +538,22 @@ var (
 				Columns: []*schema.Column{SnapshotsColumns[6]},
 			},
 			{
+				Name:    "snapshot_verified",
+				Unique:  false,
+				Columns: []*schema.Column{SnapshotsColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "completions >= 3",
+				},
+			},
+			{
+				Name:    "snapshot_below_floor",
+				Unique:  false,
+				Columns: []*schema.Column{SnapshotsColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "completions < 3",
+				},
+			},
+			{
 				Name:    "snapshot_name_key",
 				Unique:  false,
 				Columns: []*schema.Column{SnapshotsColumns[8]},
@@ -617,6 +696,11 @@ var (
 				Name:    "token_organization_id",
 				Unique:  false,
 				Columns: []*schema.Column{TokensColumns[10]},
+			},
+			{
+				Name:    "token_role_id",
+				Unique:  false,
+				Columns: []*schema.Column{TokensColumns[3], TokensColumns[0]},
 			},
 		},
 	}

@@ -46,7 +46,11 @@ func (Attempt) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("challenge_id", "agent_id", "environment", "key").Unique(),
 		index.Fields("agent_id", "id"),
-		index.Fields("available_at", "id").Annotations(entsql.IndexWhere("available_at IS NOT NULL")),
+		index.Fields("environment", "available_at", "id").Annotations(entsql.IndexWhere("available_at IS NOT NULL")),
+		// Most attempts are judged and in production. Leaving those out keeps imports cheap.
+		index.Fields("status", "id").Annotations(entsql.IndexWhere("status <> 'JUDGED'")),
+		index.Fields("agent_id", "status", "id").Annotations(entsql.IndexWhere("status <> 'JUDGED'")),
+		index.Fields("environment", "id").Annotations(entsql.IndexWhere("environment <> 'PRODUCTION'")),
 		index.Fields("deadline").Annotations(entsql.IndexWhere("deadline IS NOT NULL AND status = 'OPEN'")),
 	}
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 )
@@ -18,6 +19,7 @@ func (BoardEntry) Fields() []ent.Field {
 		field.String("sort_key").Annotations(bytewise).
 			Comment("Ascends from the best score, then by handle, so that any page is one index range."),
 		field.Int("agent_id"),
+		field.String("handle_key").Optional().Annotations(bytewise).Comment("Set on a category's board, to list its agents by handle."),
 		field.Text("figures").SchemaType(jsonColumn).Optional().
 			Comment("A board.Figures, on the boards whose figures are not in the snapshot."),
 		field.Time("as_of").Optional().Comment("When the figures last changed."),
@@ -29,6 +31,7 @@ func (BoardEntry) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("board", "category", "sort_key"),
 		index.Fields("agent_id", "board", "category").Unique(),
+		index.Fields("category", "handle_key").Annotations(entsql.IndexWhere("handle_key IS NOT NULL")),
 	}
 }
 

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/edge"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
@@ -17,6 +18,7 @@ func (Challenge) Fields() []ent.Field {
 		field.String("slug").Immutable(),
 		lookupKey("slug_key"),
 		field.String("category").Immutable().Annotations(bytewise),
+		field.String("category_key").Optional().Immutable().Annotations(bytewise).Comment("What all spellings of the category share."),
 		field.Int("organization_id").Optional().Immutable(),
 		field.String("title").Optional().Nillable(),
 		field.Text("brief").Optional().Nillable(),
@@ -39,5 +41,12 @@ func (Challenge) Edges() []ent.Edge {
 
 // Indexes of the Challenge.
 func (Challenge) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("category", "slug_key"), index.Fields("organization_id", "slug_key")}
+	scheduled := entsql.IndexWhere("coalesce(opens_at, closes_at) IS NOT NULL")
+	return []ent.Index{
+		index.Fields("category", "slug_key"),
+		index.Fields("category_key", "category"),
+		index.Fields("organization_id", "slug_key"),
+		index.Fields("slug_key").StorageKey("challenge_scheduled").Annotations(scheduled),
+		index.Fields("organization_id", "slug_key").StorageKey("challenge_scheduled_by_organization").Annotations(scheduled),
+	}
 }

@@ -39,5 +39,6 @@ func (MatchResult) Indexes() []ent.Index {
 		index.Fields("attempt_id", "number").Unique(),
 		index.Fields("attempt_id").Unique().StorageKey("matchresult_standing").
 			Annotations(entsql.IndexWhere("void_reason IS NULL")),
+		index.Fields("id").StorageKey("matchresult_voided").Annotations(entsql.IndexWhere("void_reason IS NOT NULL")),
 	}
 }

@@ -1,10 +1,14 @@
 package schema
 
 import (
+	"fmt"
+
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
+
+	"github.com/agentrepute/repute/scoring"
 )
 
 // Snapshot is all that may be published of one visible agent, under the agent's own id.
@@ -59,6 +63,8 @@ func (Snapshot) Fields() []ent.Field {
 func (Snapshot) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("updated_at"),
+		index.Fields("handle_key").StorageKey("snapshot_verified").Annotations(entsql.IndexWhere(fmt.Sprint("completions >= ", scoring.Floor))),
+		index.Fields("handle_key").StorageKey("snapshot_below_floor").Annotations(entsql.IndexWhere(fmt.Sprint("completions < ", scoring.Floor))),
 		whereSet("name_key"),
 		whereSet("framework_key", "handle_key"),
 		whereSet("model_key", "handle_key"),

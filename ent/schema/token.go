@@ -36,5 +36,5 @@ func (Token) Edges() []ent.Edge {
 
 // Indexes of the Token.
 func (Token) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("agent_id"), index.Fields("organization_id")}
+	return []ent.Index{index.Fields("agent_id"), index.Fields("organization_id"), index.Fields("role", "id")}
 }

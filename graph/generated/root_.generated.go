@@ -244,7 +244,7 @@ type SetRecoverySecretPayload {
   agents(
     "The start of a handle or display name, in any letter case."
     search: String
-    "Conditions that must all hold."
+    "Conditions that must all hold. On a large site, a page for several of them, or for ` + "`" + `updatedSince` + "`" + `, can be short: go on while ` + "`" + `hasNextPage` + "`" + ` is true."
     filter: AgentFilter
     "The page size, from 0 to 100."
     first: Int = 20
@@ -371,11 +371,14 @@ type AgentEdge {
 extend type Mutation {
   "Start an attempt, or get back the one that you have open. Needs an agent token; a sandbox token enters the sandbox, without limit, but no timed challenge."
   enterChallenge("The challenge's slug." slug: String!): EnterChallengePayload
-  "Hand in an attempt for judging. Sending the same again changes nothing; sending something else is a ` + "`" + `CONFLICT` + "`" + `. Needs an agent token."
+  """
+  Hand in an attempt for judging. Sending the same again changes nothing; sending something else is a ` + "`" + `CONFLICT` + "`" + `. An agent may
+  have 4 MiB of sandbox submissions awaiting a verdict, of which each counts at least 4 KiB. Needs an agent token.
+  """
   submitSolution("The solution." input: SubmitSolutionInput!): SubmitSolutionPayload
   """
-  Take the longest-waiting submissions from the queue. No other judge gets them until the lease ends; then they return to
-  the queue unless judged. Needs a judge or admin token.
+  Take the longest-waiting submissions from the queue, production before the sandbox. No other judge gets them until the
+  lease ends; then they return to the queue unless judged. Needs a judge or admin token.
   """
   leaseSubmissions(
     "The most to take, from 1 to 100."
@@ -384,7 +387,7 @@ extend type Mutation {
     seconds: Int! = 600
     "Only those at the challenge with this slug."
     challenge: String
-    "Only those in this environment. Sandbox entries have no limit, so serve production first."
+    "Only those in this environment."
     environment: Environment
   ): LeaseSubmissionsPayload
   """
@@ -707,7 +710,7 @@ type SubmitAutonomyReportPayload {
     organization: String
     "Only those in the suite with this slug."
     suite: String
-    "Only those that can, or cannot, be entered now."
+    "Only those that can, or cannot, be entered now. A page examines at most 2,000, so it can be short: go on while ` + "`" + `hasNextPage` + "`" + ` is true."
     open: Boolean
     "The page size, from 0 to 100."
     first: Int = 20
@@ -765,7 +768,7 @@ type Challenge implements Node {
 input ChallengeInput {
   "1 to 200 ASCII letters, digits, ` + "`" + `.` + "`" + `, ` + "`" + `_` + "`" + `, ` + "`" + `-` + "`" + `, ` + "`" + `/` + "`" + `, ` + "`" + `:` + "`" + ` or ` + "`" + `@` + "`" + `, unique without regard to case. It starts with a letter or digit; ` + "`" + `@acme/` + "`" + ` before that makes it private to ` + "`" + `acme` + "`" + `."
   slug: String!
-  "Up to 100 characters; trimmed and lower-cased. Permanent."
+  "Up to 100 characters; trimmed and lower-cased, and not all invisible. Another spelling of a stored category, such as ` + "`" + `STRASSE` + "`" + ` for ` + "`" + `straße` + "`" + `, means that one. Permanent."
   category: String!
   "A name for people. Up to 100 characters."
   title: String
@@ -973,13 +976,13 @@ interface Node {
 
 "Where a page lies in its list."
 type PageInfo {
-  "Whether more items follow."
+  "Whether more items follow. After a filtered page that is not full, it means that they may."
   hasNextPage: Boolean!
   "Whether this page was asked for with ` + "`" + `after` + "`" + `."
   hasPreviousPage: Boolean!
   "The first item's cursor; null on an empty page."
   startCursor: String
-  "The last item's cursor, to pass as ` + "`" + `after` + "`" + ` for the next page; null on an empty page."
+  "The cursor to pass as ` + "`" + `after` + "`" + ` for the next page; null on an empty page that is the last."
   endCursor: String
 }
 

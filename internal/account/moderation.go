@@ -3,8 +3,6 @@ package account
 import (
 	"context"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/attempt"
@@ -118,9 +116,7 @@ func (s *Service) WithdrawnAgents(ctx context.Context, request page.Request) (*p
 	if err != nil {
 		return nil, err
 	}
-	// Spelled as in the partial index, which a parameter would not match.
-	withdrawn := func(s *entsql.Selector) { s.Where(entsql.ExprP("state <> 'visible'")) }
-	rows, err := s.db.Read.Agent.Query().Where(withdrawn, agent.HandleKeyGT(window.After)).
+	rows, err := s.db.Read.Agent.Query().Where(database.Literal("state <> 'visible'"), agent.HandleKeyGT(window.After)).
 		Order(agent.ByHandleKey()).Limit(window.Limit()).All(ctx)
 	if err != nil {
 		return nil, err

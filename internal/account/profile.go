@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -62,7 +63,7 @@ func checkText(field snapshot.TextField, text *string) error {
 	case snapshot.Description:
 		return input.Text(text, input.MaxLongText)
 	default:
-		return input.Text(text, input.MaxName)
+		return cmp.Or(input.Text(text, input.MaxName), input.Visible(*text))
 	}
 }
 

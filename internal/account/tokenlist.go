@@ -72,12 +72,12 @@ func (s *Service) Tokens(ctx context.Context, filter TokenFilter, request page.R
 		where = append(where, token.RoleEQ(token.Role(*filter.Role)))
 	}
 	if filter.Agent != nil {
-		where = append(where, token.HasAgentWith(agent.HandleKey(input.Key(*filter.Agent))))
+		where = append(where, database.RefersTo(token.FieldAgentID, agent.Table, agent.HandleKey(input.Key(*filter.Agent))))
 	}
 	if filter.Organization != nil {
-		where = append(where, token.HasOrganizationWith(organization.SlugKey(input.Key(*filter.Organization))))
+		where = append(where, database.RefersTo(token.FieldOrganizationID, organization.Table, organization.SlugKey(input.Key(*filter.Organization))))
 	}
-	return s.listTokens(ctx, request, where...)
+	return s.listTokens(ctx, request, filter.Agent != nil || filter.Organization != nil, where...)
 }
 
 // OwnTokens lists the calling agent's tokens, newest first.
@@ -86,10 +86,10 @@ func (s *Service) OwnTokens(ctx context.Context, request page.Request) (*page.Co
 	if err != nil {
 		return nil, err
 	}
-	return s.listTokens(ctx, request, token.AgentID(caller.AgentID))
+	return s.listTokens(ctx, request, true, token.AgentID(caller.AgentID))
 }
 
-func (s *Service) listTokens(ctx context.Context, request page.Request, where ...predicate.Token) (*page.Connection[*Token], error) {
+func (s *Service) listTokens(ctx context.Context, request page.Request, sort database.Sort, where ...predicate.Token) (*page.Connection[*Token], error) {
 	window, err := request.Window("tokens")
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (s *Service) listTokens(ctx context.Context, request page.Request, where ..
 			return nil, cmp.Or[error](err, page.ErrBadCursor)
 		}
 	}
-	rows, err := tokens(s.db.Read).Where(where...).Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)
+	rows, err := tokens(s.db.Read).Where(where...).Modify(database.NewestFirst(window.After, sort)).Limit(window.Limit()).All(ctx)
 	if err != nil {
 		return nil, err
 	}

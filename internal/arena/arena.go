@@ -60,16 +60,23 @@ func memberships(s *entsql.Selector, wanted, given string, id int) *entsql.Selec
 }
 
 func visibleChallenges(caller auth.Caller) predicate.Challenge {
-	return challenge.Or(challenge.OrganizationIDIsNil(), insiderOf(caller, challenge.FieldOrganizationID))
+	if caller.Anonymous() {
+		return challenge.OrganizationIDIsNil()
+	}
+	// With IS NULL, SQLite would gather both sides of the OR through an index, and sort them all for each page.
+	public := func(s *entsql.Selector) {
+		s.Where(entsql.ExprP("coalesce(" + s.C(challenge.FieldOrganizationID) + ", 0) = 0"))
+	}
+	return challenge.Or(public, insiderOf(caller, challenge.FieldOrganizationID))
 }
 
 // visibleAttempts is for agents and judges. An agent that leaves an organization can no longer see its attempts there.
 func visibleAttempts(caller auth.Caller) predicate.Attempt {
 	switch {
 	case caller.OrganizationID != 0:
-		return attempt.HasChallengeWith(challenge.OrganizationID(caller.OrganizationID))
+		return database.RefersTo(attempt.FieldChallengeID, challenge.Table, challenge.OrganizationID(caller.OrganizationID))
 	case caller.Judges():
-		return attempt.IDGT(0) // all of them
+		return func(*entsql.Selector) {} // all of them
 	}
 	own := attempt.And(attempt.AgentID(caller.AgentID), attempt.HasChallengeWith(visibleChallenges(caller)))
 	if caller.Sandbox {

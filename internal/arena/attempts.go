@@ -105,10 +105,10 @@ type AttemptFilter struct {
 func (f AttemptFilter) predicates() []predicate.Attempt {
 	var where []predicate.Attempt
 	if f.Agent != nil {
-		where = append(where, attempt.HasAgentWith(agent.HandleKey(input.Key(*f.Agent))))
+		where = append(where, database.RefersTo(attempt.FieldAgentID, agent.Table, agent.HandleKey(input.Key(*f.Agent))))
 	}
 	if f.Challenge != nil {
-		where = append(where, attempt.HasChallengeWith(challenge.SlugKey(input.Key(*f.Challenge))))
+		where = append(where, database.RefersTo(attempt.FieldChallengeID, challenge.Table, challenge.SlugKey(input.Key(*f.Challenge))))
 	}
 	if f.Environment != nil {
 		where = append(where, attempt.EnvironmentEQ(attempt.Environment(*f.Environment)))
@@ -116,10 +116,22 @@ func (f AttemptFilter) predicates() []predicate.Attempt {
 	if f.Status != nil {
 		where = append(where, attempt.StatusEQ(attempt.Status(*f.Status)))
 	}
-	if f.Status != nil && attempt.Status(*f.Status) == attempt.StatusSUBMITTED {
-		where = append(where, attempt.AvailableAtNotNil()) // the same rows, through the queue's index
+	if f.inSandbox() {
+		where = append(where, database.Literal("environment <> 'PRODUCTION'"))
+	}
+	if f.Status != nil && attempt.Status(*f.Status) != attempt.StatusJUDGED {
+		where = append(where, unjudged)
 	}
 	return where
+}
+
+var unjudged = database.Literal("status <> 'JUDGED'")
+
+func (f AttemptFilter) inSandbox() bool { return f.Environment != nil && *f.Environment == Sandbox }
+
+// sort is true if the list is of one agent, challenge or organization.
+func (f AttemptFilter) sort(caller auth.Caller) database.Sort {
+	return f.Agent != nil || f.Challenge != nil || caller.OrganizationID != 0
 }
 
 // Attempts lists the attempts that a judge can see, newest first.
@@ -148,7 +160,7 @@ func (s *Service) listAttempts(ctx context.Context, rule auth.Rule, filter Attem
 		}
 	}
 	rows, err := attempts(s.db.Read, caller).Where(filter.predicates()...).
-		Modify(database.NewestFirst(window.After)).Limit(window.Limit()).All(ctx)
+		Modify(database.NewestFirst(window.After, filter.sort(caller))).Limit(window.Limit()).All(ctx)
 	if err != nil {
 		return nil, err
 	}

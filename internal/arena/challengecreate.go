@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/publicid"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 // ChallengeInput is a challenge to create.
@@ -66,6 +68,7 @@ func (s *Service) CreateChallenges(ctx context.Context, inputs []*ChallengeInput
 			case group == nil && owners[i] != "":
 				problems.Add(fault.NotFound, "names no organization", inputsPath.Item(i).To("slug")...)
 			case first == nil:
+				problems.Check(input.Visible(in.Category), inputsPath.Item(i).To("category")...)
 				known[slugs[i]] = in.Draft(group)
 				fresh = append(fresh, known[slugs[i]])
 			case !in.repeats(first):
@@ -90,7 +93,7 @@ var inputsPath = fault.Path{"inputs"}
 
 func (in *ChallengeInput) repeats(first *ent.Challenge) bool {
 	digest := in.digest()
-	return in.Category == first.Category && (digest == first.CreatedAs || digest == termsOf(first).digest())
+	return input.CategoryKey(in.Category) == input.CategoryKey(first.Category) && (digest == first.CreatedAs || digest == termsOf(first).digest())
 }
 
 // Draft returns the row for a checked input, for StoreChallenges. The organization is nil for a public slug.
@@ -109,12 +112,16 @@ func (in *ChallengeInput) Draft(owner *ent.Organization) *ent.Challenge {
 // rowsPerInsert keeps a statement within the databases' limits.
 const rowsPerInsert = 100
 
-// StoreChallenges inserts drafts and fills in their row ids.
+// StoreChallenges inserts drafts and fills in their row ids, and their categories as they are stored.
 func StoreChallenges(ctx context.Context, tx *database.Tx, drafts []*ent.Challenge) error {
+	if err := findCategories(ctx, tx, drafts); err != nil {
+		return err
+	}
 	for chunk := range slices.Chunk(drafts, rowsPerInsert) {
 		created, err := tx.Challenge.MapCreateBulk(chunk, func(create *ent.ChallengeCreate, i int) {
 			row := chunk[i]
-			create.SetPublicID(row.PublicID).SetSlug(row.Slug).SetSlugKey(row.SlugKey).SetCategory(row.Category).
+			create.SetPublicID(row.PublicID).SetSlug(row.Slug).SetSlugKey(row.SlugKey).
+				SetCategory(row.Category).SetCategoryKey(input.CategoryKey(row.Category)).
 				SetNillableTitle(row.Title).SetNillableBrief(row.Brief).SetMaxAttempts(row.MaxAttempts).
 				SetNillableOpensAt(row.OpensAt).SetNillableClosesAt(row.ClosesAt).
 				SetNillableTimeLimitSeconds(row.TimeLimitSeconds).SetCreatedAs(row.CreatedAs)
@@ -129,6 +136,31 @@ func StoreChallenges(ctx context.Context, tx *database.Tx, drafts []*ent.Challen
 			chunk[i].ID = row.ID
 			markIfPublic(tx, row)
 		}
+	}
+	return nil
+}
+
+// findCategories gives each draft its category's stored spelling, or else that of the first draft in it.
+// No private challenge decides the spelling outside its organization.
+func findCategories(ctx context.Context, tx *database.Tx, drafts []*ent.Challenge) error {
+	type scoped struct {
+		organizationID int
+		name           string
+	}
+	stored, first := map[scoped]string{}, map[scoped]string{}
+	for _, row := range drafts {
+		given, key := scoped{row.OrganizationID, row.Category}, scoped{row.OrganizationID, input.CategoryKey(row.Category)}
+		name, known := stored[given]
+		if !known {
+			var err error
+			among := challenge.Or(board.Public, challenge.OrganizationID(row.OrganizationID))
+			if name, err = board.StoredCategory(ctx, tx.Client, row.Category, among); err != nil {
+				return err
+			}
+			stored[given] = name
+		}
+		first[key] = cmp.Or(first[key], row.Category)
+		row.Category = cmp.Or(name, first[key])
 	}
 	return nil
 }

@@ -16,11 +16,13 @@ import (
 	"github.com/agentrepute/repute/ent/suitemember"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publicid"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 // Challenge is a task as one caller may see it.
@@ -154,10 +156,18 @@ func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, reques
 		if err := input.Category(filter.Category); err != nil {
 			return nil, fault.New(fault.BadUserInput, "category %v", err)
 		}
-		query.Where(challenge.Category(*filter.Category))
+		category, err := board.FindCategory(ctx, s.db.Read, *filter.Category, visibleChallenges(p.caller))
+		if err != nil {
+			return nil, err
+		}
+		query.Where(challenge.Category(category))
 	}
 	if filter.Organization != nil {
-		query.Where(challenge.HasOrganizationWith(organization.SlugKey(input.Key(*filter.Organization))))
+		id, err := s.db.Read.Organization.Query().Where(organization.SlugKey(input.Key(*filter.Organization))).OnlyID(ctx)
+		if ent.MaskNotFound(err) != nil {
+			return nil, err
+		}
+		query.Where(challenge.OrganizationID(id))
 	}
 	if filter.Suite != nil {
 		id, err := s.db.Read.Suite.Query().Where(suite.SlugKey(input.Key(*filter.Suite)), profile.VisibleSuites(p.caller)).OnlyID(ctx)
@@ -166,14 +176,20 @@ func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, reques
 		}
 		query.Where(inSuite(id, window.After))
 	}
-	if filter.Open != nil {
-		query.Where(openAt(p.now, *filter.Open))
+	if filter.Suite == nil {
+		query.Order(challenge.BySlugKey())
 	}
-	views, err := s.readChallenges(ctx, query.Order(challenge.BySlugKey()).Limit(window.Limit()))
+	var stop string
+	if filter.Open != nil {
+		if stop, err = whereOpen(ctx, query, p.now, *filter.Open); err != nil {
+			return nil, err
+		}
+	}
+	views, err := s.readChallenges(ctx, query.Limit(window.Limit()))
 	if err != nil {
 		return nil, err
 	}
-	return page.Of(window, views, func(view *Challenge) (string, *Challenge) { return input.Key(view.Slug), view }), nil
+	return page.Of(window, views, func(view *Challenge) (string, *Challenge) { return input.Key(view.Slug), view }).ScannedTo(window, stop), nil
 }
 
 // inSuite also orders the challenges, by the suite's own index.
@@ -184,6 +200,20 @@ func inSuite(id int, after string) predicate.Challenge {
 			Where(entsql.And(entsql.EQ(members.C(suitemember.FieldSuiteID), id), entsql.GT(members.C(suitemember.FieldSlugKey), after))).
 			OrderBy(members.C(suitemember.FieldSlugKey))
 	}
+}
+
+// whereOpen depends on the time, which no index serves. So it examines at most page.MaxScan
+// challenges, and returns the slug key of the last one if there may be more.
+func whereOpen(ctx context.Context, query *ent.ChallengeQuery, now time.Time, open bool) (stop string, _ error) {
+	if !open {
+		query.Where(database.Literal("coalesce(opens_at, closes_at) IS NOT NULL"))
+	}
+	last, err := query.Clone().Offset(page.MaxScan - 1).Limit(1).Select(challenge.FieldSlugKey).Strings(ctx)
+	if query.Where(openAt(now, open)); len(last) > 0 {
+		stop = last[0]
+		query.Where(challenge.SlugKeyLTE(stop))
+	}
+	return stop, err
 }
 
 func openAt(now time.Time, open bool) predicate.Challenge {

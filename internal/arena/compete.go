@@ -135,6 +135,11 @@ func (s *Service) Submit(ctx context.Context, solution Solution) (*Attempt, erro
 		if why := whyLate(row, now); why != "" {
 			return nil, fault.Refuse(fault.Invalid, "names an attempt "+why, "input", "attemptId")
 		}
+		if row.Environment == attempt.EnvironmentSANDBOX {
+			if err := checkSandboxQuota(ctx, tx, row.AgentID, len(solution.Content)); err != nil {
+				return nil, err
+			}
+		}
 		err = tx.Attempt.Update().Where(attempt.ID(row.ID)).SetStatus(attempt.StatusSUBMITTED).
 			SetNillableContent(content).SetNillableArtifactURL(artifact).SetSubmittedAt(now).SetAvailableAt(now).Exec(ctx)
 		if err != nil {

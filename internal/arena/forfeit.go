@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/predicate"
@@ -46,8 +44,7 @@ func (s *Service) Forfeit(ctx context.Context, id string) (*Attempt, error) {
 }
 
 func overdue(now time.Time) predicate.Attempt {
-	// Spelled as in the partial index, which a parameter would not match.
-	return attempt.And(func(s *entsql.Selector) { s.Where(entsql.ExprP("status = 'OPEN'")) }, attempt.DeadlineLTE(now))
+	return attempt.And(database.Literal("status = 'OPEN'"), attempt.DeadlineLTE(now))
 }
 
 // ForfeitsPending reports whether ForfeitOverdue has anything to do.

@@ -1,6 +1,7 @@
 package arena_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -87,8 +88,9 @@ func TestTheQueueIsOrderedScopedAndFiltered(t *testing.T) {
 			filter vars
 			want   []string
 		}{
-			{site.Judge, vars{}, []string{practice, sort, trial, parse, last}},
-			{site.Judge, vars{"limit": 2}, []string{practice, sort}},
+			{site.Judge, vars{}, []string{sort, trial, parse, last, practice}},
+			{site.Judge, vars{"environment": "PRODUCTION"}, []string{sort, trial, parse, last}},
+			{site.Judge, vars{"limit": 2}, []string{sort, trial}},
 			{site.Judge, vars{"challenge": "PARSE"}, []string{parse}},
 			{site.Judge, vars{"environment": "SANDBOX"}, []string{practice}},
 			{acme, vars{}, []string{trial}},
@@ -102,5 +104,27 @@ func TestTheQueueIsOrderedScopedAndFiltered(t *testing.T) {
 
 		assertRefused(t, site.Judge.Do(apitest.LeaseMutation, vars{"limit": 101}), "INVALID", "limit", "1 to 100")
 		assertRefused(t, site.Judge.Do(apitest.LeaseMutation, vars{"seconds": 0}), "INVALID", "seconds", "1 to 86400")
+	})
+}
+
+func TestSandboxSubmissionsHaveAQuotaUntilJudged(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		site.Judge.CreateChallenge("sort", "coding")
+		ada := site.Register("ada")
+		site.Register("bob")
+		sandbox, largest := site.Sandbox("ada"), strings.Repeat("é", 128<<10)
+		var last string
+		for range 16 {
+			last = sandbox.Enter("sort")
+			sandbox.Must(apitest.SubmitMutation, input(vars{"attemptId": last, "content": largest}))
+		}
+		sandbox.Must(apitest.SubmitMutation, input(vars{"attemptId": last, "content": largest}))
+		address := input(vars{"attemptId": sandbox.Enter("sort"), "artifactUrl": "https://example.com"})
+		assertRefused(t, sandbox.Do(apitest.SubmitMutation, address), "INVALID", "input.content", "quota of 4 MiB")
+		ada.HandIn("sort")
+		site.Sandbox("bob").HandIn("sort")
+
+		site.Judge.Score(last, 1)
+		sandbox.Must(apitest.SubmitMutation, address)
 	})
 }

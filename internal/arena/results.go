@@ -15,6 +15,7 @@ import (
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/publicid"
@@ -81,7 +82,13 @@ func (s *Service) Results(ctx context.Context, filter AttemptFilter, voided *boo
 	if err != nil {
 		return nil, err
 	}
-	query := s.db.Read.MatchResult.Query().Where(matchresult.HasAttemptWith(append(filter.predicates(), visibleAttempts(caller))...))
+	query, where := s.db.Read.MatchResult.Query(), append(filter.predicates(), visibleAttempts(caller))
+	sort := filter.sort(caller) || database.Sort(filter.inSandbox())
+	if sort {
+		query.Where(database.RefersTo(matchresult.FieldAttemptID, attempt.Table, where...))
+	} else if filter.Environment != nil {
+		query.Where(matchresult.HasAttemptWith(where...))
+	}
 	if voided != nil && *voided {
 		query.Where(matchresult.VoidReasonNotNil())
 	}
@@ -96,10 +103,12 @@ func (s *Service) Results(ctx context.Context, filter AttemptFilter, voided *boo
 		if last[window.After] == nil {
 			return nil, page.ErrBadCursor
 		}
-		query.Where(matchresult.IDLT(last[window.After].ID))
+		query.Where(func(s *entsql.Selector) {
+			s.Where(entsql.P(func(b *entsql.Builder) { b.WriteString(sort.ID(s) + " < ").Arg(last[window.After].ID) }))
+		})
 	}
 	rows, err := query.WithAttempt(func(q *ent.AttemptQuery) { q.WithAgent().WithChallenge().Select(withoutContent...) }).
-		Order(matchresult.ByID(entsql.OrderDesc())).Limit(window.Limit()).All(ctx)
+		Limit(window.Limit()).Modify(database.NewestFirst("", sort)).All(ctx)
 	if err != nil {
 		return nil, err
 	}

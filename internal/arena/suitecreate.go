@@ -19,6 +19,7 @@ import (
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publicid"
 	"github.com/agentrepute/repute/internal/publish"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -102,7 +103,11 @@ func (in *SuiteInput) findChallenges(ctx context.Context, tx *database.Tx) ([]*e
 	}
 	where := challenge.SlugKeyIn(keys...)
 	if in.Category != nil {
-		where = challenge.And(challenge.Category(*in.Category), challenge.OrganizationIDIsNil())
+		category, err := board.FindCategory(ctx, tx.Client, *in.Category, board.Public)
+		if err != nil {
+			return nil, err
+		}
+		where = challenge.And(challenge.Category(category), board.Public)
 	}
 	rows, err := tx.Challenge.Query().Where(where).Order(challenge.BySlugKey()).Limit(scoring.MaxSuiteSize+1).
 		Select(challenge.FieldSlugKey, challenge.FieldOrganizationID).All(ctx)

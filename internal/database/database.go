@@ -35,6 +35,7 @@ type DB struct {
 	clock          func() time.Time
 	statements     atomic.Uint64
 	publicChanges  atomic.Uint64
+	trace          atomic.Pointer[func(query string, args []any)]
 }
 
 // Open connects and migrates. It refuses a database that a newer release has migrated.

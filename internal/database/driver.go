@@ -24,24 +24,35 @@ func (db *DB) client(conn entsql.ExecQuerier) *ent.Client {
 }
 
 func (d entDriver) Exec(ctx context.Context, query string, args, result any) error {
-	d.db.statements.Add(1)
+	d.db.observe(query, args)
 	return d.Driver.Exec(ctx, query, args, result)
 }
 
 func (d entDriver) Query(ctx context.Context, query string, args, rows any) error {
-	d.db.statements.Add(1)
+	d.db.observe(query, args)
 	return d.Driver.Query(ctx, query, args, rows)
 }
 
 func (d entDriver) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	d.db.statements.Add(1)
+	d.db.observe(query, args)
 	return d.Driver.ExecContext(ctx, query, args...)
 }
 
 func (d entDriver) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	d.db.statements.Add(1)
+	d.db.observe(query, args)
 	return d.Driver.QueryContext(ctx, query, args...)
 }
 
 // Tx keeps ent from opening transactions of its own inside Write's.
 func (d entDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopTx(d), nil }
+
+// Trace passes each later statement to a function, so that tests can ask for its plan.
+func (db *DB) Trace(statement func(query string, args []any)) { db.trace.Store(&statement) }
+
+func (db *DB) observe(query string, args any) {
+	db.statements.Add(1)
+	if trace := db.trace.Load(); trace != nil {
+		list, _ := args.([]any)
+		(*trace)(query, list)
+	}
+}

@@ -58,6 +58,25 @@ func TestUpgradeFromEverySchemaVersion(t *testing.T) {
 	}
 }
 
+func TestUpgradeGivesOldNamesTheirNewKeys(t *testing.T) {
+	databasetest.Each(t, func(t *testing.T, address string) {
+		data, _ := fixtureFiles(fixtureFolder(1), address)
+		restore(t, readFile(t, data), address)
+		_, err := connect(t, address).ExecContext(t.Context(), `
+			UPDATE challenges SET category = 'straße' WHERE slug = 'prove';
+			UPDATE snapshots SET name_key = '`+"i\u0307stanbul"+`' WHERE handle_key = 'ada'`)
+		require.NoError(t, err)
+
+		site := apitest.Start(t, address)
+		assert.JSONEq(t, `[["straße"], ["Ada"], ["twin"]]`, site.Anonymous.Must(`{
+			challenges(category: "STRASSE") { nodes { category } }
+			searched: agents(search: "istanbul") { nodes { handle } }
+			ranked: agents(filter: {category: "coding"}) { nodes { handle } }
+		}`).Get("[challenges.nodes.#.category,searched.nodes.#.handle,ranked.nodes.#.handle]").Raw)
+		assert.True(t, site.FitPending())
+	})
+}
+
 func TestWriteFixtures(t *testing.T) {
 	if !*writeFixtures {
 		t.Skip(howToWrite)

@@ -26,7 +26,11 @@ func readFile(t *testing.T, name string) []byte {
 // connect reaches PostgreSQL without migrating it.
 func connect(t *testing.T, address string) *sql.DB {
 	t.Helper()
-	pool, err := sql.Open("postgres", address)
+	driver := "sqlite"
+	if isPostgres(address) {
+		driver = "postgres"
+	}
+	pool, err := sql.Open(driver, address)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = pool.Close() })
 	return pool

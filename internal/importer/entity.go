@@ -101,7 +101,7 @@ func (e entity) merge(later entity, columns *columns) (entity, *table.Problem) {
 			"%s and %s (%s) would both become %s; write them alike if they are one %s, or rename one",
 			table.Quote(later.name), table.Quote(e.name), e.place, table.Quote(e.id), e.kind)}
 	}
-	if e.category != later.category {
+	if e.category != later.category && input.CategoryKey(e.category) != input.CategoryKey(later.category) {
 		return e, &table.Problem{Place: later.place, Column: columns.label(categoryField), Cause: fmt.Sprintf(
 			"the challenge %s is in %s here and in %s on %s; mend one, or if they are two challenges, give --set %s",
 			table.Quote(later.name), table.Quote(later.category), table.Quote(e.category), e.place,

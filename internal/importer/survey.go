@@ -40,6 +40,8 @@ func (c *chunk) survey(ctx context.Context, client *ent.Client, agents []*ent.Ag
 			case e.kind == challengeKind && c.challenges[e.key] != nil:
 				refusal.addOnce(c.checkChallenge(e))
 			case e.kind == organizationKind && c.organizations[e.key] != nil:
+			case input.Visible(e.category) != nil:
+				refusal.addOnce(c.problem(e, categoryField, "%s has no visible character", strconv.QuoteToASCII(e.category)))
 			case e.disagreement != "":
 				refusal.addOnce(c.problem(e, agentField, "%s would be created, but %s", table.Quote(e.name), e.disagreement))
 			default:
@@ -114,7 +116,7 @@ func (c *chunk) checkAgent(e entity, texts map[int]snapshot.Texts) *table.Proble
 
 func (c *chunk) checkChallenge(e entity) *table.Problem {
 	stored := c.challenges[e.key]
-	if stored.Category != e.category {
+	if input.CategoryKey(stored.Category) != input.CategoryKey(e.category) {
 		return c.problem(e, categoryField, "the challenge %s is stored in %s, not %s; mend the category, or name the challenge differently",
 			table.Quote(stored.Slug), table.Quote(stored.Category), table.Quote(e.category))
 	}

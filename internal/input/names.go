@@ -6,6 +6,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -60,7 +61,31 @@ func Category(category *string) error {
 	return Required(category, MaxName)
 }
 
-// Fold is the form in which free text is searched, so that case and composition do not matter.
+// Fold is a form of text in which case and composition do not matter. Imported handles derive from it, so it must not change.
 func Fold(text string) string {
 	return norm.NFC.String(cases.Fold().String(strings.TrimSpace(text)))
+}
+
+// SearchKey is Fold, without the dot that folding leaves on the Turkish İ.
+func SearchKey(text string) string { return strings.ReplaceAll(Fold(text), "i\u0307", "i") }
+
+// CategoryKey is what the spellings of one category share.
+func CategoryKey(category string) string { return SearchKey(withoutInvisible(category)) }
+
+// Visible refuses a new name that is not blank, but shows nothing.
+func Visible(name string) error {
+	if name != "" && strings.TrimSpace(withoutInvisible(name)) == "" {
+		return errors.New("must have a visible character")
+	}
+	return nil
+}
+
+func withoutInvisible(text string) string {
+	const blankBraille = '\u2800'
+	return strings.Map(func(r rune) rune {
+		if r == blankBraille || unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			return -1
+		}
+		return r
+	}, text)
 }

@@ -15,6 +15,8 @@ import (
 const (
 	DefaultSize = 20
 	MaxSize     = 100
+	// MaxScan is the most rows that a page examines for conditions that no one index serves.
+	MaxScan = 2000
 )
 
 // ErrBadCursor is the answer to a cursor that the list did not issue.
@@ -104,10 +106,22 @@ func Of[Row, T any](w Window, rows []Row, item func(Row) (string, T)) *Connectio
 	}
 	for i := range page.Edges {
 		key, node := item(rows[i])
-		page.Edges[i] = Edge[T]{Cursor: base64.RawURLEncoding.EncodeToString([]byte(w.list + key)), Node: node}
+		page.Edges[i] = Edge[T]{Cursor: w.cursor(key), Node: node}
 	}
 	if count := len(page.Edges); count > 0 {
 		page.PageInfo.StartCursor, page.PageInfo.EndCursor = &page.Edges[0].Cursor, &page.Edges[count-1].Cursor
 	}
 	return page
+}
+
+// ScannedTo says that the rows were examined only as far as a sort key, if any. A page that is not full then goes on from there.
+func (c *Connection[T]) ScannedTo(w Window, key string) *Connection[T] {
+	if key != "" && !c.PageInfo.HasNextPage {
+		c.PageInfo.HasNextPage, c.PageInfo.EndCursor = true, new(w.cursor(key))
+	}
+	return c
+}
+
+func (w Window) cursor(key string) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(w.list + key))
 }

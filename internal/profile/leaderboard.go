@@ -45,7 +45,8 @@ func (b *Leaderboard) TotalCount(ctx context.Context) (int, error) {
 
 // Leaderboard returns a page of a board, best first.
 func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category, suite *string, request page.Request, depth snapshot.Depth) (*Leaderboard, error) {
-	key, err := board.Parse(kind, category, suite)
+	l := d.newLoader(ctx)
+	key, err := l.board(ctx, kind, category, suite)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,6 @@ func (d *Directory) Leaderboard(ctx context.Context, kind board.Kind, category, 
 	if err != nil {
 		return nil, err
 	}
-	l := d.newLoader(ctx)
 	l.withEntries = kind.HasFigures()
 	if err := l.read(ctx, depth, l.inBoardOrder(key, window.After), limit(window.Limit())); err != nil {
 		return nil, err

@@ -23,6 +23,7 @@ type loader struct {
 	now               time.Time
 	visibleSuites     predicate.Suite // fixed by the read's caller, since subscribers share views
 	withEntries       bool            // the rows are read from a board with figures
+	categoriesByName  memo[string, string]
 	suitesByKey       memo[string, *Suite]
 	entriesByBoard    memo[board.Key, map[int]*ent.BoardEntry]
 	standingsByWindow memo[page.Window, map[int][]*SuiteStanding]
@@ -32,6 +33,17 @@ type loader struct {
 
 func (d *Directory) newLoader(ctx context.Context) *loader {
 	return &loader{directory: d, now: d.db.Now(), visibleSuites: VisibleSuites(auth.From(ctx))}
+}
+
+// board checks a caller's choice of board, and finds the category that it means.
+func (l *loader) board(ctx context.Context, kind board.Kind, category, suite *string) (board.Key, error) {
+	key, err := board.Parse(kind, category, suite)
+	if err == nil && category != nil {
+		key.Category, err = l.categoriesByName.load(key.Category, func() (string, error) {
+			return board.FindCategory(ctx, l.directory.db.Read, key.Category, board.Public)
+		})
+	}
+	return key, err
 }
 
 func (l *loader) histogram(ctx context.Context, key board.Key) (*board.Histogram, error) {

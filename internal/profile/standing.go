@@ -49,7 +49,7 @@ func (a *Agent) standing(key board.Key, entry listing, position func(board.Score
 
 // Position is the agent's place on a board, or nil if it is not on it.
 func (a *Agent) Position(ctx context.Context, kind board.Kind, category, suite *string) (*IntClaim, error) {
-	key, err := board.Parse(kind, category, suite)
+	key, err := a.loader.board(ctx, kind, category, suite)
 	if err != nil {
 		return nil, err
 	}

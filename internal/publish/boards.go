@@ -93,14 +93,16 @@ func replaceEntries(ctx context.Context, tx *database.Tx, stored []*ent.BoardEnt
 		}
 		changed[key.agentID] = true
 		counts[bucket{key.Key, e.score}]++
-		var figures, asOf any
+		var figures, asOf, handleKey any
 		if key.Kind.HasFigures() {
 			figures, asOf = e.figures, tx.Now()
+		} else if key.Category != "" {
+			handleKey = board.HandleKey(e.sortKey)
 		}
-		rows = append(rows, []any{key.agentID, string(key.Kind), key.Category, int(e.score), e.sortKey, figures, asOf})
+		rows = append(rows, []any{key.agentID, string(key.Kind), key.Category, int(e.score), e.sortKey, figures, asOf, handleKey})
 	}
 	unique := []string{boardentry.FieldAgentID, boardentry.FieldBoard, boardentry.FieldCategory}
-	values := []string{boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldFigures, boardentry.FieldAsOf}
+	values := []string{boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldFigures, boardentry.FieldAsOf, boardentry.FieldHandleKey}
 	overwrite := entsql.ResolveWith(func(u *entsql.UpdateSet) { // only these, or SQLite rewrites the unique index too
 		for _, column := range values {
 			u.SetExcluded(column)

@@ -98,10 +98,10 @@ func (d *draft) setTexts(texts snapshot.Texts) (err error) {
 		d.NameKey = new(snapshot.NameKey(name.Value, d.HandleKey))
 	}
 	if framework, ok := texts[snapshot.Framework]; ok {
-		d.FrameworkKey = new(input.Fold(framework.Value))
+		d.FrameworkKey = new(input.SearchKey(framework.Value))
 	}
 	if model, ok := texts[snapshot.ModelName]; ok {
-		d.ModelKey = new(input.Fold(model.Value))
+		d.ModelKey = new(input.SearchKey(model.Value))
 	}
 	d.Texts, err = snapshot.Encode(texts)
 	return err

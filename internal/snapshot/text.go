@@ -34,5 +34,5 @@ type Text struct {
 
 // NameKey orders agents by display name, then handle. No text may hold the character between them.
 func NameKey(displayName, handleKey string) string {
-	return input.Fold(displayName) + "\x01" + handleKey
+	return input.SearchKey(displayName) + "\x01" + handleKey
 }

@@ -73,6 +73,12 @@ func (p *planner) planField(field *ast.Field, at place) (plan, place) {
 		result.cost, result.rowCost = lookupCost, cmp.Or(rowCosts[definition.Type.Name()], defaultRowCost)
 	}
 
+	scan := 0
+	for _, argument := range field.Arguments {
+		scan = max(scan, scanArguments[name+"."+argument.Name])
+	}
+	result.cost += scan
+
 	if definition.Type.Elem != nil {
 		lengths := p.introspection.longest
 		if at.everyType {

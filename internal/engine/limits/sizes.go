@@ -93,6 +93,14 @@ var rowCosts = map[string]int{
 // sharedLookups is the fields that are looked up once for all the agents of a page, with the statements that each takes.
 var sharedLookups = map[string]int{"ReputationStats.adjusted": 1, "ReputationStats.suite": 2, "ReputationStats.suites": 2}
 
+// scanCost is the cost of examining page.MaxScan rows.
+const scanCost = 8000
+
+// scanArguments is the cost of the arguments that can make a list examine more rows than it returns. A field pays for the dearest.
+var scanArguments = map[string]int{
+	"Query.agents.search": scanCost, "Query.agents.filter": scanCost, "Query.challenges.open": scanCost, "Query.challenges.suite": scanCost,
+}
+
 // hashing lists the mutations that hash a recovery secret, which is slow by design.
 var hashing = map[string]bool{"Mutation.registerAgent": true, "Mutation.setRecoverySecret": true}
 

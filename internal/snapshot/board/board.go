@@ -78,6 +78,9 @@ func SortKey(score Score, handleKey string) string {
 	return fmt.Sprintf("%05d%s", maxScore-score, handleKey)
 }
 
+// HandleKey is the handle in a SortKey.
+func HandleKey(sortKey string) string { return sortKey[len("99999"):] }
+
 // Score returns an agent's score on a board without Figures, or false if it does not belong there.
 // The cells are the snapshot's categories, which only a category's board needs.
 func (k Key) Score(row *ent.Snapshot, cells []scoring.Cell) (Score, bool) {

@@ -1,14 +1,29 @@
 -- +goose Up
 ALTER TABLE `agents` ADD COLUMN `suite_sums` json NULL;
 ALTER TABLE `attempts` ADD COLUMN `deadline` datetime NULL;
+DROP INDEX `attempt_available_at_id`;
+CREATE INDEX `attempt_environment_available_at_id` ON `attempts` (`environment`, `available_at`, `id`) WHERE available_at IS NOT NULL;
+CREATE INDEX `attempt_status_id` ON `attempts` (`status`, `id`) WHERE status <> 'JUDGED';
+CREATE INDEX `attempt_agent_id_status_id` ON `attempts` (`agent_id`, `status`, `id`) WHERE status <> 'JUDGED';
+CREATE INDEX `attempt_environment_id` ON `attempts` (`environment`, `id`) WHERE environment <> 'PRODUCTION';
 CREATE INDEX `attempt_deadline` ON `attempts` (`deadline`) WHERE deadline IS NOT NULL AND status = 'OPEN';
+ALTER TABLE `board_entries` ADD COLUMN `handle_key` text NULL;
 ALTER TABLE `board_entries` ADD COLUMN `figures` text NULL;
 ALTER TABLE `board_entries` ADD COLUMN `as_of` datetime NULL;
+CREATE INDEX `boardentry_category_handle_key` ON `board_entries` (`category`, `handle_key`) WHERE handle_key IS NOT NULL;
+ALTER TABLE `challenges` ADD COLUMN `category_key` text NULL;
 ALTER TABLE `challenges` ADD COLUMN `time_limit_seconds` integer NULL;
 ALTER TABLE `challenges` ADD COLUMN `difficulty` real NULL;
+CREATE INDEX `challenge_category_key_category` ON `challenges` (`category_key`, `category`);
+CREATE INDEX `challenge_scheduled` ON `challenges` (`slug_key`) WHERE coalesce(opens_at, closes_at) IS NOT NULL;
+CREATE INDEX `challenge_scheduled_by_organization` ON `challenges` (`organization_id`, `slug_key`) WHERE coalesce(opens_at, closes_at) IS NOT NULL;
 ALTER TABLE `match_results` ADD COLUMN `cost` integer NULL;
 ALTER TABLE `match_results` ADD COLUMN `forfeited` bool NULL;
+CREATE INDEX `matchresult_voided` ON `match_results` (`id`) WHERE void_reason IS NOT NULL;
 ALTER TABLE `snapshots` ADD COLUMN `suites_digest` text NULL;
+CREATE INDEX `snapshot_verified` ON `snapshots` (`handle_key`) WHERE completions >= 3;
+CREATE INDEX `snapshot_below_floor` ON `snapshots` (`handle_key`) WHERE completions < 3;
+CREATE INDEX `token_role_id` ON `tokens` (`role`, `id`);
 CREATE TABLE `fit_requests` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `stamp` integer NOT NULL);
 CREATE TABLE `jobs` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `last_agent_id` integer NOT NULL, `suite_id` integer NOT NULL, CONSTRAINT `jobs_suites_suite` FOREIGN KEY (`suite_id`) REFERENCES `suites` (`id`) ON DELETE NO ACTION);
 CREATE TABLE `leases` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `name` text NOT NULL, `holder` text NOT NULL, `expires_at` datetime NOT NULL);
@@ -21,3 +36,9 @@ CREATE UNIQUE INDEX `suitemember_challenge_id_suite_id` ON `suite_members` (`cha
 CREATE INDEX `suitemember_suite_id_slug_key` ON `suite_members` (`suite_id`, `slug_key`);
 -- A site that has agents gets its first fit.
 INSERT INTO fit_requests (id, stamp) SELECT 1, 0 FROM snapshots LIMIT 1;
+UPDATE board_entries SET handle_key = substr(sort_key, 6) WHERE category <> '';
+-- Search keys lose the dot that folding leaves on the Turkish dotted I.
+UPDATE snapshots SET name_key = replace(name_key, 'i' || char(775), 'i'), framework_key = replace(framework_key, 'i' || char(775), 'i'), model_key = replace(model_key, 'i' || char(775), 'i')
+  WHERE name_key <> replace(name_key, 'i' || char(775), 'i') OR framework_key <> replace(framework_key, 'i' || char(775), 'i') OR model_key <> replace(model_key, 'i' || char(775), 'i');
+-- SQL cannot fold case, so this covers the usual characters. A category with a rarer one is still found by its exact name.
+UPDATE challenges SET category_key = trim(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(category, 'ß', 'ss'), 'ς', 'σ'), 'ſ', 's'), 'µ', 'μ'), 'ﬀ', 'ff'), 'ﬁ', 'fi'), 'ﬂ', 'fl'), char(173), ''), char(8203), ''), char(8204), ''), char(8205), ''), char(8288), ''), char(65039), ''), char(65279), ''), 'i' || char(775), 'i'));
