@@ -21,6 +21,8 @@ type Agent struct {
 	row    *ent.Snapshot
 	loader *loader
 	listed listing // if it was read from a board with figures
+
+	categories decodedCells
 }
 
 // ID is the public id.

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"sync"
 	"time"
 
 	"github.com/agentrepute/repute/internal/snapshot"
@@ -64,7 +65,7 @@ func (s *ReputationStats) LastComputedAt() time.Time { return s.agent.row.Comput
 
 // CategoryStrengths is the breakdown by category.
 func (s *ReputationStats) CategoryStrengths() ([]*Cell, error) {
-	cells, err := snapshot.Decode[[]scoring.Cell](s.agent.row.Categories)
+	cells, err := s.agent.categoryCells()
 	return s.cells(cells), err
 }
 
@@ -90,4 +91,17 @@ func (s *ReputationStats) cells(cells []scoring.Cell) []*Cell {
 		}
 	}
 	return views
+}
+
+// decodedCells is an agent's categories, which can be many, and which aliases can ask for many times.
+type decodedCells struct {
+	once  sync.Once
+	cells []scoring.Cell
+	err   error
+}
+
+func (a *Agent) categoryCells() ([]scoring.Cell, error) {
+	d := &a.categories
+	d.once.Do(func() { d.cells, d.err = snapshot.Decode[[]scoring.Cell](a.row.Categories) })
+	return d.cells, d.err
 }

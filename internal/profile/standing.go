@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
 )
@@ -30,7 +29,7 @@ func (a *Agent) standing(key board.Key, entry listing, position func(board.Score
 		var cells []scoring.Cell
 		if key.Category != "" {
 			var err error
-			if cells, err = snapshot.Decode[[]scoring.Cell](a.row.Categories); err != nil {
+			if cells, err = a.categoryCells(); err != nil {
 				return nil, err
 			}
 		}
