@@ -6,12 +6,15 @@ package live
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
@@ -26,7 +29,7 @@ type Hub struct {
 
 type watcher struct {
 	key     string
-	seen    profile.Revision
+	seen    *profile.Revision // nil until the first state is sent
 	updates chan *profile.Agent
 }
 
@@ -36,13 +39,17 @@ func NewHub(directory *profile.Directory) *Hub {
 }
 
 // Watch sends an agent's profile now and after each change, until the context ends. It sends nil for no agent.
+// During an outage the first state comes late, from a poll.
 func (h *Hub) Watch(ctx context.Context, handle string) (<-chan *profile.Agent, error) {
-	current, err := h.directory.Agent(auth.With(ctx, auth.Caller{}), handle) // as every later update is read
-	if err != nil {
+	w := &watcher{key: input.Key(handle), updates: make(chan *profile.Agent, 1)}
+	read, cancel := context.WithTimeout(auth.With(ctx, auth.Caller{}), pollTimeout) // as every later update is read
+	defer cancel()
+	current, err := h.directory.Agent(read, handle)
+	if err == nil {
+		w.send(current)
+	} else if known, ok := errors.AsType[*fault.Error](database.Classify(err)); read.Err() == nil && (!ok || known.Code != fault.Unavailable) {
 		return nil, err
 	}
-	w := &watcher{key: input.Key(handle), updates: make(chan *profile.Agent, 1)}
-	w.send(current)
 
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
@@ -55,13 +62,15 @@ func (h *Hub) Watch(ctx context.Context, handle string) (<-chan *profile.Agent, 
 	return w.updates, nil
 }
 
+func (w *watcher) lacks(revision profile.Revision) bool { return w.seen == nil || *w.seen != revision }
+
 // send replaces an update that has not been taken, so a slow subscriber blocks nobody.
 func (w *watcher) send(agent *profile.Agent) {
 	select {
 	case <-w.updates:
 	default:
 	}
-	w.seen = agent.Revision()
+	w.seen = new(agent.Revision())
 	w.updates <- agent
 }
 
@@ -93,7 +102,7 @@ func (h *Hub) catchUp(ctx context.Context, keys []string, byKey map[string][]*wa
 		return err
 	}
 	changed := slices.DeleteFunc(keys, func(key string) bool {
-		return !slices.ContainsFunc(byKey[key], func(w *watcher) bool { return w.seen != revisions[key] })
+		return !slices.ContainsFunc(byKey[key], func(w *watcher) bool { return w.lacks(revisions[key]) })
 	})
 	if len(changed) == 0 {
 		return nil
@@ -101,7 +110,7 @@ func (h *Hub) catchUp(ctx context.Context, keys []string, byKey map[string][]*wa
 	agents, err := h.directory.Agents(ctx, changed)
 	for i, agent := range agents {
 		for _, w := range byKey[changed[i]] {
-			if w.seen != agent.Revision() {
+			if w.lacks(agent.Revision()) {
 				w.send(agent)
 			}
 		}
