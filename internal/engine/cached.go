@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/engine/replycache"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
 
@@ -36,19 +37,22 @@ func (e *Engine) Cached(ctx context.Context, key string) *Reply {
 }
 
 // ExecuteCached is Execute, but requests with the same key share a query's reply.
-func (e *Engine) ExecuteCached(ctx context.Context, op *Operation, key string) (answer *Reply, hold limits.Hold) {
-	if key == "" || !op.Is(ast.Query) {
-		return e.Execute(ctx, op)
+func (e *Engine) ExecuteCached(ctx context.Context, op *Operation, key string) (*Reply, limits.Hold) {
+	if !op.Is(ast.Query) {
+		key = ""
 	}
+	return e.execute(ctx, op, e.Replies, key)
+}
+
+func share(ctx context.Context, cache *replycache.Cache[*Reply], key string, run func() *Reply) *Reply {
 	observed := telemetry.From(ctx)
 	observed.Cached = true
-	answer = e.Replies.Fill(ctx, key, func() (*Reply, int) {
+	return cache.Fill(ctx, key, func() (*Reply, int) {
 		observed.Cached = false
-		answer, hold = e.Execute(ctx, op)
+		answer := run()
 		if len(answer.Errors) > 0 || len(answer.Body) > maxCachedReply {
 			return answer, 0
 		}
 		return answer, cap(answer.Body) + len(answer.Body)/2 // with room for the gzipped form
 	})
-	return answer, hold
 }

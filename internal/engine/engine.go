@@ -40,6 +40,7 @@ type Engine struct {
 	schema    *ast.Schema
 	executor  *executor.Executor
 	documents *documents
+	updates   *replycache.Cache[*Reply]
 
 	// Two gates, so that strangers cannot keep a judge waiting.
 	publicGate, vettedGate *limits.Gate
@@ -61,18 +62,19 @@ func New(ctx context.Context, parts Parts) *Engine {
 	e := &Engine{
 		Parts: parts, running: ctx, schema: schema, executor: executor.New(parts.Schema), documents: newDocuments(schema),
 		publicGate: limits.NewGate(), vettedGate: limits.NewGate(),
+		updates: replycache.New[*Reply](func() uint64 { return 0 }), // its keys name the revision
 	}
 	e.executor.SetErrorPresenter(presentError)
 	e.executor.SetRecoverFunc(Recovered)
 	return e
 }
 
-// Gate returns the memory budget that a client's large requests share.
-func (e *Engine) Gate(client ratelimit.Client) *limits.Gate {
+// Gate returns a client's way into the memory budget that large requests share.
+func (e *Engine) Gate(client ratelimit.Client) limits.Entrance {
 	if client.Vetted() {
-		return e.vettedGate
+		return e.vettedGate.For(e.Rates.Owner(client))
 	}
-	return e.publicGate
+	return e.publicGate.For(e.Rates.Owner(client))
 }
 
 // Admit finds out who is calling, and counts the request: against the address, if the token is invalid.
@@ -112,6 +114,13 @@ type Operation struct {
 	graphql.OperationContext
 	client   ratelimit.Client
 	estimate limits.Estimate
+
+	// What the estimate was made from, and the limits on what really comes of it.
+	document          *limits.Document
+	definition        *ast.OperationDefinition
+	maxCost, maxBytes int
+
+	rootValue any // of an update, in place of its root field's resolver
 }
 
 // Is reports whether the operation is of this kind.
@@ -132,8 +141,9 @@ func (e *Engine) Prepare(ctx context.Context, client ratelimit.Client, r *Reques
 	telemetry.From(ctx).Field = document.RootField(definition)
 	op := &Operation{client: client, OperationContext: graphql.OperationContext{
 		RawQuery: r.Query, OperationName: r.OperationName, Doc: document.QueryDocument, Operation: definition,
-		RecoverFunc: Recovered, ResolverMiddleware: graph.MarshalClaims, RootResolverMiddleware: resolveRootField,
+		RecoverFunc: Recovered,
 	}}
+	op.document, op.definition, op.maxCost, op.maxBytes = document, definition, limits.MaxCost, limits.MaxReplyBytes
 	if r.ReadOnly && op.Is(ast.Mutation) {
 		return nil, ErrReadOnly
 	}
@@ -146,39 +156,5 @@ func (e *Engine) Prepare(ctx context.Context, client ratelimit.Client, r *Reques
 	if op.estimate, err = document.Estimate(definition, op.Variables); err != nil {
 		return nil, err
 	}
-	if op.estimate.Bytes >= presizeFrom {
-		op.RootResolverMiddleware = resolveLargeRootField
-	}
 	return op, e.Rates.Operation(client, op.estimate)
-}
-
-// resolveRootField starts no further query or mutation once the client has left or the time is up.
-func resolveRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
-	if err := ctx.Err(); err != nil {
-		graphql.AddError(ctx, err)
-		return graphql.Null
-	}
-	return next(ctx)
-}
-
-// Execute runs a query or mutation. The Hold stands for the reply's memory: release it once that is sent.
-func (e *Engine) Execute(ctx context.Context, op *Operation) (answer *Reply, hold limits.Hold) {
-	ctx, cancel := context.WithTimeoutCause(auth.With(ctx, op.client.Caller), limits.RequestTimeout, limits.ErrTimeout)
-	defer cancel()
-	hold, err := e.Gate(op.client).Admit(ctx, op.estimate)
-	if err != nil {
-		return e.Refuse(ctx, err), hold
-	}
-	defer func() {
-		if value := recover(); value != nil {
-			answer = e.Refuse(ctx, Recovered(ctx, value))
-		}
-		hold.Keep(cap(answer.Body))
-	}()
-	next, ctx := e.executor.DispatchOperation(ctx, &op.OperationContext)
-	response := next(ctx)
-	if response == nil {
-		return e.Refuse(ctx, ctx.Err()), hold
-	}
-	return e.respond(ctx, response.Data, response.Errors), hold
 }

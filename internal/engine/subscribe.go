@@ -3,21 +3,23 @@ package engine
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/auth"
-	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/profile"
 )
+
+// retryDelay is the least that an update waits if it cannot be rendered now.
+const retryDelay = 250 * time.Millisecond
 
 // Subscribe sends updates until the subscription ends. It returns the reply that says why, or
 // nil if the client left, could not be written to, or should come back because the server is stopping.
 func (e *Engine) Subscribe(ctx context.Context, op *Operation, send func(*Reply) error) (last *Reply) {
-	closeStream, err := e.Rates.OpenStream(op.client)
+	closeStream, err := e.Rates.OpenStream(op.client, op.document)
 	if err != nil {
 		return e.Refuse(ctx, err)
 	}
@@ -37,27 +39,42 @@ func (e *Engine) Subscribe(ctx context.Context, op *Operation, send func(*Reply)
 		return e.Refuse(ctx, fault.New(fault.BadUserInput, "a subscription must select exactly one field"))
 	}
 
-	// gqlgen waits for a change and resolves its fields in one call, so the time limit starts with a field.
-	deadline := time.AfterFunc(limits.RequestTimeout, func() { end(limits.ErrTimeout) })
-	defer deadline.Stop()
+	// gqlgen would wait for a change and render it in one call, so it only opens the channel.
+	var changes <-chan *profile.Agent
 	op.ResolverMiddleware = func(ctx context.Context, next graphql.Resolver) (any, error) {
-		deadline.Reset(limits.RequestTimeout)
-		return graph.MarshalClaims(ctx, next)
+		result, err := next(ctx)
+		changes, _ = result.(<-chan *profile.Agent)
+		return result, err
+	}
+	if failure, ctx := e.executor.DispatchOperation(ctx, &op.OperationContext); changes == nil {
+		return e.respond(ctx, nil, failure(ctx).Errors)
 	}
 
-	next, ctx := e.executor.DispatchOperation(ctx, &op.OperationContext)
-	for response := next(ctx); response != nil && ctx.Err() == nil; response = next(ctx) {
-		deadline.Stop()
-		if response.Data != nil { // gqlgen starts an update's paths below the root field
-			for _, err := range response.Errors {
-				err.Path = append(ast.Path{ast.PathName(roots[0].Alias)}, err.Path...)
+	updater := e.newUpdater(op, roots[0])
+	var latest *profile.Agent
+	var retry <-chan time.Time
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+			continue
+		case latest = <-changes:
+			if retry != nil {
+				continue
 			}
+		case <-retry:
+			retry = nil
 		}
-		update := e.respond(ctx, response.Data, response.Errors)
+		update, hold := updater.render(ctx, latest)
+		if update == nil {
+			retry = time.After(retryDelay + rand.N(3*retryDelay)) //nolint:gosec // only so that no subscription is always last
+			continue
+		}
 		if !update.Executed {
+			hold.Release()
 			return update
 		}
-		if send(update) != nil {
+		err := send(update)
+		if hold.Release(); err != nil {
 			return nil
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
 const pipeOrigin = "http://repute.test"
@@ -38,7 +39,7 @@ type pipeSite struct {
 	closed   chan struct{}
 }
 
-func onPipes(t *testing.T, test func(*testing.T, *pipeSite)) {
+func onPipes(t *testing.T, test func(*testing.T, *pipeSite), settings ...apitest.Option) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		s := &pipeSite{t: t, incoming: make(chan net.Conn), closed: make(chan struct{}), stopped: make(chan struct{})}
@@ -57,6 +58,9 @@ func onPipes(t *testing.T, test func(*testing.T, *pipeSite)) {
 
 		var options app.Options
 		s.log.option(&options)
+		for _, set := range settings {
+			set(&options)
+		}
 		ctx, stop := context.WithCancel(t.Context())
 		s.api, s.stop = app.New(ctx, s.db, options), stop
 		go func() {

@@ -44,9 +44,10 @@ type socket struct {
 	api  *API
 	conn *websocket.Conn
 
-	// Only the goroutine that reads uses these.
+	// Only the goroutine that reads changes these, before any operation starts.
 	client        ratelimit.Client
 	authorization string
+	closeStream   func()
 	initialized   bool
 	initTimer     *time.Timer
 
@@ -59,12 +60,13 @@ type socket struct {
 func (a *API) serveSocket(w http.ResponseWriter, r *http.Request, client ratelimit.Client) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	closeStream, err := a.engine.Rates.OpenStream(client)
+	closeStream, err := a.engine.Rates.OpenHandshake(client)
 	if err != nil {
 		writeReply(w, r, a.engine.Refuse(ctx, withStatus(http.StatusBadRequest, err)))
 		return
 	}
-	defer closeStream()
+	s := &socket{api: a, client: client, closeStream: closeStream, authorization: r.Header.Get("Authorization"), operations: map[string]*socketOperation{}}
+	defer func() { s.closeStream() }()
 	a.sockets.Add(1)
 	defer a.sockets.Done()
 	// For an origin that CORS does not allow, the library's own check admits only this host.
@@ -80,7 +82,7 @@ func (a *API) serveSocket(w http.ResponseWriter, r *http.Request, client ratelim
 	}
 	conn.SetReadLimit(-1) // the gate reads, and names its limit
 
-	s := &socket{api: a, conn: conn, client: client, authorization: r.Header.Get("Authorization"), operations: map[string]*socketOperation{}}
+	s.conn = conn
 	s.initTimer = time.AfterFunc(limits.HeaderTimeout, func() { s.close(closeInitTimeout, "connection_init did not come in time") })
 	defer s.initTimer.Stop()
 	defer context.AfterFunc(a.running, func() { s.drain(websocket.StatusGoingAway, "the server is stopping") })()
@@ -153,6 +155,12 @@ func (s *socket) initialize(ctx context.Context, payload []byte) bool {
 			return s.close(code, string(refusal.Code())+": "+refusal.Errors[0].Message)
 		}
 		s.authorization = given
+	}
+	s.closeStream() // to count it anew, now that its client is known
+	var err error
+	if s.closeStream, err = s.api.engine.Rates.OpenStream(s.client, nil); err != nil {
+		s.closeStream = func() {}
+		return s.close(websocket.StatusTryAgainLater, string(fault.LimitExceeded)+": "+err.Error())
 	}
 
 	guarded := s.api.engine.Tokens.Guard(auth.With(ctx, s.client.Caller))

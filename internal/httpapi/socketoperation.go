@@ -2,14 +2,17 @@ package httpapi
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
+	"github.com/agentrepute/repute/internal/fault"
 )
 
 type socketOperation struct {
@@ -64,6 +67,11 @@ func (s *socket) run(ctx context.Context, authorization string, m message) (last
 		}
 	}()
 	client, err := s.api.engine.Admit(ctx, authorization)
+	var outage error
+	if known, ok := errors.AsType[*fault.Error](database.Classify(err)); ok && known.Code == fault.Unavailable {
+		// A subscription can wait that out: it ends by itself if the token turns out to be invalid.
+		client, outage, err = s.client, err, s.api.engine.Rates.Request(s.client)
+	}
 	if err != nil {
 		return s.api.engine.Refuse(ctx, err), hold
 	}
@@ -76,6 +84,9 @@ func (s *socket) run(ctx context.Context, authorization string, m message) (last
 		return s.api.engine.Refuse(ctx, err), hold
 	}
 	if !op.Is(ast.Subscription) {
+		if outage != nil {
+			return s.api.engine.Refuse(ctx, outage), hold
+		}
 		return s.api.engine.Execute(ctx, op)
 	}
 	return s.api.engine.Subscribe(ctx, op, func(update *engine.Reply) error {

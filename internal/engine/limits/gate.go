@@ -5,22 +5,23 @@ import (
 	"context"
 	"io"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/agentrepute/repute/internal/fault"
 )
 
 const (
-	// Small bodies and operations never wait.
+	// Small bodies and tiny operations never wait.
 	smallBody = 64 << 10
-	smallWork = 1 << 20
+	tinyWork  = 128 << 10
 
-	// Medium operations have a queue of their own, so that they never wait for large ones.
+	// Small operations wait only for their owner's, and medium ones never for large ones.
+	smallWork  = 1 << 20
 	mediumWork = 8 << 20
+	largeWork  = 48 << 20
 
-	bodyBudget   = 2 * MaxBodyBytes
 	mediumBudget = 24 << 20
-	largeBudget  = 48 << 20
+	// largeBudget has room for any operation beside one owner's unread reply, but not for two of the largest.
+	largeBudget = largeWork + MaxReplyBytes
+	largeShare  = 16 << 20
 
 	// bytesPerCost is roughly what gqlgen holds for each field until the reply is written.
 	bytesPerCost = 300
@@ -34,55 +35,65 @@ var ErrLargeBody = Exceeded("the request body", MaxBodyBytes, "bytes")
 
 // Gate makes large requests take turns, so that their memory together is bounded.
 type Gate struct {
-	bodies, medium, large *semaphore.Weighted
+	bodies, small, medium, large, grown, updates *queue
 }
 
 // NewGate returns a Gate with all of its memory free.
 func NewGate() *Gate {
-	return &Gate{semaphore.NewWeighted(bodyBudget), semaphore.NewWeighted(mediumBudget), semaphore.NewWeighted(largeBudget)}
-}
-
-// Hold is memory taken from a Gate. The zero Hold has none.
-type Hold struct {
-	budget *semaphore.Weighted
-	bytes  int64
-}
-
-// Keep gives back all but so many bytes.
-func (h *Hold) Keep(bytes int) {
-	if spare := h.bytes - int64(bytes); spare > 0 {
-		h.budget.Release(spare)
-		h.bytes -= spare
+	return &Gate{
+		bodies:  newQueue(2*MaxBodyBytes, MaxBodyBytes),
+		small:   newQueue(0, mediumWork),
+		medium:  newQueue(mediumBudget, mediumWork),
+		large:   newQueue(largeBudget, largeShare),
+		grown:   newQueue(2*MaxReplyBytes, MaxReplyBytes),
+		updates: newQueue(0, 1),
 	}
 }
 
-// Release gives back everything.
-func (h *Hold) Release() { h.Keep(0) }
-
-func take(ctx context.Context, budget *semaphore.Weighted, bytes int64) (Hold, error) {
-	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
-	defer cancel()
-	if budget.Acquire(ctx, bytes) != nil {
-		return Hold{}, ErrBusy
-	}
-	return Hold{budget, bytes}, nil
+// Entrance is a Gate as one owner uses it.
+type Entrance struct {
+	gate  *Gate
+	owner string
 }
 
-// Admit waits until there is memory for an operation. The largest run alone.
-func (g *Gate) Admit(ctx context.Context, estimate Estimate) (Hold, error) {
-	switch bytes := int64(estimate.Cost*bytesPerCost + 2*estimate.Bytes); {
-	case bytes <= smallWork:
+// For returns an owner's Entrance, which admits only a share of the Gate's memory. The empty owner may take it all.
+func (g *Gate) For(owner string) Entrance { return Entrance{g, owner} }
+
+func (e Estimate) work() int64 { return int64(e.Cost*bytesPerCost + 2*e.Bytes) }
+
+// Admit waits until there is memory for an operation.
+func (e Entrance) Admit(ctx context.Context, estimate Estimate) (Hold, error) {
+	switch bytes := estimate.work(); {
+	case bytes <= tinyWork:
 		return Hold{}, nil
+	case bytes <= smallWork:
+		return e.gate.small.take(ctx, e.owner, bytes)
 	case bytes <= mediumWork:
-		return take(ctx, g.medium, bytes)
+		return e.gate.medium.take(ctx, e.owner, bytes)
 	default:
-		return take(ctx, g.large, min(bytes, largeBudget))
+		return e.gate.large.take(ctx, e.owner, min(bytes, largeWork))
 	}
+}
+
+// Grow waits until a running operation may go so far beyond its estimate. It can double without waiting.
+// Its queue is a separate one that is joined only once, so that no two operations can wait for each other.
+func (e Entrance) Grow(ctx context.Context, hold *Hold, surplus Estimate) error {
+	if hold.more != nil || surplus.work() <= max(hold.ofBudget, smallWork) {
+		return nil
+	}
+	more, err := e.gate.grown.take(ctx, e.owner, MaxReplyBytes)
+	hold.more = &more
+	return err
+}
+
+// Turn waits until no other update of the owner's is being rendered, as one change can wake all of its subscriptions.
+func (e Entrance) Turn(ctx context.Context) (Hold, error) {
+	return e.gate.updates.take(ctx, e.owner, 1)
 }
 
 // Read returns a body of the declared length, which is negative if unknown. The Hold, empty on
 // an error, stands for the body and for what is decoded from it.
-func (g *Gate) Read(ctx context.Context, body io.Reader, length int64) ([]byte, Hold, error) {
+func (e Entrance) Read(ctx context.Context, body io.Reader, length int64) ([]byte, Hold, error) {
 	if length > MaxBodyBytes {
 		return nil, Hold{}, ErrLargeBody
 	}
@@ -94,7 +105,7 @@ func (g *Gate) Read(ctx context.Context, body io.Reader, length int64) ([]byte, 
 	if length < 0 {
 		length = MaxBodyBytes
 	}
-	hold, err := take(ctx, g.bodies, length)
+	hold, err := e.gate.bodies.take(ctx, e.owner, length)
 	if err != nil {
 		return nil, Hold{}, err
 	}

@@ -46,6 +46,7 @@ const (
 const (
 	MaxSubscriptionBytes = 32 << 10
 	MaxUpdateCost        = 5000
+	MaxGrownUpdateCost   = 50_000 // with its lists as long as they really are
 	MaxUpdateBytes       = 512 << 10
 	MaxSocketOperations  = 100
 	MaxStreams           = 5000

@@ -69,7 +69,7 @@ func TestMutationsAreCountedThroughFragments(t *testing.T) {
 
 func TestLargeOperationsTakeTurnsAndHoldUpNoSmallerOnes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		gate, largest := limits.NewGate(), limits.Estimate{Cost: limits.MaxCost}
+		gate, largest := limits.NewGate().For(""), limits.Estimate{Cost: limits.MaxCost}
 		running, err := gate.Admit(t.Context(), largest)
 		require.NoError(t, err)
 		_, err = gate.Admit(t.Context(), largest)
@@ -87,7 +87,7 @@ func TestLargeOperationsTakeTurnsAndHoldUpNoSmallerOnes(t *testing.T) {
 
 func TestLargeBodiesTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		gate := limits.NewGate()
+		gate := limits.NewGate().For("")
 		read := func(size int) (limits.Hold, error) {
 			_, hold, err := gate.Read(t.Context(), strings.NewReader(strings.Repeat(" ", size)), -1)
 			return hold, err

@@ -69,6 +69,9 @@ func (p *planner) planField(field *ast.Field, at place) (plan, place) {
 		result.mutation, result.cost, result.rowCost = true, mutationCost, rowCosts[definition.Type.Name()]
 	case sharedLookups[name] > 0:
 		result.sharedCost, result.rowCost = sharedLookups[name]*lookupCost, entryRowCost
+		if definition.Type.Name() == "IntClaim" {
+			result.rowCost = figureRowCost
+		}
 	case owner == p.schema.Query, owner == p.schema.Subscription, strings.HasSuffix(definition.Type.Name(), "Connection"):
 		result.cost, result.rowCost = lookupCost, cmp.Or(rowCosts[definition.Type.Name()], defaultRowCost)
 	}

@@ -24,7 +24,7 @@ var listSizes = map[string]int{
 	"DimensionScore.capabilities":       5,
 	"AutonomyScore.dimensions":          5,
 	"MatchResult.lanes":                 20,
-	"ReputationStats.categoryStrengths": 20, // an assumption: judges choose how many categories there are
+	"ReputationStats.categoryStrengths": AssumedLength,
 }
 
 // The longest texts, in bytes.
@@ -82,6 +82,7 @@ const (
 	agentRowCost   = 150
 	attemptRowCost = 900
 	entryRowCost   = 20
+	figureRowCost  = 2 // of a shared lookup that gives only numbers
 )
 
 // rowCosts is the cost of each row that a lookup loads, whichever of its fields are selected, by the lookup's type.
@@ -91,7 +92,10 @@ var rowCosts = map[string]int{
 }
 
 // sharedLookups is the fields that are looked up once for all the agents of a page, with the statements that each takes.
-var sharedLookups = map[string]int{"ReputationStats.adjusted": 1, "ReputationStats.suite": 2, "ReputationStats.suites": 2}
+var sharedLookups = map[string]int{
+	"ReputationStats.adjusted": 1, "ReputationStats.suite": 2, "ReputationStats.suites": 2,
+	"Agent.eloHistory": 1, "Agent.autonomyHistory": 1, "Agent.position": 2,
+}
 
 // scanCost is the cost of examining page.MaxScan rows.
 const scanCost = 8000

@@ -15,7 +15,7 @@ import (
 func TestTheTablesNameWhatTheSchemaHas(t *testing.T) {
 	schema := graph.NewSchema(nil).Schema()
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(listSizes)), slices.Collect(maps.Keys(textSizes)),
-		slices.Collect(maps.Keys(hashing)), slices.Collect(maps.Keys(rowCosts))) {
+		slices.Collect(maps.Keys(hashing)), slices.Collect(maps.Keys(rowCosts)), slices.Collect(maps.Keys(sharedLookups))) {
 		owner, field, isField := strings.Cut(name, ".")
 		if assert.NotNil(t, schema.Types[owner], name) && isField {
 			assert.NotNil(t, schema.Types[owner].Fields.ForName(field), name)

@@ -17,7 +17,6 @@ import (
 // The allowances that no flag changes.
 const (
 	RegistrationsPerHour = 30
-	StreamsPerClient     = 200
 	// VettedFactor multiplies the requests and streams of a reader, judge or admin token.
 	VettedFactor = 10
 	// CostPerRequest is the cost of an operation that counts as one more request.
@@ -47,14 +46,14 @@ type Limiter struct {
 
 	mutex                   sync.Mutex
 	requests, registrations *lru.Cache[key, *rate.Limiter]
-	streams                 map[key]int
-	allStreams              int
+	streams                 streams
 }
 
 // New returns a Limiter. With no requests a minute, it limits only the streams of all clients together.
 func New(perMinute int, now func() time.Time) *Limiter {
 	return &Limiter{
-		perMinute: perMinute, now: now, streams: map[key]int{},
+		perMinute: perMinute, now: now,
+		streams:  streams{byClient: tally[key]{}, byAddress: tally[key]{}, byQuery: tally[query]{}, queryBytesByAddress: tally[key]{}},
 		requests: lru.New[key, *rate.Limiter](memory), registrations: lru.New[key, *rate.Limiter](memory),
 	}
 }
@@ -64,7 +63,7 @@ func (l *Limiter) Request(client Client) error {
 	if l.perMinute == 0 {
 		return nil
 	}
-	return l.take(l.requests, client.key(), 0, 1, allowance{scaled(l.perMinute, client), time.Minute, "requests a minute"})
+	return l.take(l.requests, client.key(), 0, 1, l.requestsOf(client))
 }
 
 // Operation counts what an operation takes beyond its request, so that aliases gain nothing.
@@ -72,7 +71,7 @@ func (l *Limiter) Operation(client Client, estimate limits.Estimate) error {
 	if l.perMinute == 0 {
 		return nil
 	}
-	requests := allowance{scaled(l.perMinute, client), time.Minute, "requests a minute"}
+	requests := l.requestsOf(client)
 	extra := max(estimate.Mutations-1, min(estimate.Cost/CostPerRequest, requests.count-1))
 	if extra >= requests.count {
 		// Waiting would not help.
@@ -89,34 +88,54 @@ func (l *Limiter) Operation(client Client, estimate limits.Estimate) error {
 		allowance{RegistrationsPerHour, time.Hour, "registrations and recovery secrets an hour"})
 }
 
-// OpenStream counts a socket or a subscription, until the returned function is called.
-func (l *Limiter) OpenStream(client Client) (func(), error) {
+// Surplus charges for the cost that an operation had beyond its estimate. That work is done, so it can leave a debt.
+func (l *Limiter) Surplus(client Client, cost int) {
+	if l.perMinute == 0 || cost < CostPerRequest {
+		return
+	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	owner := client.key()
-	if most := scaled(StreamsPerClient, client); l.perMinute > 0 && l.streams[owner] >= most {
-		return nil, limits.Exceeded("this client", most, "open subscriptions and sockets")
-	}
-	if l.allStreams >= limits.MaxStreams {
-		return nil, limits.Exceeded("the server", limits.MaxStreams, "open subscriptions and sockets")
-	}
-	l.streams[owner]++
-	l.allStreams++
-	return func() {
-		l.mutex.Lock()
-		defer l.mutex.Unlock()
-		l.allStreams--
-		if l.streams[owner]--; l.streams[owner] == 0 {
-			delete(l.streams, owner)
-		}
-	}, nil
+	requests := l.requestsOf(client)
+	bucketOf(l.requests, client.key(), requests).ReserveN(l.now(), min(cost/CostPerRequest, requests.count))
 }
 
-// OpenStreams is the number of sockets and subscriptions.
-func (l *Limiter) OpenStreams() int {
+// Update counts a subscription's update as a request, or reports that it must wait. Updates leave half of an allowance
+// for requests. An agent's count against its address too, or one change could spend the allowances of many agents.
+func (l *Limiter) Update(client Client) bool {
+	if l.perMinute == 0 {
+		return true
+	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return l.allStreams
+	requests, now := l.requestsOf(client), l.now()
+	payers := []*rate.Limiter{bucketOf(l.requests, client.key(), requests)}
+	if client.Role == auth.Agent {
+		payers = append(payers, bucketOf(l.requests, client.network(), requests))
+	}
+	for _, payer := range payers {
+		if payer.TokensAt(now) < float64(requests.count/2+1) {
+			return false
+		}
+	}
+	for _, payer := range payers {
+		payer.AllowN(now, 1)
+	}
+	return true
+}
+
+// Owner names whose share of memory a client uses: its vetted token's, or else its address's. It is empty if limits are off.
+func (l *Limiter) Owner(client Client) string {
+	switch {
+	case l.perMinute == 0:
+		return ""
+	case client.Vetted():
+		return client.TokenID
+	}
+	return client.network().network.String()
+}
+
+func (l *Limiter) requestsOf(client Client) allowance {
+	return allowance{scaled(l.perMinute, client), time.Minute, "requests a minute"}
 }
 
 func scaled(count int, client Client) int {
@@ -139,16 +158,20 @@ func (l *Limiter) take(buckets *lru.Cache[key, *rate.Limiter], owner key, earlie
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	bucket, known := buckets.Get(owner)
-	if !known {
-		bucket = rate.NewLimiter(rate.Limit(float64(a.count)/a.period.Seconds()), a.count)
-		buckets.Put(owner, bucket, bucketBytes)
-	}
-	now := l.now()
+	bucket, now := bucketOf(buckets, owner, a), l.now()
 	if bucket.AllowN(now, count) {
 		return nil
 	}
 	missing := float64(earlier+count) - bucket.TokensAt(now)
 	seconds := max(1, int(math.Ceil(missing/float64(bucket.Limit()))))
 	return &Refusal{seconds, fault.New(fault.RateLimited, "over the rate limit of %d %s; try again in %d s", a.count, a.units, seconds)}
+}
+
+func bucketOf(buckets *lru.Cache[key, *rate.Limiter], owner key, a allowance) *rate.Limiter {
+	bucket, known := buckets.Get(owner)
+	if !known {
+		bucket = rate.NewLimiter(rate.Limit(float64(a.count)/a.period.Seconds()), a.count)
+		buckets.Put(owner, bucket, bucketBytes)
+	}
+	return bucket
 }

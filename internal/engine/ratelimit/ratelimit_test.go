@@ -96,18 +96,50 @@ func TestIdleClientsAreForgottenOnceThereAreMany(t *testing.T) {
 }
 
 func TestOpenStreamsAreLimited(t *testing.T) {
-	for perMinute, most := range map[int]int{60: ratelimit.StreamsPerClient, 0: limits.MaxStreams} {
+	for perMinute, most := range map[int]int{60: ratelimit.StreamsPerClient, 0: limits.MaxStreams - ratelimit.ReservedStreams} {
 		limiter := ratelimit.New(perMinute, stoppedClock)
 		var closeLast func()
 		for range most {
 			var err error
-			closeLast, err = limiter.OpenStream(from("192.0.2.1"))
+			closeLast, err = limiter.OpenStream(from("192.0.2.1"), nil)
 			require.NoError(t, err)
 		}
-		_, err := limiter.OpenStream(from("192.0.2.1"))
+		_, err := limiter.OpenStream(from("192.0.2.1"), nil)
 		require.ErrorContains(t, err, "open subscriptions")
 		closeLast()
-		_, err = limiter.OpenStream(from("192.0.2.1"))
+		_, err = limiter.OpenStream(from("192.0.2.1"), nil)
 		assert.NoError(t, err)
 	}
+}
+
+func TestVettedTokensHaveAReserveOfStreams(t *testing.T) {
+	limiter := ratelimit.New(0, stoppedClock)
+	opened := func(open func() (func(), error)) (count int) {
+		for _, err := open(); err == nil; _, err = open() {
+			count++
+		}
+		return count
+	}
+	stranger, admin := from("192.0.2.1"), ratelimit.Client{Caller: auth.Caller{Role: auth.Admin, TokenID: "a"}}
+	assert.Equal(t, 4000, opened(func() (func(), error) { return limiter.OpenStream(stranger, nil) }))
+	assert.Equal(t, 500, opened(func() (func(), error) { return limiter.OpenHandshake(stranger) }))
+	assert.Equal(t, 500, opened(func() (func(), error) { return limiter.OpenStream(admin, nil) }))
+}
+
+func TestAnAddressKeepsOnlySoManyDifferentQueries(t *testing.T) {
+	limiter, client := ratelimit.New(60, stoppedClock), from("192.0.2.1")
+	large, other := &limits.Document{Bytes: ratelimit.QueryBytesPerAddress}, &limits.Document{Bytes: 1}
+	var closers []func()
+	for range 2 {
+		closeStream, err := limiter.OpenStream(client, large)
+		require.NoError(t, err)
+		closers = append(closers, closeStream)
+	}
+	for _, closeStream := range closers {
+		_, err := limiter.OpenStream(client, other)
+		require.ErrorContains(t, err, "bytes of memory")
+		closeStream()
+	}
+	_, err := limiter.OpenStream(client, other)
+	assert.NoError(t, err)
 }

@@ -15,6 +15,9 @@ import (
 // MaxAge bounds how long a write by another process can go unseen.
 const MaxAge = 500 * time.Millisecond
 
+// maxWait bounds the wait for another's fill, which may itself be waiting for its own client's turn.
+const maxWait = time.Second
+
 const capacity = 8 << 20
 
 // Cache holds replies by request.
@@ -85,6 +88,13 @@ func (e *entry[Reply]) wait(ctx context.Context) (none Reply, ok bool) {
 	select {
 	case <-e.filled:
 		return e.reply, e.kept
+	default: // spares a hit the timer
+	}
+	select {
+	case <-e.filled:
+		return e.reply, e.kept
+	case <-time.After(maxWait):
+		return none, false
 	case <-ctx.Done():
 		return none, false
 	}

@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/profile"
+)
+
+// meter holds one execution to the limits where its lists turn out longer than the estimate took them to be.
+type meter struct {
+	op      *Operation
+	gate    limits.Entrance
+	hold    limits.Hold
+	stopped atomic.Pointer[error] // why the reply is given up
+
+	mutex   sync.Mutex
+	items   map[string]limits.Estimate // by alias
+	surplus limits.Estimate
+}
+
+func (m *meter) stop(reason error) { m.stopped.CompareAndSwap(nil, &reason) }
+
+// resolveField counts a long list before its items are resolved. Once stopped, it leaves such lists
+// empty: an error for each would cost more than the rest of the operation, which its estimate bounds.
+func (m *meter) resolveField(ctx context.Context, next graphql.Resolver) (any, error) {
+	if m.stopped.Load() != nil && graphql.GetFieldContext(ctx).Field.Name == limits.GrowingList {
+		return []*profile.Cell{}, nil
+	}
+	result, err := graph.MarshalClaims(ctx, next)
+	if cells, ok := result.([]*profile.Cell); ok && len(cells) > limits.AssumedLength {
+		if m.grow(ctx, len(cells)-limits.AssumedLength); m.stopped.Load() != nil {
+			return cells[:0], err
+		}
+	}
+	return result, err
+}
+
+func (m *meter) grow(ctx context.Context, count int) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.stopped.Load() != nil {
+		return
+	}
+	alias := graphql.GetFieldContext(ctx).Field.Alias
+	item, known := m.items[alias]
+	if !known {
+		if m.items == nil {
+			m.items = map[string]limits.Estimate{}
+		}
+		item = m.op.document.Item(m.op.definition, alias)
+		m.items[alias] = item
+	}
+	cost := m.surplus.Cost + count*item.Cost
+	if m.op.estimate.Cost+cost > m.op.maxCost {
+		m.stop(limits.Exceeded("with all of its categories, the reply", m.op.maxCost, "in cost; ask for fewer agents or fields"))
+		return
+	}
+	m.surplus = limits.Estimate{Cost: cost, Bytes: m.surplus.Bytes + count*item.Bytes}
+	if err := m.gate.Grow(ctx, &m.hold, m.surplus); err != nil {
+		m.stop(err)
+	}
+}

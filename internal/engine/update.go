@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/profile"
+)
+
+// freeUpdateBytes is the largest update that costs nothing to those who share it.
+const freeUpdateBytes = 32 << 10
+
+// updater renders a subscription's updates. Each runs as the query for an agent that is
+// already loaded, and so has a query's queue, time limit and meter.
+type updater struct {
+	*Engine
+	subscription *Operation
+	query        *ast.OperationDefinition
+	digest       [sha256.Size]byte // of the request
+	begun        bool              // the first update came with the request, which paid for it
+}
+
+func (e *Engine) newUpdater(op *Operation, root graphql.CollectedField) *updater {
+	field := *root.Field
+	field.Name, field.SelectionSet, field.Directives = "agent", root.Selections, nil
+	field.ObjectDefinition, field.Definition = e.schema.Query, e.schema.Query.Fields.ForName(field.Name)
+	request, _ := json.Marshal([]any{op.RawQuery, op.OperationName, op.Variables}) // which came as JSON
+	return &updater{
+		Engine: e, subscription: op, digest: sha256.Sum256(request),
+		query: &ast.OperationDefinition{Operation: ast.Query, SelectionSet: ast.SelectionSet{&field}},
+	}
+}
+
+// render returns nil if the update must wait: for the client's allowance, for its turn or for the database.
+func (u *updater) render(ctx context.Context, agent *profile.Agent) (*Reply, limits.Hold) {
+	op := u.subscription
+	turn, err := u.Gate(op.client).Turn(ctx)
+	if err != nil {
+		return nil, limits.Hold{}
+	}
+	defer turn.Release()
+
+	key := "" // a first update is not shared: positions move while the agent's revision stays
+	if u.begun {
+		key = fmt.Sprintf("%x %v", u.digest, agent.Revision())
+		if shared, ok := u.updates.Get(ctx, key); ok && len(shared.Body) <= freeUpdateBytes {
+			return shared, limits.Hold{}
+		}
+		if !u.Rates.Update(op.client) {
+			return nil, limits.Hold{}
+		}
+	}
+	u.begun = true
+	update, hold := u.execute(ctx, &Operation{
+		OperationContext: graphql.OperationContext{Doc: op.Doc, Operation: u.query, Variables: op.Variables, RecoverFunc: Recovered},
+		client:           op.client, document: op.document, definition: op.definition, estimate: op.estimate,
+		maxCost: limits.MaxGrownUpdateCost, maxBytes: limits.MaxUpdateBytes, rootValue: agent,
+	}, u.updates, key)
+	if update.Code() == fault.Unavailable || ctx.Err() != nil {
+		hold.Release()
+		return nil, limits.Hold{}
+	}
+	return update, hold
+}
