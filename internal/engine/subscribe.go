@@ -66,7 +66,7 @@ func (e *Engine) Subscribe(ctx context.Context, op *Operation, send func(*Reply)
 		}
 		update, hold := updater.render(ctx, latest)
 		if update == nil {
-			retry = time.After(retryDelay + rand.N(3*retryDelay)) //nolint:gosec // only so that no subscription is always last
+			retry = time.After(retryDelay + rand.N(3*retryDelay)) // at random, so that no subscription is always last
 			continue
 		}
 		if !update.Executed {
