@@ -21,7 +21,7 @@ const secretPrefix = "repute_"
 
 // Authenticate returns the holder of a token, or auth.ErrInvalidToken.
 func (s *Service) Authenticate(ctx context.Context, secret string) (auth.Caller, error) {
-	row, err := s.db.Read.Token.Query().Where(token.Hash(hashSecret(secret)), s.valid()).Only(ctx)
+	row, err := s.db.Check.Token.Query().Where(token.Hash(hashSecret(secret)), s.valid()).Only(ctx)
 	if ent.IsNotFound(err) {
 		return auth.Caller{}, auth.ErrInvalidToken
 	}
@@ -36,7 +36,7 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (auth.Caller,
 
 // ValidTokens returns those of the token ids that still work, for connections that outlive their first check.
 func (s *Service) ValidTokens(ctx context.Context, ids []string) ([]string, error) {
-	return s.db.Read.Token.Query().Where(token.PublicIDIn(ids...), s.valid()).Select(token.FieldPublicID).Strings(ctx)
+	return s.db.Check.Token.Query().Where(token.PublicIDIn(ids...), s.valid()).Select(token.FieldPublicID).Strings(ctx)
 }
 
 // HasAdmin reports whether any admin token works.

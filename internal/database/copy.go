@@ -37,11 +37,14 @@ func (db *DB) CopyTo(ctx context.Context, address string) (rows int64, err error
 }
 
 func (db *DB) copyTo(ctx context.Context, target *DB) (total int64, err error) {
-	to, err := target.writer.BeginTx(ctx, nil)
+	to, err := target.writer.BeginTx(ctx, writeOptions)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = to.Rollback() }()
+	if _, err := to.ExecContext(ctx, liftTimeouts); err != nil {
+		return 0, err
+	}
 	tables := parentsFirst(entmigrate.Tables)
 	for _, table := range tables {
 		if err := claimEmpty(ctx, to, table); err != nil {
@@ -54,6 +57,11 @@ func (db *DB) copyTo(ctx context.Context, target *DB) (total int64, err error) {
 		return 0, err
 	}
 	defer func() { _ = from.Rollback() }()
+	if db.source.isPostgres() {
+		if _, err := from.ExecContext(ctx, liftTimeouts); err != nil {
+			return 0, err
+		}
+	}
 	for _, table := range tables {
 		rows, err := copyRows(ctx, from, to, table)
 		if err == nil {

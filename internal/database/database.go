@@ -2,10 +2,11 @@
 package database
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 	"github.com/agentrepute/repute/internal/input"
 )
 
-// DefaultPoolSize is the number of connections for reading; PostgreSQL writes through them too.
+// DefaultPoolSize is the most connections to hold. SQLite has one more, for writing.
 const DefaultPoolSize = 10
 
 // Options says which database to open, and how.
@@ -23,19 +24,22 @@ type Options struct {
 	Address  string           // a SQLite file or a postgres:// URL
 	PoolSize int              // default DefaultPoolSize
 	Clock    func() time.Time // default time.Now
+	Logger   *slog.Logger     // default slog.Default
 }
 
 // DB is an open, migrated database.
 type DB struct {
 	// Read is for queries outside a transaction. All writes go through Write.
 	Read *ent.Client
+	// Check is Read for token checks, which are quick and must not wait for other reads.
+	Check *ent.Client
 
-	source         source
-	reader, writer *sql.DB
-	clock          func() time.Time
-	statements     atomic.Uint64
-	publicChanges  atomic.Uint64
-	trace          atomic.Pointer[func(query string, args []any)]
+	pools
+	source        source
+	clock         func() time.Time
+	statements    atomic.Uint64
+	publicChanges atomic.Uint64
+	trace         atomic.Pointer[func(query string, args []any)]
 }
 
 // Open connects and migrates. It refuses a database that a newer release has migrated.
@@ -54,23 +58,20 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 		options.Clock = time.Now
 	}
 	db := &DB{source: source, clock: options.Clock}
-	err = migrate(ctx, source, migrationsOf(source))
+	if err = checkEncoding(ctx, source, cmp.Or(options.Logger, slog.Default())); err == nil {
+		err = migrate(ctx, source, migrationsOf(source))
+	}
 	if errors.Is(err, pq.ErrSSLNotSupported) {
 		return nil, fmt.Errorf("open %s: the server does not offer TLS; on a network that you trust, add sslmode=disable to the URL", source)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", source, Classify(err))
 	}
-	if db.reader, db.writer, err = source.pools(options.PoolSize); err != nil {
+	if db.pools, err = openPools(source, options.PoolSize); err != nil {
 		return nil, fmt.Errorf("open %s: %w", source, err)
 	}
-	db.Read = db.client(db.reader)
+	db.Read, db.Check = db.client(readRouter{db.reader, db.priority}), db.client(db.checker)
 	return db, nil
-}
-
-// Close ends all connections.
-func (db *DB) Close() error {
-	return errors.Join(db.reader.Close(), db.writer.Close())
 }
 
 // String names the database without its password.
@@ -80,10 +81,7 @@ func (db *DB) String() string { return db.source.String() }
 func (db *DB) Now() time.Time { return input.Stored(db.clock()) }
 
 // Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error { return Classify(db.reader.PingContext(ctx)) }
-
-// PoolStats describes the connections used for reading.
-func (db *DB) PoolStats() sql.DBStats { return db.reader.Stats() }
+func (db *DB) Ping(ctx context.Context) error { return Classify(db.checker.PingContext(ctx)) }
 
 // Statements counts the SQL statements run so far.
 func (db *DB) Statements() uint64 { return db.statements.Load() }

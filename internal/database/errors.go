@@ -19,6 +19,9 @@ import (
 // is out of time as well: a server that was merely slow would have answered the request to cancel.
 var errSilent = fault.New(fault.Unavailable, "the database does not answer; try again")
 
+// errNoConnection marks every failure to connect to a database that has been open, as to a standby.
+var errNoConnection = errors.New("connect")
+
 // Classify turns an outage of the database into an UNAVAILABLE fault. Other errors pass unchanged.
 func Classify(err error) error {
 	if _, done := errors.AsType[*fault.Error](err); done || err == nil {
@@ -47,7 +50,9 @@ func outage(err error) string {
 		return "the database file cannot be opened; check that its folder exists and is writable"
 	case lite == sqlite3.SQLITE_BUSY, strings.HasPrefix(state, "53"), strings.HasPrefix(state, "40"):
 		return "the database is busy; try again"
-	case strings.HasPrefix(state, "08"), strings.HasPrefix(state, "57P"), network,
+	case state == "57014", state == "55P03": // statement_timeout, lock_timeout; a caller whose context has ended reports that instead
+		return "the database cancelled the statement; try again"
+	case strings.HasPrefix(state, "08"), strings.HasPrefix(state, "57P"), network, errors.Is(err, errNoConnection),
 		errors.Is(err, driver.ErrBadConn), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return "the database cannot be reached; try again"
 	}
@@ -61,6 +66,14 @@ func lostRace(err error) bool {
 		return true
 	}
 	return false
+}
+
+// isStale reports whether a connection would fail in the same way for good, where a new one may not:
+// its server is read-only, or a table has changed under a prepared statement.
+func isStale(err error) bool {
+	pg, ok := errors.AsType[*pq.Error](err)
+	// The routine tells "cached plan must not change result type" in any language.
+	return ok && (pg.Code == "25006" || pg.Code == "0A000" && pg.Routine == "RevalidateCachedQuery")
 }
 
 func isBusy(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_BUSY }

@@ -45,7 +45,7 @@ func (db *DB) leased(ctx context.Context, l Lease, skipPause bool, work func(con
 	if err := db.acquire(ctx, l.Name, holder, skipPause); err != nil {
 		return err
 	}
-	held, lose := context.WithCancelCause(ctx)
+	held, lose := context.WithCancelCause(WithPriority(ctx))
 	go func() {
 		for sleep(held, leaseLength/3) == nil {
 			if err := db.handOver(held, l.Name, holder, holder, leaseLength); err != nil {

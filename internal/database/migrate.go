@@ -46,6 +46,9 @@ func migrate(ctx context.Context, s source, files fs.FS) error {
 	if err != nil {
 		return err
 	}
+	if s.isPostgres() {
+		connector = patientConnector{connector}
+	}
 	pool := sql.OpenDB(connector)
 	defer pool.Close()
 	if s.isPostgres() {
@@ -64,9 +67,6 @@ func migratePostgres(ctx context.Context, pool *sql.DB, files fs.FS) error {
 		return err
 	}
 	defer func() { _ = lock.Rollback() }()
-	if _, err := lock.ExecContext(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
-		return err
-	}
 	if _, err := lock.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", int64(migrationLock)); err != nil {
 		return err
 	}

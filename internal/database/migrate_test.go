@@ -167,3 +167,24 @@ func contents(t *testing.T, file string) []byte {
 	require.NoError(t, err)
 	return data
 }
+
+// MigrateUnchecked settles in a database that Open would refuse.
+func MigrateUnchecked(t *testing.T, address string) {
+	t.Helper()
+	s, err := parseSource(address)
+	require.NoError(t, err)
+	require.NoError(t, migrate(t.Context(), s, migrationsOf(s)))
+}
+
+func TestMigrationIgnoresTheSessionsDefaults(t *testing.T) {
+	t.Parallel()
+	db := open(t, databasetest.Postgres(t)+"&statement_timeout=1000&lock_timeout=100&default_transaction_isolation=serializable")
+	files := nextRelease(t, db.source, `CREATE TABLE seen AS SELECT 1 FROM pg_sleep(1.2)
+		WHERE current_setting('transaction_isolation') = 'read committed' AND current_setting('lock_timeout') = '0';`)
+	var starts sync.WaitGroup
+	for range 2 { // one waits for the other's lock
+		starts.Go(func() { assert.NoError(t, migrate(t.Context(), db.source, files)) })
+	}
+	starts.Wait()
+	assert.Equal(t, 1, number(t, db, "SELECT count(*) FROM seen"))
+}

@@ -3,7 +3,10 @@ package database
 import (
 	"context"
 	"database/sql/driver"
+	"errors"
+	"fmt"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/lib/pq"
@@ -14,36 +17,67 @@ const cancelGrace = time.Second
 
 // boundedConnector makes PostgreSQL connections that cannot outlast their caller's context for long.
 // lib/pq only asks the server to cancel and goes on reading, which on a dead network is for ever.
-type boundedConnector struct{ address string }
+type boundedConnector struct {
+	config pq.Config
+	dialer net.Dialer
+}
 
 func (boundedConnector) Driver() driver.Driver { return pq.Driver{} }
 
+// plain is lib/pq's own connector.
+func (c boundedConnector) plain(dialer pq.Dialer) (driver.Connector, error) {
+	connector, err := pq.NewConnectorConfig(c.config)
+	if err == nil {
+		connector.Dialer(dialer)
+	}
+	return connector, err
+}
+
 func (c boundedConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	connector, err := pq.NewConnector(c.address)
+	dialer := &socketDialer{keepaliveDialer: keepaliveDialer{&c.dialer}}
+	connector, err := c.plain(dialer)
 	if err != nil {
 		return nil, err
 	}
-	dialer := &socketDialer{}
-	connector.Dialer(dialer)
+	// Behind a pooler, lib/pq asks whether the server is a standby, with no time limit.
+	unwatch := context.AfterFunc(ctx, func() {
+		if socket := dialer.socket.Load(); socket != nil {
+			expire(*socket)
+		}
+	})
 	conn, err := preparingConnector{connector}.Connect(ctx)
+	if !unwatch() && err == nil {
+		return nil, errors.Join(ctx.Err(), conn.Close())
+	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errNoConnection, err)
 	}
 	dialer.connected = true
-	return &boundedConn{driverConn: conn.(driverConn), socket: dialer.socket}, nil
+	return &boundedConn{driverConn: conn.(driverConn), socket: *dialer.socket.Load()}, nil
+}
+
+type keepaliveDialer struct{ *net.Dialer }
+
+// DialTimeout completes pq.Dialer, but lib/pq prefers DialContext.
+func (d keepaliveDialer) DialTimeout(network, address string, timeout time.Duration) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	return d.DialContext(ctx, network, address)
 }
 
 // socketDialer dials for one connection: first its socket, and later its requests to cancel.
 type socketDialer struct {
-	net.Dialer
-	socket    net.Conn
+	keepaliveDialer
+	socket    atomic.Pointer[net.Conn]
 	connected bool
 }
 
 func (d *socketDialer) DialContext(ctx context.Context, network, address string) (socket net.Conn, err error) {
 	if !d.connected {
-		d.socket, err = d.Dialer.DialContext(ctx, network, address)
-		return d.socket, err
+		if socket, err = d.Dialer.DialContext(ctx, network, address); err == nil {
+			d.socket.Store(&socket)
+		}
+		return socket, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, cancelGrace)
 	defer cancel()
@@ -53,38 +87,45 @@ func (d *socketDialer) DialContext(ctx context.Context, network, address string)
 	return socket, err
 }
 
-// DialTimeout completes pq.Dialer, but lib/pq prefers DialContext.
-func (d *socketDialer) DialTimeout(network, address string, timeout time.Duration) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	return d.DialContext(ctx, network, address)
-}
-
 // boundedConn watches a context from the first call until it returns to the pool, which covers rows and commits too.
 type boundedConn struct {
 	driverConn
 	socket  net.Conn
 	unwatch func() bool
+	spoiled bool
 }
 
 func (c *boundedConn) watch(ctx context.Context) {
 	if c.unwatch == nil {
-		c.unwatch = context.AfterFunc(ctx, c.expire)
+		c.unwatch = context.AfterFunc(ctx, func() { expire(c.socket) })
 	}
 }
 
-func (c *boundedConn) expire() { _ = c.socket.SetDeadline(time.Now().Add(cancelGrace)) }
+func expire(socket net.Conn) { _ = socket.SetDeadline(time.Now().Add(cancelGrace)) }
+
+// spoil gives the connection up. Outside a transaction, database/sql then tries another.
+func (c *boundedConn) spoil(err error) error {
+	c.spoiled = true
+	return fmt.Errorf("%w: %w", driver.ErrBadConn, err)
+}
+
+func (c *boundedConn) check(err error) error {
+	if isStale(err) {
+		return c.spoil(err)
+	}
+	return err
+}
 
 // IsValid is called on the way back to the pool, which a connection with a deadline must not enter.
 func (c *boundedConn) IsValid() bool {
 	expired := c.unwatch != nil && !c.unwatch()
 	c.unwatch = nil
-	return !expired && c.driverConn.IsValid()
+	return !expired && !c.spoiled && c.driverConn.IsValid()
 }
 
 func (c *boundedConn) Close() error {
 	if c.unwatch == nil || c.unwatch() {
-		c.expire()
+		expire(c.socket)
 	}
 	return c.driverConn.Close()
 }
@@ -96,15 +137,21 @@ func (c *boundedConn) Ping(ctx context.Context) error {
 
 func (c *boundedConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
 	c.watch(ctx)
-	return c.driverConn.BeginTx(ctx, options)
+	tx, err := c.driverConn.BeginTx(ctx, options)
+	if postgresState(err) != "" { // as on a standby; it leaves a failed transaction that nobody would end
+		return nil, c.spoil(err)
+	}
+	return tx, err
 }
 
 func (c *boundedConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
 	c.watch(ctx)
-	return c.driverConn.QueryContext(ctx, query, args)
+	rows, err := c.driverConn.QueryContext(ctx, query, args)
+	return rows, c.check(err)
 }
 
 func (c *boundedConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	c.watch(ctx)
-	return c.driverConn.ExecContext(ctx, query, args)
+	result, err := c.driverConn.ExecContext(ctx, query, args)
+	return result, c.check(err)
 }

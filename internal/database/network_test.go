@@ -11,6 +11,15 @@ import (
 	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
+// openSingle opens a database whose work all goes through one connection.
+func openSingle(t *testing.T, address string) *DB {
+	t.Helper()
+	db, err := Open(t.Context(), Options{Address: address, PoolSize: 1})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
+	return db
+}
+
 // A failure here is a hang, which the test binary's time-out reports.
 func TestDeadNetworkHoldsNobodyForEver(t *testing.T) {
 	count := func(ctx context.Context, db *DB) error {
@@ -38,7 +47,7 @@ func TestDeadNetworkHoldsNobodyForEver(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			link := databasetest.NewLink(t, databasetest.Postgres(t))
-			db := open(t, link.Address)
+			db := openSingle(t, link.Address)
 			require.NoError(t, count(t.Context(), db))
 
 			ctx, cancel := context.WithCancel(t.Context())
@@ -56,13 +65,11 @@ func TestDeadNetworkHoldsNobodyForEver(t *testing.T) {
 
 func TestCancelledStatementSparesTheNextCaller(t *testing.T) {
 	t.Parallel()
-	db, err := Open(t.Context(), Options{Address: databasetest.Postgres(t), PoolSize: 1})
-	require.NoError(t, err)
-	defer db.Close()
+	db := openSingle(t, databasetest.Postgres(t))
 
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	_, err = db.reader.ExecContext(ctx, "SELECT pg_sleep(60)")
+	_, err := db.reader.ExecContext(ctx, "SELECT pg_sleep(60)")
 	require.Error(t, err)
 	_, err = db.reader.ExecContext(t.Context(), "SELECT pg_sleep($1)", 1.5*cancelGrace.Seconds())
 	require.NoError(t, err)
@@ -70,7 +77,7 @@ func TestCancelledStatementSparesTheNextCaller(t *testing.T) {
 
 func TestContextThatEndsLaterKeepsTheConnection(t *testing.T) {
 	t.Parallel()
-	db := open(t, databasetest.Postgres(t))
+	db := openSingle(t, databasetest.Postgres(t))
 	before := number(t, db, "SELECT pg_backend_pid()")
 	ctx, cancel := context.WithCancel(t.Context())
 	require.NoError(t, db.Write(ctx, func(*Tx) error { return nil }))

@@ -1,7 +1,6 @@
 package database
 
 import (
-	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"entgo.io/ent/dialect"
-	"github.com/lib/pq"
 	"modernc.org/sqlite"
 )
 
@@ -25,12 +23,8 @@ const (
 	sqliteWriting   = "_pragma=busy_timeout(3)&_pragma=foreign_keys(1)&_pragma=synchronous(full)&_pragma=secure_delete(1)&_pragma=cache_size(-16000)&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(4000)"
 )
 
-var (
-	// cutCredentials matches a URL in which part of the password would be read, and printed, as the host or path.
-	cutCredentials = regexp.MustCompile(`[/?#].*@`)
-	// connectionString matches what is meant for a server, and may hold a password, but would pass for a file's name.
-	connectionString = regexp.MustCompile(`^postgres(ql)?:|(^|\s)(host|user|password|dbname)\s*=|:[^/\\]*@`)
-)
+// connectionString matches what is meant for a server, and may hold a password, but would pass for a file's name.
+var connectionString = regexp.MustCompile(`^postgres(ql)?:|(^|\s)(host|user|password|dbname)\s*=|:[^/\\]*@`)
 
 // source is where a database is.
 type source struct {
@@ -40,19 +34,13 @@ type source struct {
 }
 
 func parseSource(address string) (source, error) {
-	scheme, rest, isURL := strings.Cut(address, "://")
+	scheme, _, isURL := strings.Cut(address, "://")
 	switch {
 	case scheme == "postgres" && isURL, scheme == "postgresql" && isURL:
-		parsed, err := url.Parse(address)
-		if err != nil || cutCredentials.MatchString(rest) {
-			// The parser's own error would print the password.
-			return source{}, errors.New("the PostgreSQL URL is malformed; percent-encode special characters (/ ? # @ %) in the password and options")
+		parsed, err := parsePostgresURL(address)
+		if err != nil {
+			return source{}, err
 		}
-		query := parsed.Query()
-		if !query.Has("connect_timeout") {
-			query.Set("connect_timeout", "5")
-		}
-		parsed.RawQuery = query.Encode()
 		return source{dialect: dialect.Postgres, address: address, url: parsed}, nil
 	case isURL, address == "", address == ":memory:", connectionString.MatchString(address):
 		return source{}, errors.New("the database must be a SQLite file or a postgres:// URL")
@@ -79,34 +67,22 @@ func (s source) String() string {
 
 func (s source) connector(sqliteSettings string) (driver.Connector, error) {
 	if s.isPostgres() {
-		return pq.NewConnector(s.url.String())
+		bounded, err := postgresConnector(*s.url)
+		if err != nil {
+			return nil, err
+		}
+		return bounded.plain(keepaliveDialer{&bounded.dialer})
 	}
 	return sqlite.NewConnector(s.url.String() + "?" + sqliteCommon + "&" + sqliteSettings)
 }
 
-// pools opens the connections. SQLite takes one writer at a time, so its
-// writers queue for a single connection and never hold up its readers.
-func (s source) pools(size int) (reader, writer *sql.DB, err error) {
-	if reader, err = s.pool(sqliteReading, size); err != nil || s.isPostgres() {
-		return reader, reader, err
-	}
-	writer, err = s.pool(sqliteWriting, 1)
-	return reader, writer, err
-}
-
-func (s source) pool(sqliteSettings string, size int) (*sql.DB, error) {
-	connector, err := s.connector(sqliteSettings)
-	if err != nil {
-		return nil, fmt.Errorf("read the address: %w", err)
-	}
-	connector = preparingConnector{connector}
+// pooledConnector is connector for connections that last.
+func (s source) pooledConnector(sqliteSettings string) (driver.Connector, error) {
 	if s.isPostgres() {
-		connector = boundedConnector{s.url.String()} // prepares too
+		return postgresConnector(*s.url) // prepares too
 	}
-	pool := sql.OpenDB(connector)
-	pool.SetMaxOpenConns(size)
-	pool.SetMaxIdleConns(size)
-	return pool, nil
+	connector, err := s.connector(sqliteSettings)
+	return preparingConnector{connector}, err
 }
 
 // MustExist refuses the address of a SQLite file that Open would have to create.

@@ -21,6 +21,9 @@ const (
 	turnLength = 10 * time.Millisecond
 )
 
+// writeOptions names the level that row locks rely on: a statement after a lock must see what the last holder wrote.
+var writeOptions = &sql.TxOptions{Isolation: sql.LevelReadCommitted}
+
 // Tx is one write transaction.
 type Tx struct {
 	*ent.Client
@@ -98,7 +101,7 @@ func orEnded(ctx context.Context, err error) error {
 func (db *DB) begin(ctx context.Context) (*sql.Tx, error) {
 	giveUp := time.Now().Add(maxLockWait)
 	for {
-		tx, err := db.writer.BeginTx(ctx, nil)
+		tx, err := db.writer.BeginTx(ctx, writeOptions)
 		if !isBusy(err) || time.Now().After(giveUp) {
 			return tx, err
 		}
