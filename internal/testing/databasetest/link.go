@@ -1,6 +1,7 @@
 package databasetest
 
 import (
+	"bytes"
 	"cmp"
 	"net"
 	"net/url"
@@ -14,6 +15,8 @@ import (
 type Link struct {
 	Address string       // the database's URL, by way of the link
 	era     atomic.Int64 // odd while the link is dead
+	server  atomic.Pointer[string]
+	hiding  atomic.Bool
 }
 
 // NewLink forwards a loopback port to the server at a postgres:// URL until the test ends.
@@ -28,9 +31,10 @@ func NewLink(t testing.TB, address string) *Link {
 	server := net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), "5432"))
 	parsed.Host = listener.Addr().String()
 	link := &Link{Address: parsed.String()}
+	link.PointAt(server)
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			far, err := new(net.Dialer).DialContext(t.Context(), "tcp", server)
+			far, err := new(net.Dialer).DialContext(t.Context(), "tcp", *link.server.Load())
 			if err != nil {
 				_ = near.Close()
 				continue
@@ -50,6 +54,12 @@ func NewLink(t testing.TB, address string) *Link {
 	return link
 }
 
+// PointAt sends new connections to another host and port, as a change in DNS would.
+func (l *Link) PointAt(server string) { l.server.Store(&server) }
+
+// HideStandby makes a standby greet new connections as a primary does.
+func (l *Link) HideStandby() { l.hiding.Store(true) }
+
 // Kill drops everything from now on. No connection that was open works again.
 func (l *Link) Kill() { l.era.Add(1) }
 
@@ -62,7 +72,11 @@ func (l *Link) forward(from, to net.Conn, era int64) bool {
 	buffer := make([]byte, 1<<15)
 	for n, err := from.Read(buffer); err == nil; n, err = from.Read(buffer) {
 		if alive() {
-			_, _ = to.Write(buffer[:n])
+			data := buffer[:n]
+			if l.hiding.Load() {
+				data = bytes.Replace(data, []byte("\x16in_hot_standby\x00on\x00"), []byte("\x17in_hot_standby\x00off\x00"), 1) // after the message's length
+			}
+			_, _ = to.Write(data)
 		}
 	}
 	return alive()

@@ -28,23 +28,34 @@ type cluster struct {
 
 func newCluster(t *testing.T) *cluster {
 	t.Helper()
+	return startCluster(t, func(c *cluster) {
+		run(t, c.control("initdb", "-o", "--username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync"))
+	})
+}
+
+func startCluster(t *testing.T, fill func(*cluster)) *cluster {
+	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	c := &cluster{port: listener.Addr().(*net.TCPAddr).Port, t: t}
-	c.address = fmt.Sprintf("postgres://postgres@127.0.0.1:%d/postgres?sslmode=disable", c.port)
+	c.address = "postgres://postgres@" + c.host() + "/postgres?sslmode=disable"
 	c.folder, c.owner = sharedFolder(t, "postgres")
-	run(t, c.control("initdb", "-o", "--username=postgres --auth=trust --encoding=UTF8 --no-locale --no-sync"))
+	fill(c)
 	require.NoError(t, listener.Close())
 	c.start()
 	t.Cleanup(func() { _ = c.control("stop", "--mode=immediate").Run() })
 	return c
 }
 
-func (c *cluster) control(args ...string) *exec.Cmd {
+func (c *cluster) host() string { return fmt.Sprint("127.0.0.1:", c.port) }
+
+func (c *cluster) control(args ...string) *exec.Cmd { return c.program("pg_ctl", args...) }
+
+func (c *cluster) program(name string, args ...string) *exec.Cmd {
 	c.t.Helper()
-	program, err := exec.LookPath("pg_ctl")
-	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/pg_ctl"); err != nil {
-		require.NotEmpty(c.t, debian, "these tests need PostgreSQL's pg_ctl on PATH")
+	program, err := exec.LookPath(name)
+	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/" + name); err != nil {
+		require.NotEmpty(c.t, debian, "these tests need PostgreSQL's %s on PATH", name)
 		program = debian[len(debian)-1]
 	}
 	cmd := exec.Command(program, append(args, "--pgdata=data")...)
