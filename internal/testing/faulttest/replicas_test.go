@@ -89,3 +89,14 @@ func TestImportReachesASubscriber(t *testing.T) {
 		events.await(t, l.count()+2)
 	})
 }
+
+func TestOneConnectionIsEnough(t *testing.T) {
+	databasetest.Each(t, func(t *testing.T, address string) {
+		s := launch(t, command(address, "--pool-size=1")).listening()
+		l := newLedger(t, address, s)
+		events := subscribe(t, s, l.token)
+		l.mustWrite(s)
+		events.await(t, l.count())
+		l.audit(s)
+	})
+}
