@@ -70,7 +70,7 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	if db.pools, err = openPools(source, options.PoolSize); err != nil {
 		return nil, fmt.Errorf("open %s: %w", source, err)
 	}
-	db.Read, db.Check = db.client(readRouter{db.reader, db.priority}), db.client(db.checker)
+	db.Read, db.Check = db.client(readRouter{db}), db.client(db.checker)
 	return db, nil
 }
 

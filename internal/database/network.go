@@ -18,8 +18,9 @@ const cancelGrace = time.Second
 // boundedConnector makes PostgreSQL connections that cannot outlast their caller's context for long.
 // lib/pq only asks the server to cancel and goes on reading, which on a dead network is for ever.
 type boundedConnector struct {
-	config pq.Config
-	dialer net.Dialer
+	config   pq.Config
+	dialer   net.Dialer
+	silences *silences
 }
 
 func (boundedConnector) Driver() driver.Driver { return pq.Driver{} }
@@ -42,7 +43,7 @@ func (c boundedConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	// Behind a pooler, lib/pq asks whether the server is a standby, with no time limit.
 	unwatch := context.AfterFunc(ctx, func() {
 		if socket := dialer.socket.Load(); socket != nil {
-			expire(*socket)
+			expire(socket)
 		}
 	})
 	conn, err := preparingConnector{connector}.Connect(ctx)
@@ -53,7 +54,9 @@ func (c boundedConnector) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, fmt.Errorf("%w: %w", errNoConnection, err)
 	}
 	dialer.connected = true
-	return &boundedConn{driverConn: conn.(driverConn), socket: *dialer.socket.Load()}, nil
+	socket := dialer.socket.Load()
+	socket.silences = c.silences
+	return &boundedConn{driverConn: conn.(driverConn), socket: socket, silences: c.silences.Load()}, nil
 }
 
 type keepaliveDialer struct{ *net.Dialer }
@@ -68,16 +71,17 @@ func (d keepaliveDialer) DialTimeout(network, address string, timeout time.Durat
 // socketDialer dials for one connection: first its socket, and later its requests to cancel.
 type socketDialer struct {
 	keepaliveDialer
-	socket    atomic.Pointer[net.Conn]
+	socket    atomic.Pointer[reportingSocket]
 	connected bool
 }
 
 func (d *socketDialer) DialContext(ctx context.Context, network, address string) (socket net.Conn, err error) {
 	if !d.connected {
-		if socket, err = d.Dialer.DialContext(ctx, network, address); err == nil {
-			d.socket.Store(&socket)
+		if socket, err = d.Dialer.DialContext(ctx, network, address); err != nil {
+			return nil, err
 		}
-		return socket, err
+		d.socket.Store(&reportingSocket{Conn: socket})
+		return d.socket.Load(), nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, cancelGrace)
 	defer cancel()
@@ -90,9 +94,10 @@ func (d *socketDialer) DialContext(ctx context.Context, network, address string)
 // boundedConn watches a context from the first call until it returns to the pool, which covers rows and commits too.
 type boundedConn struct {
 	driverConn
-	socket  net.Conn
-	unwatch func() bool
-	spoiled bool
+	socket   *reportingSocket
+	silences uint64 // when it was made
+	unwatch  func() bool
+	spoiled  bool
 }
 
 func (c *boundedConn) watch(ctx context.Context) {
@@ -121,6 +126,15 @@ func (c *boundedConn) IsValid() bool {
 	expired := c.unwatch != nil && !c.unwatch()
 	c.unwatch = nil
 	return !expired && !c.spoiled && c.driverConn.IsValid()
+}
+
+// ResetSession is called on the way out of the pool. Each connection from before a silence could cost a request all its time.
+func (c *boundedConn) ResetSession(ctx context.Context) error {
+	if c.silences != c.socket.silences.Load() {
+		_ = c.socket.Close() // so that Close waits for no answer
+		return driver.ErrBadConn
+	}
+	return c.driverConn.ResetSession(ctx)
 }
 
 func (c *boundedConn) Close() error {

@@ -96,7 +96,7 @@ func WithPriority(ctx context.Context) context.Context {
 }
 
 // readRouter sends each read to its caller's pool.
-type readRouter struct{ reader, priority *sql.DB }
+type readRouter struct{ *DB }
 
 func (r readRouter) pool(ctx context.Context) *sql.DB {
 	if ctx.Value(priorityKey{}) != nil || auth.From(ctx).Judges() {
@@ -110,5 +110,7 @@ func (r readRouter) ExecContext(ctx context.Context, query string, args ...any) 
 }
 
 func (r readRouter) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return r.pool(ctx).QueryContext(ctx, query, args...)
+	silences := r.source.silences.Load()
+	rows, err := r.pool(ctx).QueryContext(ctx, query, args...)
+	return rows, r.source.silences.explain(err, silences)
 }

@@ -28,9 +28,10 @@ var connectionString = regexp.MustCompile(`^postgres(ql)?:|(^|\s)(host|user|pass
 
 // source is where a database is.
 type source struct {
-	dialect string
-	address string
-	url     *url.URL
+	dialect  string
+	address  string
+	url      *url.URL
+	silences *silences
 }
 
 func parseSource(address string) (source, error) {
@@ -41,7 +42,7 @@ func parseSource(address string) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
-		return source{dialect: dialect.Postgres, address: address, url: parsed}, nil
+		return source{dialect: dialect.Postgres, address: address, url: parsed, silences: &silences{}}, nil
 	case isURL, address == "", address == ":memory:", connectionString.MatchString(address):
 		return source{}, errors.New("the database must be a SQLite file or a postgres:// URL")
 	}
@@ -51,7 +52,7 @@ func parseSource(address string) (source, error) {
 	}
 	// A URI's path starts with a slash on Windows too.
 	uri := &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	return source{dialect: dialect.SQLite, address: address, url: uri}, nil
+	return source{dialect: dialect.SQLite, address: address, url: uri, silences: &silences{}}, nil
 }
 
 func (s source) isPostgres() bool { return s.dialect == dialect.Postgres }
@@ -79,7 +80,9 @@ func (s source) connector(sqliteSettings string) (driver.Connector, error) {
 // pooledConnector is connector for connections that last.
 func (s source) pooledConnector(sqliteSettings string) (driver.Connector, error) {
 	if s.isPostgres() {
-		return postgresConnector(*s.url) // prepares too
+		bounded, err := postgresConnector(*s.url) // prepares too
+		bounded.silences = s.silences
+		return bounded, err
 	}
 	connector, err := s.connector(sqliteSettings)
 	return preparingConnector{connector}, err

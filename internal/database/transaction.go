@@ -99,11 +99,11 @@ func orEnded(ctx context.Context, err error) error {
 }
 
 func (db *DB) begin(ctx context.Context) (*sql.Tx, error) {
-	giveUp := time.Now().Add(maxLockWait)
+	giveUp, silences := time.Now().Add(maxLockWait), db.source.silences.Load()
 	for {
 		tx, err := db.writer.BeginTx(ctx, writeOptions)
 		if !isBusy(err) || time.Now().After(giveUp) {
-			return tx, err
+			return tx, db.source.silences.explain(err, silences)
 		}
 	}
 }
