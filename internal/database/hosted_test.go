@@ -49,7 +49,8 @@ func TestMaxAttemptsHoldsAtAnyDefaultIsolation(t *testing.T) {
 	address := databasetest.Postgres(t)
 	site := apitest.Start(t, address+"&default_transaction_isolation=repeatable+read")
 	ada := site.Register("ada")
-	site.Judge.Must(`mutation { createChallenges(inputs: [{slug: "sort", category: "coding", maxAttempts: 1}]) { userErrors { message } } }`)
+	// A private entry leaves the agent's row as it is, so PostgreSQL sees no conflict.
+	site.Organize("acme", "ada").Must(`mutation { createChallenges(inputs: [{slug: "@acme/sort", category: "coding", maxAttempts: 1}]) { userErrors { message } } }`)
 
 	// The entries begin their transactions, and then meet at the agent's lock.
 	direct := connect(t, address)
@@ -61,7 +62,7 @@ func TestMaxAttemptsHoldsAtAnyDefaultIsolation(t *testing.T) {
 	var entries sync.WaitGroup
 	for range 10 {
 		entries.Go(func() {
-			reply, err := ada.Try(apitest.EnterMutation, apitest.Vars{"slug": "sort"})
+			reply, err := ada.Try(apitest.EnterMutation, apitest.Vars{"slug": "@acme/sort"})
 			assert.NoError(t, err)
 			assert.Empty(t, reply.Code(), reply.Raw)
 		})
