@@ -84,3 +84,23 @@ func TestAnAdminRegistersManyAgentsInOneRequest(t *testing.T) {
 	assert.Empty(t, register("null").Code())
 	assert.Equal(t, 50, site.DB.Read.Agent.Query().CountX(t.Context()))
 }
+
+func TestAScalarTakesNoListObjectOrUnreadableNumber(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	for _, operation := range []string{
+		`query($x: Int) { agents(filter: {updatedSince: [$x]}) { nodes { id } } }`,
+		`query($x: Int) { agents(filter: {updatedSince: {at: $x}}) { nodes { id } } }`,
+		`{ agents(filter: {updatedSince: 99999999999999999999}) { nodes { id } } }`,
+		`{ agents(filter: {updatedSince: 1e999}) { nodes { id } } }`,
+		`{ agents @skip(if: {}) { nodes { id } } }`,
+		`{ leaderboard(board: {}) { totalCount } }`,
+	} {
+		assert.Equal(t, "GRAPHQL_VALIDATION_FAILED", site.Anonymous.Do(operation, vars{"x": nil}).Code(), operation)
+	}
+}
+
+func TestATimeMayHaveLowerCaseLetters(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	created := site.Judge.Must(`mutation { createChallenges(inputs: {slug: "c", category: "c", opensAt: "2026-03-26t21:42:42z"}) { challenges { opensAt } } }`)
+	assert.Equal(t, "2026-03-26T21:42:42Z", created.Get("*.challenges.0.opensAt").Str)
+}

@@ -9,6 +9,8 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 	"github.com/vektah/gqlparser/v2/validator/core"
 	"github.com/vektah/gqlparser/v2/validator/rules"
+
+	"github.com/agentrepute/repute/graph"
 )
 
 // Roughly what a compiled document keeps in memory.
@@ -117,6 +119,7 @@ func validate(schema *ast.Schema, document *ast.QueryDocument) (found gqlerror.L
 
 	standard, bounded := rules.NewDefaultRules(), rules.NewRules()
 	standard.RemoveRule(rules.MaxIntrospectionDepth.Name) // cost covers introspection
+	standard.AddRule("LeafLiterals", graph.CheckLeafLiterals)
 	for name, rule := range standard.GetInner() {
 		bounded.AddRule(name, func(events *core.Events, _ core.AddErrFunc) { rule(events, collect) })
 	}
