@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/introspection"
 
 	"github.com/agentrepute/repute/graph/model"
 	"github.com/agentrepute/repute/internal/profile"
@@ -23,6 +24,8 @@ func MarshalClaims(ctx context.Context, next graphql.Resolver) (any, error) {
 		return floatClaims.marshal(ctx, claim), err
 	case *profile.StringClaim:
 		return stringClaims.marshal(ctx, claim), err
+	case []introspection.Field, []introspection.Type, []introspection.EnumValue, []introspection.InputValue:
+		return nullUnlessOfKind(ctx, result), err // here, since a second middleware would slow every field
 	}
 	return result, err
 }

@@ -8,7 +8,6 @@ package graph
 
 import (
 	"context"
-	"maps"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -33,10 +32,8 @@ type Resolver struct {
 
 // NewSchema returns the schema, ready for gqlgen's executor.
 func NewSchema(resolver *Resolver) graphql.ExecutableSchema {
-	// gqlparser gives every schema @defer, but a reply here has one part.
 	schema := *generated.NewExecutableSchema(generated.Config{}).Schema()
-	schema.Directives = maps.Clone(schema.Directives)
-	delete(schema.Directives, "defer")
+	schema.Directives = servedDirectives(schema.Directives)
 	return generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: resolver})
 }
 

@@ -2,6 +2,7 @@ package model
 
 import (
 	"io"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -20,7 +21,7 @@ func MarshalDateTime(t time.Time) graphql.Marshaler {
 // UnmarshalDateTime reads a time as it will be stored. gqlgen's own Time also takes empty and zoneless text.
 func UnmarshalDateTime(value any) (time.Time, error) {
 	text, _ := value.(string)
-	parsed, err := time.Parse(time.RFC3339, text)
+	parsed, err := time.Parse(time.RFC3339, strings.ToUpper(text)) // the RFC allows t and z, and Go does not
 	parsed = input.Stored(parsed)
 	if err != nil || parsed.Year() < 1 || parsed.Year() > 9999 {
 		return time.Time{}, fault.New(fault.BadUserInput, "must be an RFC 3339 time with a zone, such as 2026-03-26T21:42:42Z")

@@ -3,6 +3,7 @@ package model_test
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 func FuzzDateTime(f *testing.F) {
 	for _, seed := range []string{
 		"2026-03-26T21:42:42Z", "2026-03-26T21:42:42.123456789+05:30", "0001-01-01T00:00:00+01:00",
-		"9999-12-31T23:59:59-01:00", "2026-03-26T21:42:42", "2026-02-30T00:00:00Z", "",
+		"9999-12-31T23:59:59-01:00", "2026-03-26T21:42:42", "2026-03-26t21:42:42z", "2026-02-30T00:00:00Z", "",
 	} {
 		f.Add(seed)
 	}
@@ -25,7 +26,7 @@ func FuzzDateTime(f *testing.F) {
 		if err != nil {
 			return
 		}
-		sent, err := time.Parse(time.RFC3339, text)
+		sent, err := time.Parse(time.RFC3339, strings.ToUpper(text))
 		require.NoError(t, err)
 		assert.WithinDuration(t, sent, read, time.Millisecond)
 

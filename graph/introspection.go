@@ -1,0 +1,42 @@
+package graph
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/introspection"
+	"github.com/vektah/gqlparser/v2/ast"
+)
+
+// servedDirectives corrects the directives that gqlparser gives every schema.
+func servedDirectives(given map[string]*ast.DirectiveDefinition) map[string]*ast.DirectiveDefinition {
+	served := maps.Clone(given)
+	delete(served, "defer") // a reply here has one part
+
+	// Clients that predate this location crash on it.
+	deprecated := *served["deprecated"]
+	deprecated.Locations = slices.DeleteFunc(slices.Clone(deprecated.Locations),
+		func(location ast.DirectiveLocation) bool { return location == "DIRECTIVE_DEFINITION" })
+	served["deprecated"] = &deprecated
+	return served
+}
+
+// kindsWith is the kinds of type that each list of __Type applies to.
+var kindsWith = map[string][]ast.DefinitionKind{
+	"fields":        {ast.Object, ast.Interface},
+	"interfaces":    {ast.Object, ast.Interface},
+	"possibleTypes": {ast.Interface, ast.Union},
+	"enumValues":    {ast.Enum},
+	"inputFields":   {ast.InputObject},
+}
+
+// nullUnlessOfKind gives null for a list that does not apply to its type, as the specification asks. gqlgen gives [].
+func nullUnlessOfKind(ctx context.Context, list any) any {
+	field := graphql.GetFieldContext(ctx)
+	if owner, ok := field.Parent.Result.(*introspection.Type); ok && !slices.Contains(kindsWith[field.Field.Name], ast.DefinitionKind(owner.Kind())) {
+		return nil
+	}
+	return list
+}
