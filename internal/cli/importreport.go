@@ -17,13 +17,17 @@ func printImport(out io.Writer, report importer.Report, dryRun bool) {
 		}
 	}
 	fmt.Fprintf(out, "Read %s: %d new, %d already present, %d skipped.\n", counted(report.Rows, "row", "rows"),
-		report.New, report.Present, report.SkippedDeleted+report.SkippedUnknown+report.SkippedTotals.Count)
+		report.New, report.Present, report.SkippedDeleted+report.SkippedUnknown+report.SkippedSandbox.Count+report.SkippedTotals.Count)
 	line(report.Errored, "%s errored, with no score", "new row is", "new rows are")
 	line(report.NotPublic, "%s private or in the sandbox, and on no profile", "new row is", "new rows are")
 	line(report.Undated, "%s dated now", "new row had no time, so it is", "new rows had no time, so they are")
 	line(report.SkippedDeleted, "Skipped %s of deleted agents", "row", "rows")
 	line(report.SkippedUnknown, "Skipped %s of unknown agents that have only private or sandbox rows; "+
 		"register those agents, then import again with --attach", "row", "rows")
+	sandbox, withheld := report.SkippedSandbox, report.WithheldProfiles
+	line(sandbox.Count, "Skipped %s of unknown challenges that have only sandbox rows: "+firstOf(sandbox.First, sandbox.Count)+
+		"; give those an organization, or create them if they may be public, then import again", "row", "rows")
+	line(withheld.Count, "Took no profile text from %s: "+firstOf(withheld.First, withheld.Count), "private or sandbox row", "private or sandbox rows")
 	skipped, kept := report.SkippedTotals, report.KeptTotals
 	line(skipped.Count, "Skipped %s of totals: "+firstOf(skipped.First, skipped.Count), "row", "rows")
 	line(kept.Count, "Kept %s labelled like totals, but with no blank cell: "+firstOf(kept.First, kept.Count), "row", "rows")

@@ -38,6 +38,7 @@ const (
 	addsCost // present, but stored without the row's cost
 	ofDeletedAgent
 	ofUnknownAgent
+	atUnknownChallenge
 )
 
 // load returns up to limit results. It leaves the last agent's to the next chunk, unless they are half of
@@ -169,6 +170,8 @@ func (c *chunk) count(changes *Changes) {
 			changes.SkippedDeleted++
 		case ofUnknownAgent:
 			changes.SkippedUnknown++
+		case atUnknownChallenge:
+			changes.SkippedSandbox.add(r.place)
 		case isNew:
 			changes.New++
 			if r.score == nil {

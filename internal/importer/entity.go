@@ -32,10 +32,12 @@ type entity struct {
 	// counted says that a dry run has it among what would be created.
 	counted bool
 
+	// public says that some row that names it is in production and on a public challenge.
+	public bool
+
 	category string // of a challenge
 
-	// Of an agent:
-	public       bool // whether any row is in production and on a public challenge
+	// Of an agent, from its public rows:
 	profile      [len(profileFields)]string
 	disagreement string // how its rows disagree about the profile, which matters only if it is created
 }
@@ -107,7 +109,9 @@ func (e entity) merge(later entity, columns *columns) (entity, *table.Problem) {
 			table.Quote(later.name), table.Quote(later.category), table.Quote(e.category), e.place,
 			table.Quote("challenge="+columns.sources[challengeField].template()+":"+columns.sources[categoryField].template()))}
 	}
-	e.public = e.public || later.public
+	if later.public && !e.public {
+		return later, nil // even a spelling is published only from a public row
+	}
 	for i, text := range later.profile {
 		if e.profile[i] = cmp.Or(e.profile[i], text); text != "" && e.disagreement == "" && !cell.SameName(e.profile[i], text) {
 			label := table.Quote(columns.label(profileFields[i]))

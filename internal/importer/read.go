@@ -126,7 +126,12 @@ func (r *reading) readRow(ctx context.Context, row table.Row) error {
 	if result.droppedCost != nil {
 		r.report.DroppedCosts.add(result.droppedCost)
 	}
-	result.agent.public = !result.sandbox && result.organization.key == ""
+	public := !result.sandbox && result.organization.key == ""
+	result.agent.public, result.challenge.public = public, public
+	if none := [len(profileFields)]string{}; !public && result.agent.profile != none {
+		result.agent.profile = none
+		r.report.WithheldProfiles.add(row.Place)
+	}
 	for _, later := range []entity{result.agent, result.organization, result.challenge} {
 		if later.key == "" {
 			continue

@@ -15,6 +15,8 @@ type Report struct {
 	KeptTotals    Lines // labelled like totals, but read as results while others were skipped
 	DroppedCosts  Lines // each with its cause
 
+	WithheldProfiles Lines // private or sandbox rows that give profile text
+
 	IgnoredColumns []string
 	DateColumn     string // an ignored column that may hold the rows' times
 	CostColumn     string // likewise for their costs
@@ -31,8 +33,9 @@ type Changes struct {
 	// CostsAdded is among the present rows.
 	CostsAdded int
 
-	SkippedDeleted int // rows of deleted agents
-	SkippedUnknown int // rows of agents that do not exist and have no public row
+	SkippedDeleted int   // rows of deleted agents
+	SkippedUnknown int   // rows of agents that do not exist and have no public row
+	SkippedSandbox Lines // rows at public challenges that do not exist and have no production row
 
 	Agents, Challenges, Organizations Created
 	NewSuite                          bool
