@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,8 +58,18 @@ func nameVariables(parser *kong.Kong) error {
 	return nil
 }
 
+// unsetEmptyVariables makes an empty variable mean none, as templates such as ${NAME:-} intend. kong would take it for a value.
+func unsetEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "REPUTE_") && value == "" {
+			_ = os.Unsetenv(name) // the name is valid
+		}
+	}
+}
+
 // Run carries out a command line and returns its exit status.
 func Run(ctx context.Context, args []string, streams Streams, serve ServeFunc) int {
+	unsetEmptyVariables()
 	helped := false
 	parser := kong.Must(&commands{},
 		kong.Name("repute"),

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/netip"
 	"regexp"
+	"strings"
 
 	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/app/demo"
@@ -25,12 +26,12 @@ type Serve struct {
 	Demo         bool   `help:"Fill an empty database with made-up agents."`
 	Registration string `default:"open" enum:"open,closed" help:"Whether anyone may register an agent (open) or only admins (closed)."`
 
-	CORSOrigins    []string `name:"cors-origins" placeholder:"ORIGIN" help:"The web origins that may call the API (default: any)."`
-	RateLimit      uint32   `default:"1200" placeholder:"N" help:"Requests a minute for each client; 0 turns all rate limits off (default: ${default})."`
-	TrustedProxies []proxy  `placeholder:"ADDRESS|CIDR" help:"The proxies whose X-Forwarded-For header names the client."`
-	ReplyCache     bool     `default:"true" help:"Share replies to anonymous queries for a moment; --reply-cache=false turns it off."`
-	MetricsListen  string   `placeholder:"ADDRESS" help:"Serve Prometheus metrics at /metrics on this address."`
-	LogLevel       string   `default:"info" enum:"debug,info,warn,error" help:"The least level to log; info has a line for each request."`
+	CORSOrigins    list[origin, *origin] `name:"cors-origins" placeholder:"ORIGIN" help:"The web origins that may call the API (default: any)."`
+	RateLimit      uint32                `default:"1200" placeholder:"N" help:"Requests a minute for each client; 0 turns all rate limits off (default: ${default})."`
+	TrustedProxies list[proxy, *proxy]   `placeholder:"ADDRESS|CIDR" help:"The proxies whose X-Forwarded-For header names the client."`
+	ReplyCache     bool                  `default:"true" help:"Share replies to anonymous queries for a moment; --reply-cache=false turns it off."`
+	MetricsListen  string                `placeholder:"ADDRESS" help:"Serve Prometheus metrics at /metrics on this address."`
+	LogLevel       string                `default:"info" enum:"debug,info,warn,error" help:"The least level to log; info has a line for each request."`
 }
 
 // proxy is a network, or one address.
@@ -50,13 +51,16 @@ func (p *proxy) UnmarshalText(text []byte) error {
 
 var originForm = regexp.MustCompile(`^(\*|[a-z][a-z0-9+.-]*://[^/\s?#]+)$`)
 
-// Validate refuses an origin that no browser would send, and that so would never match.
-func (s *Serve) Validate() error {
-	for _, origin := range s.CORSOrigins {
-		if !originForm.MatchString(origin) {
-			return fmt.Errorf("--cors-origins: %q must be a scheme and a host with no path, such as https://example.com", origin)
-		}
+// origin is a web origin as a browser sends it: without its scheme's default port.
+type origin string
+
+// UnmarshalText refuses an origin that no browser would send, and that so would never match.
+func (o *origin) UnmarshalText(text []byte) error {
+	if !originForm.Match(text) {
+		return fmt.Errorf("%q must be a scheme and a host with no path, such as https://example.com", text)
 	}
+	scheme, _, _ := strings.Cut(string(text), "://")
+	*o = origin(strings.TrimSuffix(string(text), map[string]string{"http": ":80", "https": ":443"}[scheme]))
 	return nil
 }
 
@@ -65,9 +69,11 @@ func (s *Serve) Options(logs io.Writer) app.Options {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(s.LogLevel)) // one of the flag's choices
 	options := app.Options{
-		RegistrationClosed: s.Registration == "closed", CORSOrigins: s.CORSOrigins,
-		RateLimit: int(s.RateLimit), ReplyCache: s.ReplyCache,
+		RegistrationClosed: s.Registration == "closed", RateLimit: int(s.RateLimit), ReplyCache: s.ReplyCache,
 		Logger: slog.New(slog.NewJSONHandler(logs, &slog.HandlerOptions{Level: level})),
+	}
+	for _, allowed := range s.CORSOrigins {
+		options.CORSOrigins = append(options.CORSOrigins, string(allowed))
 	}
 	for _, trusted := range s.TrustedProxies {
 		options.TrustedProxies = append(options.TrustedProxies, netip.Prefix(trusted))

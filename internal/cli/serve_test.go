@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/netip"
 	"strings"
@@ -44,4 +45,24 @@ func TestAServerFlagThatCouldNotWorkIsRefused(t *testing.T) {
 		_, complaint := serverOptions(t, flag+"="+value)
 		assert.Contains(t, complaint, flag)
 	}
+}
+
+func TestAnEmptyVariableIsUnset(t *testing.T) {
+	for _, command := range cli.Grammar().Leaves(false) {
+		for _, flag := range command.Flags {
+			t.Setenv(flag.Envs[0], "")
+		}
+	}
+	options, complaint := serverOptions(t)
+	assert.Empty(t, complaint)
+	assert.Equal(t, app.Options{RateLimit: 1200, ReplyCache: true}, options)
+}
+
+func TestListsMayHaveSpacesAndOriginsADefaultPort(t *testing.T) {
+	t.Setenv("REPUTE_CORS_ORIGINS", " https://a.example:443, http://b.example:80 http://c.example:443,https://d.example:8443, ")
+	t.Setenv("REPUTE_TRUSTED_PROXIES", "192.0.2.1")
+	options, complaint := serverOptions(t, "--trusted-proxies", "10.0.0.0/8, ::1", "--trusted-proxies", "fd00::/8")
+	assert.Empty(t, complaint)
+	assert.Equal(t, []string{"https://a.example", "http://b.example", "http://c.example:443", "https://d.example:8443"}, options.CORSOrigins)
+	assert.Equal(t, "[10.0.0.0/8 ::1/128 fd00::/8]", fmt.Sprint(options.TrustedProxies))
 }
