@@ -22,6 +22,11 @@ func (a *API) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 		a.serveSocket(w, r, client)
 		return
 	}
+	headersOnly := r.Method == http.MethodHead
+	if headersOnly {
+		r = r.WithContext(ctx) // a copy: net/http drops the body by the original's method
+		r.Method = http.MethodGet
+	}
 	body, bodyHold, err := a.readBody(r, client)
 	defer bodyHold.Release()
 	if err != nil {
@@ -45,6 +50,8 @@ func (a *API) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err != nil:
 		send(w, r, a.engine.Refuse(ctx, err))
+	case op.Is(ast.Subscription) && mayStream && headersOnly:
+		openEvents(w)
 	case op.Is(ast.Subscription) && mayStream:
 		a.serveEvents(w, r, op)
 	case op.Is(ast.Subscription):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -70,6 +71,23 @@ func TestOnlyAPostOfJSONCanMutate(t *testing.T) {
 		assert.Equal(t, http.StatusUnsupportedMediaType, post(t, site, register, headers{"Content-Type": contentType}).Status)
 	}
 	assert.Empty(t, site.Anonymous.Must(`{ agents { nodes { id } } }`).Get("agents.nodes").Array())
+}
+
+func TestHeadIsGetWithoutTheBody(t *testing.T) {
+	t.Parallel()
+	site := start(t)
+	for _, query := range []string{"", "{ __typename }", `mutation { registerAgent(input: {handle: "ada"}) { token } }`} {
+		address := site.URL + "/graphql?query=" + url.QueryEscape(query)
+		head, whole := send(t, http.MethodHead, address, ""), send(t, http.MethodGet, address, "")
+		assert.Equal(t, whole.Status, head.Status, query)
+		for _, name := range []string{"Content-Type", "Content-Length", "Etag", "Cache-Control"} {
+			assert.Equal(t, whole.Header.Get(name), head.Header.Get(name), name)
+		}
+	}
+	site.Register("ada")
+	address := site.URL + "/graphql?query=" + url.QueryEscape(`subscription { agentUpdated(handle: "ada") { id } }`)
+	assert.Contains(t, send(t, http.MethodHead, address, "", headers{"Accept": "text/event-stream"}).Header.Get("Content-Type"), "event-stream")
+	assert.Equal(t, http.StatusOK, get(t, site, "{ __typename }").Status, "no stream holds the connection")
 }
 
 func TestAnInvalidTokenIsNeverAnonymous(t *testing.T) {

@@ -35,6 +35,8 @@ func (p Proxies) ClientAddress(r *http.Request) netip.Addr {
 func parseAddress(text string) netip.Addr {
 	if host, _, err := net.SplitHostPort(text); err == nil {
 		text = host
+	} else if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
+		text = text[1 : len(text)-1]
 	}
 	address, _ := netip.ParseAddr(text)
 	return address.Unmap().WithZone("")

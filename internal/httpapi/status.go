@@ -16,7 +16,7 @@ func writeStatus(w http.ResponseWriter, r *engine.Reply, modern bool) {
 	case http.StatusUnauthorized:
 		w.Header().Set("Www-Authenticate", `Bearer error="invalid_token"`)
 	case http.StatusMethodNotAllowed:
-		w.Header().Set("Allow", "GET, POST")
+		w.Header().Set("Allow", "GET, HEAD, POST")
 	}
 	if limited, ok := errors.AsType[*ratelimit.Refusal](r.Refusal); ok {
 		w.Header().Set("Retry-After", strconv.Itoa(limited.Seconds))
