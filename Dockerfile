@@ -10,7 +10,7 @@ ARG RELEASE=devel
 RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X github.com/agentrepute/repute/internal/cli.release=$RELEASE" -o /out/repute . \
     && mkdir /out/data
 
-FROM gcr.io/distroless/static-debian12:nonroot
+FROM gcr.io/distroless/static-debian13:nonroot
 COPY --from=build /out/repute /usr/local/bin/repute
 COPY --from=build --chown=65532:65532 /out/data /data
 # Without REPUTE_DATABASE, the site is the SQLite file /data/repute.db.
