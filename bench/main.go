@@ -6,6 +6,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"os"
 	"os/signal"
 	"slices"
@@ -34,7 +35,7 @@ type bench struct {
 	Repute   string   `required:"" help:"The binary to measure."`
 	Scratch  string   `required:"" help:"A folder for temporary files."`
 	Quick    bool     `help:"Measure on 30,000 agents and in shorter rounds."`
-	Only     []string `enum:"compare,writes,growth,ranking" help:"The sections to measure: ${enum}. The default is all, or compare with --quick."`
+	Only     []string `enum:"compare,writes,growth,ranking,abuse" help:"The sections to measure: ${enum}. The default is all, or compare with --quick."`
 
 	rounds int
 	round  time.Duration
@@ -72,6 +73,7 @@ func (b *bench) run(ctx context.Context) error {
 		{[]string{"writes"}, b.measureSQLiteImport},
 		{[]string{"growth"}, b.measureGrowth},
 		{[]string{"ranking"}, b.measureRanking},
+		{[]string{"abuse"}, b.measureAbuse},
 	} {
 		if b.Only != nil && !slices.ContainsFunc(step.sections, func(name string) bool { return slices.Contains(b.Only, name) }) {
 			continue
@@ -95,6 +97,19 @@ func withDatabase(ctx context.Context, address string, work func(context.Context
 	}
 	defer db.Close()
 	return work(auth.With(ctx, auth.Operator), db)
+}
+
+// createDatabase returns the URL of a new, empty database in PostgreSQL.
+func (b *bench) createDatabase(ctx context.Context, name string) (string, error) {
+	address, err := url.Parse(b.Postgres)
+	if err != nil {
+		return "", err
+	}
+	address.Path = "/" + name
+	return address.String(), withDatabase(ctx, b.Postgres, func(ctx context.Context, db *database.DB) error {
+		_, err := db.Read.ExecContext(ctx, "CREATE DATABASE "+name)
+		return err
+	})
 }
 
 // prepare returns an admin token. It also does any fit that earlier writes left, which would disturb the next measurement.

@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/url"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
 )
 
@@ -38,19 +36,11 @@ func rankedTask(random *rand.Rand, agent, nth int) int {
 
 // measureRanking measures suites and the adjusted score, on a site of its own in each database.
 func (b *bench) measureRanking(ctx context.Context) error {
-	postgres, err := url.Parse(b.Postgres)
-	if err != nil {
-		return err
-	}
-	postgres.Path = "/ranking"
-	err = withDatabase(ctx, b.Postgres, func(ctx context.Context, db *database.DB) error {
-		_, err := db.Read.ExecContext(ctx, "CREATE DATABASE ranking")
-		return err
-	})
+	postgres, err := b.createDatabase(ctx, "ranking")
 	if err := errors.Join(err, b.writeResults(agentCount/copiesOfImport, rankedTask)); err != nil {
 		return err
 	}
-	for _, site := range []struct{ name, address string }{{"PostgreSQL", postgres.String()}, {"SQLite", filepath.Join(b.Scratch, "ranking.db")}} {
+	for _, site := range []struct{ name, address string }{{"PostgreSQL", postgres}, {"SQLite", filepath.Join(b.Scratch, "ranking.db")}} {
 		fmt.Printf("\nranking on %s\n", site.name)
 		for _, step := range []func(context.Context, string) error{b.loadRanking, b.measureFits, b.measureSuites} {
 			if err := step(ctx, site.address); err != nil {

@@ -140,8 +140,12 @@ func (s *server) post(ctx context.Context, query string, variables vars) (gjson.
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	reply := gjson.ParseBytes(body)
-	if err == nil && (!reply.Get("data").IsObject() || reply.Get("errors").Exists() || reply.Get("data.*.userErrors.0").Exists()) {
+	if err == nil && !succeeded(reply) {
 		err = fmt.Errorf("bad reply: %.500s", body)
 	}
 	return reply.Get("data"), err
+}
+
+func succeeded(reply gjson.Result) bool {
+	return reply.Get("data").IsObject() && !reply.Get("errors").Exists() && !reply.Get("data.*.userErrors.0").Exists()
 }
