@@ -93,7 +93,7 @@ func (c caller) ask(ctx context.Context, query string, variables vars) bool {
 
 // subscribe waits for the first update. The stream then stays open, and is read, until the context ends.
 func (c caller) subscribe(ctx context.Context, query string) bool {
-	response, err := c.send(ctx, http.MethodPost, c.url, "text/event-stream", requestBody(query, nil)) //nolint:bodyclose // once it is read
+	response, err := c.send(ctx, http.MethodPost, c.url, "text/event-stream", requestBody(query, nil))
 	if err != nil {
 		return false
 	}
