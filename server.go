@@ -26,13 +26,14 @@ func main() {
 }
 
 func serve(ctx context.Context, flags *cli.Serve, streams cli.Streams) error {
-	db, err := flags.Open(ctx)
+	options := flags.Options(streams.Err)
+	db, err := flags.Open(ctx, options.Logger)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
 	addresses := app.Addresses{API: flags.Listen, Metrics: flags.MetricsListen}
-	return app.Serve(ctx, db, flags.Options(streams.Err), addresses, func(address net.Addr) error {
+	return app.Serve(ctx, db, options, addresses, func(address net.Addr) error {
 		return flags.Greet(ctx, streams.Out, db, address)
 	})
 }

@@ -966,7 +966,7 @@ type Mutation
 type Subscription
 
 "An RFC 3339 time with a zone, such as ` + "`" + `2026-03-26T21:42:42Z` + "`" + `. Kept to the microsecond and returned in UTC."
-scalar DateTime @specifiedBy(url: "https://scalars.graphql.org/andimarek/date-time")
+scalar DateTime @specifiedBy(url: "https://www.rfc-editor.org/rfc/rfc3339")
 
 "An object that ` + "`" + `node` + "`" + ` can fetch again."
 interface Node {

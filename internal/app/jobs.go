@@ -29,6 +29,7 @@ var jobs = []job{
 
 // RunJobs does the background work as it comes due, until the context ends.
 func RunJobs(ctx context.Context, db *database.DB, logger *slog.Logger) {
+	ctx = database.WithPriority(ctx)
 	var running sync.WaitGroup
 	for _, j := range jobs {
 		running.Go(func() { j.repeat(ctx, db, logger.With("job", j.lease.Name)) })

@@ -94,8 +94,8 @@ func (s *Serve) address() string {
 }
 
 // Open opens the server's database, and fills it for a demo.
-func (s *Serve) Open(ctx context.Context) (*database.DB, error) {
-	db, err := database.Open(ctx, database.Options{Address: s.address(), PoolSize: s.PoolSize})
+func (s *Serve) Open(ctx context.Context, logger *slog.Logger) (*database.DB, error) {
+	db, err := database.Open(ctx, database.Options{Address: s.address(), PoolSize: s.PoolSize, Logger: logger})
 	if err != nil || !s.Demo {
 		return db, err
 	}
