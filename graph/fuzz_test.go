@@ -147,7 +147,7 @@ func (g *generator) field(field *ast.FieldDefinition, depth int) string {
 }
 
 func (g *generator) gives(typ *ast.Type, fallback *ast.Value) bool {
-	return typ.NonNull && fallback == nil && (!g.slips() || !g.oneIn(4)) || g.oneIn(3)
+	return typ.NonNull && fallback == nil && (!g.slips() || !g.oneIn(4)) || g.oneIn(3) || g.faulty && typ.NamedType == "DateTime"
 }
 
 func (g *generator) directive() string {
@@ -195,7 +195,7 @@ func (g *generator) value(typ *ast.Type, in syntax) string {
 		}
 		return name
 	}
-	if g.slips() {
+	if g.slips() || g.faulty && typ.NamedType == "DateTime" && !g.oneIn(4) { // gqlparser checks custom scalars least
 		other := ast.NamedType(pick(g, anyTypes), nil)
 		switch g.IntN(4) {
 		case 0:
