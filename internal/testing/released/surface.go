@@ -25,7 +25,7 @@ func commandLines(command *kong.Node) (lines []string) {
 		} else {
 			add("%s takes a value", name)
 		}
-		if value.IsSlice() {
+		if value.Target.Kind() == reflect.Slice {
 			add("%s repeats", name)
 			if value.Tag.Sep != -1 {
 				add("%s splits at %q", name, value.Tag.Sep)

@@ -32,8 +32,17 @@ CREATE INDEX "suitemember_suite_id_slug_key" ON "suite_members" ("suite_id", "sl
 -- A site that has agents gets its first fit.
 INSERT INTO fit_requests (id, stamp) SELECT 1, 0 FROM snapshots LIMIT 1;
 UPDATE board_entries SET handle_key = substr(sort_key, 6) WHERE category <> '';
+-- +goose StatementBegin
+DO $$ BEGIN
+-- Other encodings lack the characters below.
+IF current_setting('server_encoding') <> 'UTF8' THEN
+  UPDATE challenges SET category_key = category;
+  RETURN;
+END IF;
 -- Search keys lose the dot that folding leaves on the Turkish dotted I.
 UPDATE snapshots SET name_key = replace(name_key, 'i' || chr(775), 'i'), framework_key = replace(framework_key, 'i' || chr(775), 'i'), model_key = replace(model_key, 'i' || chr(775), 'i')
   WHERE name_key <> replace(name_key, 'i' || chr(775), 'i') OR framework_key <> replace(framework_key, 'i' || chr(775), 'i') OR model_key <> replace(model_key, 'i' || chr(775), 'i');
 -- SQL cannot fold case, so this covers the usual characters. A category with a rarer one is still found by its exact name.
-UPDATE challenges SET category_key = trim(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(category, 'ß', 'ss'), 'ς', 'σ'), 'ſ', 's'), 'µ', 'μ'), 'ﬀ', 'ff'), 'ﬁ', 'fi'), 'ﬂ', 'fl'), chr(173), ''), chr(8203), ''), chr(8204), ''), chr(8205), ''), chr(8288), ''), chr(65039), ''), chr(65279), ''), 'i' || chr(775), 'i'));
+UPDATE challenges SET category_key = trim(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(category, chr(223), 'ss'), chr(962), chr(963)), chr(383), 's'), chr(181), chr(956)), chr(64256), 'ff'), chr(64257), 'fi'), chr(64258), 'fl'), chr(173), ''), chr(8203), ''), chr(8204), ''), chr(8205), ''), chr(8288), ''), chr(65039), ''), chr(65279), ''), 'i' || chr(775), 'i'));
+END $$;
+-- +goose StatementEnd
