@@ -12,7 +12,11 @@ import (
 	"github.com/agentrepute/repute/internal/publish"
 )
 
-const jobInterval = time.Second
+const (
+	jobInterval = time.Second
+	// pollTimeout keeps a poll from holding its connection for ever on a dead network.
+	pollTimeout = 5 * time.Second
+)
 
 // job is background work whose state is in the database, so that any replica can carry it on.
 type job struct {
@@ -55,13 +59,19 @@ func (j job) repeat(ctx context.Context, db *database.DB, logger *slog.Logger) {
 	}
 }
 
+func (j job) isDue(ctx context.Context, db *database.DB) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	return j.due(ctx, db)
+}
+
 func (j job) runIfDue(ctx context.Context, db *database.DB, logger *slog.Logger) error {
-	if due, err := j.due(ctx, db); !due {
+	if due, err := j.isDue(ctx, db); !due {
 		return err
 	}
 	return db.TryLease(ctx, j.lease, func(ctx context.Context) error {
 		// Another replica may have done it since.
-		if due, err := j.due(ctx, db); !due {
+		if due, err := j.isDue(ctx, db); !due {
 			return err
 		}
 		began := time.Now()

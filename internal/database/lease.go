@@ -65,6 +65,8 @@ func (db *DB) leased(ctx context.Context, l Lease, skipPause bool, work func(con
 }
 
 func (db *DB) acquire(ctx context.Context, name, holder string, skipPause bool) error {
+	ctx, cancel := context.WithTimeout(ctx, maxLockWait)
+	defer cancel()
 	return db.Write(ctx, func(tx *Tx) error {
 		return oneRowOrLeased(execCount(ctx, tx, `
 			INSERT INTO leases (name, holder, expires_at) VALUES ($1, $2, $3)
@@ -76,6 +78,8 @@ func (db *DB) acquire(ctx context.Context, name, holder string, skipPause bool) 
 
 // handOver renews or releases a lease, if from still holds it.
 func (db *DB) handOver(ctx context.Context, name, from, to string, length time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, leaseLength) // by then it is lost anyway
+	defer cancel()
 	return db.Write(ctx, func(tx *Tx) error {
 		return oneRowOrLeased(tx.Lease.Update().Where(lease.Name(name), lease.Holder(from)).
 			SetHolder(to).SetExpiresAt(tx.Now().Add(length.Truncate(time.Microsecond))).Save(ctx))
