@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -112,6 +113,9 @@ func TestPostgresRestart(t *testing.T) {
 	}
 }
 
+// connectTimeout is the default of connect_timeout.
+const connectTimeout = 5 * time.Second
+
 func TestDeadNetwork(t *testing.T) {
 	t.Parallel()
 	address := databasetest.Postgres(t)
@@ -130,6 +134,14 @@ func TestDeadNetwork(t *testing.T) {
 
 	link.Mend()
 	l.eventuallyWrite(s)
+	// An admin reads through the jobs' connections, where an attempt to connect may still be timing out.
+	lastFailure := time.Now()
+	require.Eventually(t, func() bool {
+		if reply, err := s.as(l.token).Try(`{ pendingJobCount }`); err != nil || reply.Code() != "" {
+			lastFailure = time.Now()
+		}
+		return time.Since(lastFailure) > connectTimeout
+	}, patience, tick)
 	l.audit(s)
 	events.await(t, l.count())
 }
