@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/publish"
 )
 
 // The first challenges make up the small suite, and the next ones the large.
@@ -65,7 +66,10 @@ func (b *bench) loadRanking(ctx context.Context, address string) error {
 	if output, err := exec.CommandContext(ctx, b.Repute, "import", b.resultsFile(), "--database", address).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
-	return multiply(ctx, address, copiesOfImport, slices.Concat(recordTables, publicTables))
+	if err := multiply(ctx, address, copiesOfImport, slices.Concat(recordTables, publicTables)); err != nil {
+		return err
+	}
+	return withDatabase(ctx, address, publish.Settle) // the copies make most challenges rated, and request no fit
 }
 
 func (s *server) createChallenges(ctx context.Context, first, count int) (slugs []string, _ error) {
