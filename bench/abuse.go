@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,14 +22,13 @@ import (
 // measureAbuse measures what one abusive address does to everyone else, on a site of its own in each database.
 func (b *bench) measureAbuse(ctx context.Context) error {
 	postgres, err := b.createDatabase(ctx, "abuse")
-	anyTask := func(random *rand.Rand, _, _ int) int { return random.IntN(challengeCount) }
 	if err := errors.Join(err, b.writeResults(agentCount/copiesOfImport, anyTask)); err != nil {
 		return err
 	}
 	var columns [2][]figure
 	for i, address := range []string{postgres, filepath.Join(b.Scratch, "abuse.db")} {
-		if output, err := exec.CommandContext(ctx, b.Repute, "import", b.resultsFile(), "--database", address).CombinedOutput(); err != nil {
-			return fmt.Errorf("%w\n%s", err, output)
+		if err := b.importResults(ctx, address); err != nil {
+			return err
 		}
 		if err := multiply(ctx, address, copiesOfImport, append([]table{{agent.Table, agent.Columns}}, publicTables...)); err != nil {
 			return err

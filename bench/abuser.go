@@ -54,7 +54,7 @@ func newAbuser(ctx context.Context, s *server) (_ *abuser, err error) {
 		challenges = append(challenges, vars{"slug": name, "category": name})
 		matches = append(matches, vars{"agent": "streamer-1", "challenge": name, "key": name, "score": 50})
 	}
-	_, createErr := s.post(ctx, `mutation($inputs: [ChallengeInput!]!) { createChallenges(inputs: $inputs) { userErrors { message } } }`, vars{"inputs": challenges})
+	_, createErr := s.post(ctx, createChallengesMutation, vars{"inputs": challenges})
 	_, recordErr := s.post(ctx, recordMutation, vars{"inputs": matches})
 
 	ctx, cancel := context.WithCancel(ctx)

@@ -30,9 +30,10 @@ func handleOf(n int) string      { return fmt.Sprintf("agent-%06d", n) }
 func challengeOf(n int) string   { return fmt.Sprint("task-", n) }
 func categoryOf(task int) string { return categories[task%len(categories)] }
 
+func anyTask(random *rand.Rand, _, _ int) int { return random.IntN(challengeCount) }
+
 // load fills PostgreSQL: the results through repute import, then each agent's text and reports.
 func (b *bench) load(ctx context.Context) error {
-	anyTask := func(random *rand.Rand, _, _ int) int { return random.IntN(challengeCount) }
 	if err := b.writeResults(agentCount, anyTask); err != nil {
 		return err
 	}
@@ -101,11 +102,11 @@ func (b *bench) measureImport(ctx context.Context, name, address string) error {
 
 	stopWriting := repute.writeSteadily(ctx, func() (string, string) { return "bystander", "aside" })
 	start := time.Now()
-	output, err := exec.CommandContext(ctx, b.Repute, "import", b.resultsFile(), "--database", address).CombinedOutput()
+	err = b.importResults(ctx, address)
 	elapsed := time.Since(start)
 	latencies, writeErr := stopWriting()
 	if err := errors.Join(err, writeErr); err != nil {
-		return fmt.Errorf("%w\n%s", err, output)
+		return err
 	}
 	fmt.Printf("import into %s: %.0f rows/s; p99 of %d other writes meanwhile: %.0f ms\n",
 		name, float64(agentCount*resultsPerAgent)/elapsed.Seconds(), len(latencies), quantile(latencies, 0.99))
@@ -180,4 +181,11 @@ func randomAutonomy(random *rand.Rand) scoring.AutonomyReport {
 		Social:        scoring.SocialReport{ChannelCount: random.IntN(5), Email: has()},
 		Operational:   scoring.OperationalReport{CodeEnvironmentCount: random.IntN(4), BrowserAutomation: has(), FileSystemAccess: has()},
 	}
+}
+
+func (b *bench) importResults(ctx context.Context, address string) error {
+	if output, err := exec.CommandContext(ctx, b.Repute, "import", b.resultsFile(), "--database", address).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return nil
 }

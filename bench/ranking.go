@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,8 +62,8 @@ func (b *bench) loadRanking(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	if output, err := exec.CommandContext(ctx, b.Repute, "import", b.resultsFile(), "--database", address).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, output)
+	if err := b.importResults(ctx, address); err != nil {
+		return err
 	}
 	if err := multiply(ctx, address, copiesOfImport, slices.Concat(recordTables, publicTables)); err != nil {
 		return err
@@ -72,13 +71,15 @@ func (b *bench) loadRanking(ctx context.Context, address string) error {
 	return withDatabase(ctx, address, publish.Settle) // the copies make most challenges rated, and request no fit
 }
 
+const createChallengesMutation = `mutation($inputs: [ChallengeInput!]!) { createChallenges(inputs: $inputs) { userErrors { message } } }`
+
 func (s *server) createChallenges(ctx context.Context, first, count int) (slugs []string, _ error) {
 	var inputs []vars
 	for task := first; task < first+count; task++ {
 		slugs, inputs = append(slugs, challengeOf(task)), append(inputs, vars{"slug": challengeOf(task), "category": categoryOf(task)})
 	}
 	for batch := range slices.Chunk(inputs, input.MaxBatch) {
-		_, err := s.post(ctx, `mutation($inputs: [ChallengeInput!]!) { createChallenges(inputs: $inputs) { userErrors { message } } }`, vars{"inputs": batch})
+		_, err := s.post(ctx, createChallengesMutation, vars{"inputs": batch})
 		if err != nil {
 			return nil, err
 		}
