@@ -175,8 +175,7 @@ func (s *Service) Challenges(ctx context.Context, filter ChallengeFilter, reques
 			return nil, err
 		}
 		query.Where(inSuite(id, window.After))
-	}
-	if filter.Suite == nil {
+	} else {
 		query.Order(challenge.BySlugKey())
 	}
 	var stop string

@@ -2,6 +2,7 @@ package limits
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -76,11 +77,9 @@ func (p *planner) planField(field *ast.Field, at place) (plan, place) {
 		result.cost, result.rowCost = lookupCost, cmp.Or(rowCosts[definition.Type.Name()], defaultRowCost)
 	}
 
-	scan := 0
-	for _, argument := range field.Arguments {
-		scan = max(scan, scanArguments[name+"."+argument.Name])
+	if slices.ContainsFunc(field.Arguments, func(argument *ast.Argument) bool { return scanArguments[name+"."+argument.Name] }) {
+		result.cost += scanCost
 	}
-	result.cost += scan
 
 	if definition.Type.Elem != nil {
 		lengths := p.introspection.longest

@@ -100,9 +100,9 @@ var sharedLookups = map[string]int{
 // scanCost is the cost of examining page.MaxScan rows.
 const scanCost = 8000
 
-// scanArguments is the cost of the arguments that can make a list examine more rows than it returns. A field pays for the dearest.
-var scanArguments = map[string]int{
-	"Query.agents.search": scanCost, "Query.agents.filter": scanCost, "Query.challenges.open": scanCost, "Query.challenges.suite": scanCost,
+// scanArguments lists the arguments that can make a list examine more rows than it returns. A field pays scanCost once.
+var scanArguments = map[string]bool{
+	"Query.agents.search": true, "Query.agents.filter": true, "Query.challenges.open": true, "Query.challenges.suite": true,
 }
 
 // hashing lists the mutations that hash a recovery secret, which is slow by design.
