@@ -36,6 +36,12 @@ func Classify(err error) error {
 	return err
 }
 
+// IsOutage reports whether err is, or classifies as, an UNAVAILABLE fault.
+func IsOutage(err error) bool {
+	known, ok := errors.AsType[*fault.Error](Classify(err))
+	return ok && known.Code == fault.Unavailable
+}
+
 func outage(err error) string {
 	lite, state := sqliteCode(err), postgresState(err)
 	_, network := errors.AsType[*net.OpError](err)

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
-	"github.com/agentrepute/repute/internal/fault"
 )
 
 type socketOperation struct {
@@ -68,7 +66,7 @@ func (s *socket) run(ctx context.Context, authorization string, m message) (last
 	}()
 	client, err := s.api.engine.Admit(ctx, authorization)
 	var outage error
-	if known, ok := errors.AsType[*fault.Error](database.Classify(err)); ok && known.Code == fault.Unavailable {
+	if database.IsOutage(err) {
 		// A subscription can wait that out: it ends by itself if the token turns out to be invalid.
 		client, outage, err = s.client, err, s.api.engine.Rates.Request(s.client)
 	}

@@ -84,21 +84,10 @@ func (j *job) write(ctx context.Context, foreseen Changes, suite *suiteJob) (cha
 		}
 		changes.NewSuite = true
 	}
-	if err := j.settle(ctx); err != nil {
+	if err := publish.CatchUp(ctx, j.db); err != nil {
 		return changes, fmt.Errorf("update the suites and adjusted scores: %w", err)
 	}
 	return changes, nil
-}
-
-// settle skips a fit that would change nothing, since one reads the whole site.
-func (j *job) settle(ctx context.Context) error {
-	if err := publish.FinishJobs(ctx, j.db); err != nil {
-		return err
-	}
-	if pending, err := publish.FitPending(ctx, j.db); !pending {
-		return err
-	}
-	return publish.Settle(ctx, j.db)
 }
 
 // check sets every result against the database, and writes nothing there.

@@ -37,6 +37,21 @@ func Settle(ctx context.Context, db *database.DB) error {
 	if err := FinishJobs(ctx, db); err != nil {
 		return err
 	}
+	return fitUnderLease(ctx, db)
+}
+
+// CatchUp is Settle without a fit that would change nothing, since one reads the whole site.
+func CatchUp(ctx context.Context, db *database.DB) error {
+	if err := FinishJobs(ctx, db); err != nil {
+		return err
+	}
+	if pending, err := FitPending(ctx, db); !pending {
+		return err
+	}
+	return fitUnderLease(ctx, db)
+}
+
+func fitUnderLease(ctx context.Context, db *database.DB) error {
 	return db.AwaitLease(ctx, FitLease, func(ctx context.Context) error { return Fit(ctx, db) })
 }
 

@@ -6,7 +6,6 @@ package live
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
@@ -47,7 +45,7 @@ func (h *Hub) Watch(ctx context.Context, handle string) (<-chan *profile.Agent, 
 	current, err := h.directory.Agent(read, handle)
 	if err == nil {
 		w.send(current)
-	} else if known, ok := errors.AsType[*fault.Error](database.Classify(err)); read.Err() == nil && (!ok || known.Code != fault.Unavailable) {
+	} else if read.Err() == nil && !database.IsOutage(err) {
 		return nil, err
 	}
 
