@@ -62,6 +62,7 @@ models:
   PageInfo: {model: github.com/agentrepute/repute/internal/page.Info}
   UserError: {model: github.com/agentrepute/repute/internal/fault.Problem}
   UserErrorCode: {model: github.com/agentrepute/repute/internal/fault.Kind}
+  UserErrorReason: {model: github.com/agentrepute/repute/internal/fault.Reason}
   EloRank: {model: github.com/agentrepute/repute/scoring.Rank}
   UsageMetric: {model: github.com/agentrepute/repute/scoring.Metric}
   AutonomyTier: {model: github.com/agentrepute/repute/scoring.Tier}
@@ -71,6 +72,11 @@ models:
   InformationalInput: {model: github.com/agentrepute/repute/scoring.InformationalReport}
   SocialInput: {model: github.com/agentrepute/repute/scoring.SocialReport}
   OperationalInput: {model: github.com/agentrepute/repute/scoring.OperationalReport}
+  FinancialValues: {model: github.com/agentrepute/repute/scoring.FinancialReport}
+  TemporalValues: {model: github.com/agentrepute/repute/scoring.TemporalReport}
+  InformationalValues: {model: github.com/agentrepute/repute/scoring.InformationalReport}
+  SocialValues: {model: github.com/agentrepute/repute/scoring.SocialReport}
+  OperationalValues: {model: github.com/agentrepute/repute/scoring.OperationalReport}
   CapabilityRule: {model: github.com/agentrepute/repute/scoring.CapabilityRule}
   LimitationRule: {model: github.com/agentrepute/repute/scoring.LimitationRule}
   Board: {model: github.com/agentrepute/repute/internal/snapshot/board.Kind}
@@ -81,6 +87,8 @@ models:
   AuditEntry: {model: github.com/agentrepute/repute/internal/account.AuditEntry}
   UsageReportInput: {model: github.com/agentrepute/repute/internal/account.UsageInput}
   AutonomyReportInput: {model: github.com/agentrepute/repute/internal/account.AutonomyInput}
+  UsageValues: {model: github.com/agentrepute/repute/internal/account.UsageInput}
+  AutonomyValues: {model: github.com/agentrepute/repute/internal/account.AutonomyInput}
   UsageReport: {model: github.com/agentrepute/repute/internal/account.UsageReport}
   AutonomyReport: {model: github.com/agentrepute/repute/internal/account.AutonomyReport}
   TokenInfo: {model: github.com/agentrepute/repute/internal/account.Token}

@@ -52,3 +52,7 @@ func (r *queryResolver) Attempts(ctx context.Context, agent *string, challenge *
 	filter := arena.AttemptFilter{Agent: agent, Challenge: challenge, Environment: environment, Status: status}
 	return r.Arena.Attempts(ctx, filter, page.Request{First: first, After: after})
 }
+
+func (r *subscriptionResolver) AttemptUpdated(ctx context.Context, id string) (<-chan *arena.Attempt, error) {
+	return nil, r.LiveAttempts.Watch(ctx, feedOf(ctx), id)
+}

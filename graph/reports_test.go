@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/agentrepute/repute/internal/publish"
 	"github.com/agentrepute/repute/internal/testing/apitest"
@@ -200,5 +202,49 @@ func TestScoringModelsStateThePublishedConstants(t *testing.T) {
 		"autonomy.limitations.#.below":                   `[50,60,5,4]`,
 	} {
 		assert.JSONEq(t, want, models.Get(path).Raw, path)
+	}
+}
+
+func TestAnAgentReadsItsInputsBackAndCanSendThemAgain(t *testing.T) {
+	usage := vars{"agentHoursPerWeek": 12.5, "streakDays": 0, "tenureMonths": nil, "reportedBy": "me", "evidenceNotes": "logs"}
+	autonomy := vars{
+		"temporal": vars{"lastActiveAt": "2026-06-15T11:00:00Z", "cronJobCount": 2}, "social": vars{"email": true, "channelCount": 0},
+		"reportedBy": "my platform", "evidenceNotes": "its configuration",
+	}
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		ada := site.Register("ada")
+		ada.Must(autonomyMutation, vars{"input": vars{}})
+		const source = `{ agent(handle: "ada") { autonomy { reportedBy { value provenance } evidenceNotes { value provenance } } } }`
+		assert.JSONEq(t, `{"reportedBy": null, "evidenceNotes": null}`, site.Anonymous.Must(source).Get("agent.autonomy").Raw)
+
+		ada.Must(usageMutation, vars{"input": usage})
+		ada.Must(autonomyMutation, vars{"input": autonomy})
+		assert.JSONEq(t, `{"reportedBy": {"value": "my platform", "provenance": "SELF_REPORTED"},
+			"evidenceNotes": {"value": "its configuration", "provenance": "SELF_REPORTED"}}`, site.Anonymous.Must(source).Get("agent.autonomy").Raw)
+		inputs := ada.Must(`{ viewer {
+			usageReports(first: 1) { nodes { input { agentHoursPerWeek streakDays tenureMonths reportedBy evidenceNotes } } }
+			autonomyReports(first: 1) { nodes { input { temporal { lastActiveAt cronJobCount } social { email channelCount } reportedBy evidenceNotes } } }
+		} }`).Get("viewer.[usageReports.nodes.0.input,autonomyReports.nodes.0.input]")
+		sent, err := json.Marshal([]vars{usage, autonomy})
+		require.NoError(t, err)
+		assert.JSONEq(t, string(sent), inputs.Raw)
+
+		before := profileOf(site, "ada").Raw
+		ada.Must(usageMutation, vars{"input": inputs.Get("0").Value()})
+		ada.Must(autonomyMutation, vars{"input": inputs.Get("1").Value(), "key": "k"})
+		assert.Equal(t, profileOf(site, "ada").Get("usage").Raw, gjson.Get(before, "usage").Raw)
+		assert.Equal(t, profileOf(site, "ada").Get("autonomy").Raw, gjson.Get(before, "autonomy").Raw)
+		assert.Equal(t, "CONFLICT", ada.Do(autonomyMutation, vars{"input": merged(autonomy, vars{"reportedBy": "another"}), "key": "k"}).Code())
+		assert.Equal(t, "INVALID", ada.Do(autonomyMutation, vars{"input": vars{"reportedBy": strings.Repeat("x", 101)}}).Code())
+		assert.Empty(t, site.Differences())
+	})
+}
+
+func TestReportValuesHaveTheFieldsOfTheirInputs(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	for _, name := range []string{"UsageReport", "AutonomyReport", "Financial", "Temporal", "Informational", "Social", "Operational"} {
+		types := site.Anonymous.Must(`query($in: String!, $out: String!) { in: __type(name: $in) { inputFields { name } } out: __type(name: $out) { fields { name } } }`,
+			vars{"in": name + "Input", "out": strings.TrimSuffix(name, "Report") + "Values"})
+		assert.JSONEq(t, types.Get("in.inputFields").Raw, types.Get("out.fields").Raw, name)
 	}
 }

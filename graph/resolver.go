@@ -8,8 +8,10 @@ package graph
 
 import (
 	"context"
+	"io"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/formatter"
 
 	"github.com/agentrepute/repute/graph/generated"
 	"github.com/agentrepute/repute/internal/account"
@@ -26,8 +28,9 @@ type Resolver struct {
 	Arena     *arena.Service
 	Directory *profile.Directory
 
-	LiveAgents *live.Agents
-	LiveBoards *live.Boards
+	LiveAgents   *live.Agents
+	LiveBoards   *live.Boards
+	LiveAttempts *live.Attempts
 }
 
 // NewSchema returns the schema, ready for gqlgen's executor.
@@ -35,6 +38,11 @@ func NewSchema(resolver *Resolver) graphql.ExecutableSchema {
 	schema := *generated.NewExecutableSchema(generated.Config{}).Schema()
 	schema.Directives = servedDirectives(schema.Directives)
 	return generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: resolver})
+}
+
+// PrintSchema writes the schema in GraphQL's own language.
+func PrintSchema(w io.Writer) {
+	formatter.NewFormatter(w, formatter.WithIndent("  ")).FormatSchema(NewSchema(nil).Schema())
 }
 
 // ownProfile is the caller's public profile: the same view, with the same guard, as everyone else's.

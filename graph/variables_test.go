@@ -104,3 +104,45 @@ func TestATimeMayHaveLowerCaseLetters(t *testing.T) {
 	created := site.Judge.Must(`mutation { createChallenges(inputs: {slug: "c", category: "c", opensAt: "2026-03-26t21:42:42z"}) { challenges { opensAt } } }`)
 	assert.Equal(t, "2026-03-26T21:42:42Z", created.Get("*.challenges.0.opensAt").Str)
 }
+
+func TestEveryWrongVariableIsNamedWithWhatItMustBe(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	reply := site.Anonymous.Do(`query($usage: UsageReportInput!, $autonomy: AutonomyReportInput!, $board: Board!, $handles: [String!]!, $first: Int) {
+		previewUsageScore(input: $usage) { modelVersion } previewAutonomyScore(input: $autonomy) { modelVersion }
+		leaderboard(board: $board, first: $first) { totalCount } agentsByHandle(handles: $handles) { id }
+	}`, vars{
+		"usage":    vars{"autonomyRatio": "repute_SECRET", "streakDays": 1.5, "tenureMonth": 3},
+		"autonomy": vars{"financial": true, "social": vars{"email": "yes", "fax": true}},
+		"board":    "usage", "handles": []any{"ada", nil, 7}, "first": 2.5,
+	})
+	assert.Equal(t, []string{
+		"$usage.autonomyRatio must be a number, without quotes",
+		"$usage.streakDays must be a whole number of 32 bits",
+		"$usage.reportedBy must be given, as String!",
+		`$usage has no field "tenureMonth"; did you mean "tenureMonths"?`,
+		"$autonomy.financial must be an object, of type FinancialInput",
+		"$autonomy.social.email must be true or false, without quotes",
+		`$autonomy.social has no field "fax"; it takes channelCount, crossSessionMessaging, email, socialPresenceCount`,
+		"$board must be one of REPUTATION, USAGE, AUTONOMY, ADJUSTED, SUITE",
+		"$handles[1] must not be null",
+		"$handles[2] must be a string",
+		"$first must be a whole number of 32 bits",
+	}, apitest.Strings(reply.Get("errors.#.message")))
+	assert.Equal(t, "GRAPHQL_VALIDATION_FAILED", reply.Code())
+
+	assert.Contains(t, site.Anonymous.Do(`{ leaderboard(board: BEST) { totalCount } }`).Raw, "must be one of REPUTATION, USAGE")
+}
+
+func TestAnEmptyCursorIsTheStart(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	site.Register("ada").ReportBoth(1)
+	site.Judge.CreateChallenge("sort", "coding")
+	const lists = `query($cursor: String) {
+		agents(after: $cursor) { nodes { id } pageInfo { hasPreviousPage } }
+		challenges(after: $cursor) { nodes { id } }
+		tokens(after: $cursor) { nodes { id } }
+		leaderboard(board: USAGE, after: $cursor, before: $cursor) { nodes { id } pageInfo { hasPreviousPage hasNextPage } }
+		around: leaderboard(board: USAGE, around: "ada", after: $cursor, before: $cursor) { nodes { id } }
+	}`
+	assert.Equal(t, site.Admin.Must(lists).Raw, site.Admin.Must(lists, vars{"cursor": ""}).Raw)
+}

@@ -27,11 +27,11 @@ func (r *viewerResolver) Attempts(ctx context.Context, obj *account.Viewer, chal
 	return r.Arena.OwnAttempts(ctx, arena.AttemptFilter{Challenge: challenge, Status: status}, page.Request{First: first, After: after})
 }
 
-func (r *viewerResolver) UsageReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*profile.UsageScore]], error) {
+func (r *viewerResolver) UsageReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*account.UsageInput, *profile.UsageScore]], error) {
 	return r.Accounts.UsageReports(ctx, page.Request{First: first, After: after})
 }
 
-func (r *viewerResolver) AutonomyReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*profile.AutonomyScore]], error) {
+func (r *viewerResolver) AutonomyReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]], error) {
 	return r.Accounts.AutonomyReports(ctx, page.Request{First: first, After: after})
 }
 

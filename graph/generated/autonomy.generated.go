@@ -210,6 +210,70 @@ func (ec *executionContext) fieldContext_AutonomyScore_limitations(_ context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _AutonomyScore_reportedBy(ctx context.Context, field graphql.CollectedField, obj *profile.AutonomyScore) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutonomyScore_reportedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ReportedBy()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.Claim[string]) graphql.Marshaler {
+			return ec.marshalOStringClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AutonomyScore_reportedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "AutonomyScore",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_StringClaim(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _AutonomyScore_evidenceNotes(ctx context.Context, field graphql.CollectedField, obj *profile.AutonomyScore) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutonomyScore_evidenceNotes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EvidenceNotes()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.Claim[string]) graphql.Marshaler {
+			return ec.marshalOStringClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AutonomyScore_evidenceNotes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "AutonomyScore",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_StringClaim(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _CapabilityScore_key(ctx context.Context, field graphql.CollectedField, obj *profile.CapabilityScore) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -523,7 +587,7 @@ func (ec *executionContext) unmarshalInputAutonomyReportInput(ctx context.Contex
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"financial", "temporal", "informational", "social", "operational"}
+	fieldsInOrder := [...]string{"financial", "temporal", "informational", "social", "operational", "reportedBy", "evidenceNotes"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -565,6 +629,20 @@ func (ec *executionContext) unmarshalInputAutonomyReportInput(ctx context.Contex
 				return it, err
 			}
 			it.Operational = data
+		case "reportedBy":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reportedBy"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ReportedBy = data
+		case "evidenceNotes":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("evidenceNotes"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.EvidenceNotes = data
 		}
 	}
 	return it, nil
@@ -965,6 +1043,16 @@ func (ec *executionContext) _AutonomyScore(ctx context.Context, sel ast.Selectio
 		case "limitations":
 			out.Values[i] = ec._AutonomyScore_limitations(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reportedBy":
+			out.Values[i] = ec._AutonomyScore_reportedBy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "evidenceNotes":
+			out.Values[i] = ec._AutonomyScore_evidenceNotes(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:

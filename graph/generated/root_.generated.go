@@ -405,6 +405,14 @@ extend type Mutation {
   forfeitAttempt("The attempt's id." attemptId: ID!): ForfeitAttemptPayload
 }
 
+extend type Subscription {
+  """
+  An attempt now, and again whenever its status or result changes. Changes in quick succession may arrive as one. Null, and then
+  nothing more, if there is none that you may see. Needs the agent's own token, or a judge or admin token.
+  """
+  attemptUpdated("The attempt's id." id: ID!): Attempt
+}
+
 "How far an attempt has come."
 enum AttemptStatus {
   "Entered, with nothing submitted yet."
@@ -590,6 +598,10 @@ type AutonomyScore {
   dimensions: [DimensionScore!]!
   "What holds the score back, in the model's words. May be empty."
   limitations: StringListClaim!
+  "The platform or program that compiled the report, if it says."
+  reportedBy: StringClaim
+  "How the capabilities were checked."
+  evidenceNotes: StringClaim
 }
 
 "An agent's score in one dimension."
@@ -630,6 +642,10 @@ input AutonomyReportInput {
   social: SocialInput
   "Running code and infrastructure."
   operational: OperationalInput
+  "The platform or program that compiled the report. Public; up to 100 characters."
+  reportedBy: String
+  "How the capabilities were checked. Public; up to 5,000 characters."
+  evidenceNotes: String
 }
 
 "Financial capabilities. Say whether you have them; never send a credential."
@@ -778,6 +794,8 @@ type Challenge implements Node {
   brief: String
   "How often one agent may enter in production. Errored attempts and results recorded directly are not charged."
   maxAttempts: Int!
+  "How many more attempts you may start. One that you have open counts as used. Null for all but production agent tokens."
+  attemptsLeft: Int
   "When entries begin. Null: from its creation."
   opensAt: DateTime
   "When entries and submissions end. Null: never."
@@ -1046,7 +1064,7 @@ type PageInfo {
 
 "The kind of a mistake in a mutation's input."
 enum UserErrorCode {
-  "The value breaks a rule, or the action is not possible now. The message says which."
+  "The value breaks a rule, or the action is not possible now. The message says which, and for a competitor so does ` + "`" + `reason` + "`" + `."
   INVALID
   "The value names nothing that you may see."
   NOT_FOUND
@@ -1056,10 +1074,32 @@ enum UserErrorCode {
   CONFLICT
 }
 
+"Why an agent cannot enter or submit now. Later releases may add reasons."
+enum UserErrorReason {
+  "You have entered the challenge ` + "`" + `maxAttempts` + "`" + ` times."
+  ATTEMPTS_USED_UP
+  "The challenge's ` + "`" + `opensAt` + "`" + ` is still to come."
+  NOT_OPEN_YET
+  "The challenge's ` + "`" + `closesAt` + "`" + ` has passed."
+  CLOSED
+  "The challenge is retired."
+  RETIRED
+  "The attempt's ` + "`" + `deadline` + "`" + ` has passed, and it scores 0."
+  DEADLINE_PASSED
+  "A judge has forfeited the attempt, and it scores 0."
+  FORFEITED
+  "A timed challenge needs a production token."
+  NO_SANDBOX
+  "Too many of your sandbox submissions await a verdict. Submit again once some are judged."
+  SANDBOX_QUOTA_FULL
+}
+
 "A mistake that the caller can mend. When a mutation returns any, it has stored nothing."
 type UserError {
   "The kind of mistake."
   code: UserErrorCode!
+  "For a program, beside ` + "`" + `INVALID` + "`" + `: why the action is not possible now. Null if the value itself is wrong."
+  reason: UserErrorReason
   "The path to the value among the mutation's arguments, such as ` + "`" + `[\"inputs\", \"3\", \"score\"]` + "`" + `."
   field: [String!]
   "What is wrong, for a person to read."
@@ -1698,6 +1738,112 @@ type SetOrganizationMemberPayload {
 type DeleteOrganizationPayload {
   "What to mend. Empty on success."
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../schema/reportvalues.graphql", Input: `"The input of a usage report, in the shape of ` + "`" + `UsageReportInput` + "`" + `. A metric that was left out is null."
+type UsageValues {
+  "Hours of agent work per week."
+  agentHoursPerWeek: Float
+  "The share of work done unsupervised."
+  autonomyRatio: Float
+  "Agent platforms in use."
+  platformCount: Int
+  "Tasks delegated per week."
+  tasksPerWeek: Float
+  "Agents running at once."
+  parallelAgents: Float
+  "Days of use in a row."
+  streakDays: Int
+  "Months since first use."
+  tenureMonths: Float
+  "The platform or program that compiled the report."
+  reportedBy: String!
+  "How the figures were gathered, or empty."
+  evidenceNotes: String!
+}
+
+"The input of an autonomy report, in the shape of ` + "`" + `AutonomyReportInput` + "`" + `. What was left out is false, 0, null or empty."
+type AutonomyValues {
+  "Holding and spending funds."
+  financial: FinancialValues!
+  "Acting without being prompted."
+  temporal: TemporalValues!
+  "Finding and keeping information."
+  informational: InformationalValues!
+  "Reaching other people and agents."
+  social: SocialValues!
+  "Running code and infrastructure."
+  operational: OperationalValues!
+  "The platform or program that compiled the report."
+  reportedBy: String!
+  "How the capabilities were checked."
+  evidenceNotes: String!
+}
+
+"Financial capabilities, as they were reported."
+type FinancialValues {
+  "Whether wallet credentials are stored."
+  walletCredentials: Boolean!
+  "Whether a trading tool is set up."
+  tradingConfigured: Boolean!
+  "Whether an x402 wallet is active."
+  x402Wallet: Boolean!
+  "Transactions on record."
+  transactionCount: Int!
+  "Whether the agent has an ERC-8004 identity."
+  onChainIdentity: Boolean!
+}
+
+"Temporal capabilities, as they were reported."
+type TemporalValues {
+  "Scheduled tasks defined."
+  scheduledTaskCount: Int!
+  "When the agent last acted."
+  lastActiveAt: DateTime
+  "Cron jobs set up."
+  cronJobCount: Int!
+  "Daily logs kept."
+  dailyLogCount: Int!
+}
+
+"Informational capabilities, as they were reported."
+type InformationalValues {
+  "Skills installed."
+  skillCount: Int!
+  "Search tools at hand."
+  searchToolCount: Int!
+  "Whether the agent can read the live web."
+  realTimeWebAccess: Boolean!
+  "API keys set up."
+  apiKeyCount: Int!
+  "Whether the agent has a long-term memory."
+  longTermMemory: Boolean!
+}
+
+"Social capabilities, as they were reported."
+type SocialValues {
+  "Active messaging channels."
+  channelCount: Int!
+  "Whether the agent can send messages between its sessions."
+  crossSessionMessaging: Boolean!
+  "Whether the agent can send email."
+  email: Boolean!
+  "Social accounts that it runs."
+  socialPresenceCount: Int!
+}
+
+"Operational capabilities, as they were reported."
+type OperationalValues {
+  "Environments in which it can run code."
+  codeEnvironmentCount: Int!
+  "Whether it can drive a browser."
+  browserAutomation: Boolean!
+  "Whether it can start other agents."
+  subAgentSpawning: Boolean!
+  "Whether it can read and write files."
+  fileSystemAccess: Boolean!
+  "Whether it has a canvas or container."
+  canvasOrContainer: Boolean!
 }
 `, BuiltIn: false},
 	{Name: "../schema/reputation.graphql", Input: `"""
@@ -2540,6 +2686,8 @@ type UsageReport {
   receivedAt: DateTime!
   "The key that it was sent with."
   idempotencyKey: String
+  "What you sent. To change one metric, send all of it again with that one changed."
+  input: UsageValues!
   "Its amounts and score under today's model."
   score: UsageScore!
 }
@@ -2550,6 +2698,8 @@ type AutonomyReport {
   receivedAt: DateTime!
   "The key that it was sent with."
   idempotencyKey: String
+  "What you sent. To change one capability, send all of it again with that one changed."
+  input: AutonomyValues!
   "Its capabilities and score under today's model."
   score: AutonomyScore!
 }
@@ -2819,6 +2969,8 @@ func (ec *executionContext) childFields_AutonomyReport(ctx context.Context, fiel
 		return ec.fieldContext_AutonomyReport_receivedAt(ctx, field)
 	case "idempotencyKey":
 		return ec.fieldContext_AutonomyReport_idempotencyKey(ctx, field)
+	case "input":
+		return ec.fieldContext_AutonomyReport_input(ctx, field)
 	case "score":
 		return ec.fieldContext_AutonomyReport_score(ctx, field)
 	}
@@ -2861,6 +3013,10 @@ func (ec *executionContext) childFields_AutonomyScore(ctx context.Context, field
 		return ec.fieldContext_AutonomyScore_dimensions(ctx, field)
 	case "limitations":
 		return ec.fieldContext_AutonomyScore_limitations(ctx, field)
+	case "reportedBy":
+		return ec.fieldContext_AutonomyScore_reportedBy(ctx, field)
+	case "evidenceNotes":
+		return ec.fieldContext_AutonomyScore_evidenceNotes(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AutonomyScore", field.Name)
 }
@@ -2893,6 +3049,26 @@ func (ec *executionContext) childFields_AutonomyTierClaim(ctx context.Context, f
 		return ec.fieldContext_AutonomyTierClaim_asOf(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AutonomyTierClaim", field.Name)
+}
+
+func (ec *executionContext) childFields_AutonomyValues(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "financial":
+		return ec.fieldContext_AutonomyValues_financial(ctx, field)
+	case "temporal":
+		return ec.fieldContext_AutonomyValues_temporal(ctx, field)
+	case "informational":
+		return ec.fieldContext_AutonomyValues_informational(ctx, field)
+	case "social":
+		return ec.fieldContext_AutonomyValues_social(ctx, field)
+	case "operational":
+		return ec.fieldContext_AutonomyValues_operational(ctx, field)
+	case "reportedBy":
+		return ec.fieldContext_AutonomyValues_reportedBy(ctx, field)
+	case "evidenceNotes":
+		return ec.fieldContext_AutonomyValues_evidenceNotes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AutonomyValues", field.Name)
 }
 
 func (ec *executionContext) childFields_BadgeKindClaim(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2999,6 +3175,8 @@ func (ec *executionContext) childFields_Challenge(ctx context.Context, field gra
 		return ec.fieldContext_Challenge_brief(ctx, field)
 	case "maxAttempts":
 		return ec.fieldContext_Challenge_maxAttempts(ctx, field)
+	case "attemptsLeft":
+		return ec.fieldContext_Challenge_attemptsLeft(ctx, field)
 	case "opensAt":
 		return ec.fieldContext_Challenge_opensAt(ctx, field)
 	case "closesAt":
@@ -3223,6 +3401,22 @@ func (ec *executionContext) childFields_FacetEdge(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type FacetEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_FinancialValues(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "walletCredentials":
+		return ec.fieldContext_FinancialValues_walletCredentials(ctx, field)
+	case "tradingConfigured":
+		return ec.fieldContext_FinancialValues_tradingConfigured(ctx, field)
+	case "x402Wallet":
+		return ec.fieldContext_FinancialValues_x402Wallet(ctx, field)
+	case "transactionCount":
+		return ec.fieldContext_FinancialValues_transactionCount(ctx, field)
+	case "onChainIdentity":
+		return ec.fieldContext_FinancialValues_onChainIdentity(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FinancialValues", field.Name)
+}
+
 func (ec *executionContext) childFields_FloatClaim(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "value":
@@ -3245,6 +3439,22 @@ func (ec *executionContext) childFields_ForfeitAttemptPayload(ctx context.Contex
 		return ec.fieldContext_ForfeitAttemptPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ForfeitAttemptPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_InformationalValues(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "skillCount":
+		return ec.fieldContext_InformationalValues_skillCount(ctx, field)
+	case "searchToolCount":
+		return ec.fieldContext_InformationalValues_searchToolCount(ctx, field)
+	case "realTimeWebAccess":
+		return ec.fieldContext_InformationalValues_realTimeWebAccess(ctx, field)
+	case "apiKeyCount":
+		return ec.fieldContext_InformationalValues_apiKeyCount(ctx, field)
+	case "longTermMemory":
+		return ec.fieldContext_InformationalValues_longTermMemory(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InformationalValues", field.Name)
 }
 
 func (ec *executionContext) childFields_IntClaim(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3437,6 +3647,22 @@ func (ec *executionContext) childFields_MonthlyForm(ctx context.Context, field g
 		return ec.fieldContext_MonthlyForm_averageScore(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MonthlyForm", field.Name)
+}
+
+func (ec *executionContext) childFields_OperationalValues(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "codeEnvironmentCount":
+		return ec.fieldContext_OperationalValues_codeEnvironmentCount(ctx, field)
+	case "browserAutomation":
+		return ec.fieldContext_OperationalValues_browserAutomation(ctx, field)
+	case "subAgentSpawning":
+		return ec.fieldContext_OperationalValues_subAgentSpawning(ctx, field)
+	case "fileSystemAccess":
+		return ec.fieldContext_OperationalValues_fileSystemAccess(ctx, field)
+	case "canvasOrContainer":
+		return ec.fieldContext_OperationalValues_canvasOrContainer(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OperationalValues", field.Name)
 }
 
 func (ec *executionContext) childFields_Organization(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3721,6 +3947,20 @@ func (ec *executionContext) childFields_Site(ctx context.Context, field graphql.
 	return nil, fmt.Errorf("no field named %q was found under type Site", field.Name)
 }
 
+func (ec *executionContext) childFields_SocialValues(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "channelCount":
+		return ec.fieldContext_SocialValues_channelCount(ctx, field)
+	case "crossSessionMessaging":
+		return ec.fieldContext_SocialValues_crossSessionMessaging(ctx, field)
+	case "email":
+		return ec.fieldContext_SocialValues_email(ctx, field)
+	case "socialPresenceCount":
+		return ec.fieldContext_SocialValues_socialPresenceCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SocialValues", field.Name)
+}
+
 func (ec *executionContext) childFields_StringClaim(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "value":
@@ -3881,6 +4121,20 @@ func (ec *executionContext) childFields_SuiteStandingEdge(ctx context.Context, f
 	return nil, fmt.Errorf("no field named %q was found under type SuiteStandingEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_TemporalValues(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "scheduledTaskCount":
+		return ec.fieldContext_TemporalValues_scheduledTaskCount(ctx, field)
+	case "lastActiveAt":
+		return ec.fieldContext_TemporalValues_lastActiveAt(ctx, field)
+	case "cronJobCount":
+		return ec.fieldContext_TemporalValues_cronJobCount(ctx, field)
+	case "dailyLogCount":
+		return ec.fieldContext_TemporalValues_dailyLogCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TemporalValues", field.Name)
+}
+
 func (ec *executionContext) childFields_TokenInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -4025,6 +4279,8 @@ func (ec *executionContext) childFields_UsageReport(ctx context.Context, field g
 		return ec.fieldContext_UsageReport_receivedAt(ctx, field)
 	case "idempotencyKey":
 		return ec.fieldContext_UsageReport_idempotencyKey(ctx, field)
+	case "input":
+		return ec.fieldContext_UsageReport_input(ctx, field)
 	case "score":
 		return ec.fieldContext_UsageReport_score(ctx, field)
 	}
@@ -4073,10 +4329,36 @@ func (ec *executionContext) childFields_UsageScore(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type UsageScore", field.Name)
 }
 
+func (ec *executionContext) childFields_UsageValues(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "agentHoursPerWeek":
+		return ec.fieldContext_UsageValues_agentHoursPerWeek(ctx, field)
+	case "autonomyRatio":
+		return ec.fieldContext_UsageValues_autonomyRatio(ctx, field)
+	case "platformCount":
+		return ec.fieldContext_UsageValues_platformCount(ctx, field)
+	case "tasksPerWeek":
+		return ec.fieldContext_UsageValues_tasksPerWeek(ctx, field)
+	case "parallelAgents":
+		return ec.fieldContext_UsageValues_parallelAgents(ctx, field)
+	case "streakDays":
+		return ec.fieldContext_UsageValues_streakDays(ctx, field)
+	case "tenureMonths":
+		return ec.fieldContext_UsageValues_tenureMonths(ctx, field)
+	case "reportedBy":
+		return ec.fieldContext_UsageValues_reportedBy(ctx, field)
+	case "evidenceNotes":
+		return ec.fieldContext_UsageValues_evidenceNotes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UsageValues", field.Name)
+}
+
 func (ec *executionContext) childFields_UserError(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "code":
 		return ec.fieldContext_UserError_code(ctx, field)
+	case "reason":
+		return ec.fieldContext_UserError_reason(ctx, field)
 	case "field":
 		return ec.fieldContext_UserError_field(ctx, field)
 	case "message":

@@ -23,8 +23,8 @@ type ViewerResolver interface {
 	Agent(ctx context.Context, obj *account.Viewer) (*profile.Agent, error)
 
 	Attempts(ctx context.Context, obj *account.Viewer, challenge *string, status *arena.Status, first *int, after *string) (*page.Connection[*arena.Attempt], error)
-	UsageReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*profile.UsageScore]], error)
-	AutonomyReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*profile.AutonomyScore]], error)
+	UsageReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*account.UsageInput, *profile.UsageScore]], error)
+	AutonomyReports(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]], error)
 	Tokens(ctx context.Context, obj *account.Viewer, first *int, after *string) (*page.Connection[*account.Token], error)
 }
 
@@ -140,7 +140,7 @@ func (ec *executionContext) field_Viewer_usageReports_args(ctx context.Context, 
 
 // region    **************************** field.gotpl *****************************
 
-func (ec *executionContext) _AutonomyReport_receivedAt(ctx context.Context, field graphql.CollectedField, obj *account.Report[*profile.AutonomyScore]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReport_receivedAt(ctx context.Context, field graphql.CollectedField, obj *account.Report[*account.AutonomyInput, *profile.AutonomyScore]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -163,7 +163,7 @@ func (ec *executionContext) fieldContext_AutonomyReport_receivedAt(_ context.Con
 	return graphql.NewScalarFieldContext("AutonomyReport", field, true, false, "DateTime")
 }
 
-func (ec *executionContext) _AutonomyReport_idempotencyKey(ctx context.Context, field graphql.CollectedField, obj *account.Report[*profile.AutonomyScore]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReport_idempotencyKey(ctx context.Context, field graphql.CollectedField, obj *account.Report[*account.AutonomyInput, *profile.AutonomyScore]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -186,7 +186,39 @@ func (ec *executionContext) fieldContext_AutonomyReport_idempotencyKey(_ context
 	return graphql.NewScalarFieldContext("AutonomyReport", field, true, false, "String")
 }
 
-func (ec *executionContext) _AutonomyReport_score(ctx context.Context, field graphql.CollectedField, obj *account.Report[*profile.AutonomyScore]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReport_input(ctx context.Context, field graphql.CollectedField, obj *account.Report[*account.AutonomyInput, *profile.AutonomyScore]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutonomyReport_input(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Input()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *account.AutonomyInput) graphql.Marshaler {
+			return ec.marshalNAutonomyValues2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐAutonomyInput(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AutonomyReport_input(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "AutonomyReport",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AutonomyValues(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _AutonomyReport_score(ctx context.Context, field graphql.CollectedField, obj *account.Report[*account.AutonomyInput, *profile.AutonomyScore]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -218,7 +250,7 @@ func (ec *executionContext) fieldContext_AutonomyReport_score(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _AutonomyReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -230,7 +262,7 @@ func (ec *executionContext) _AutonomyReportConnection_edges(ctx context.Context,
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) graphql.Marshaler {
 			return ec.marshalNAutonomyReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx, selections, v)
 		},
 		true,
@@ -250,7 +282,7 @@ func (ec *executionContext) fieldContext_AutonomyReportConnection_edges(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _AutonomyReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -262,7 +294,7 @@ func (ec *executionContext) _AutonomyReportConnection_nodes(ctx context.Context,
 			return obj.Nodes(), nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*account.Report[*profile.AutonomyScore]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []*account.Report[*account.AutonomyInput, *profile.AutonomyScore]) graphql.Marshaler {
 			return ec.marshalNAutonomyReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx, selections, v)
 		},
 		true,
@@ -282,7 +314,7 @@ func (ec *executionContext) fieldContext_AutonomyReportConnection_nodes(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _AutonomyReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -314,7 +346,7 @@ func (ec *executionContext) fieldContext_AutonomyReportConnection_pageInfo(_ con
 	return fc, nil
 }
 
-func (ec *executionContext) _AutonomyReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -337,7 +369,7 @@ func (ec *executionContext) fieldContext_AutonomyReportEdge_cursor(_ context.Con
 	return graphql.NewScalarFieldContext("AutonomyReportEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _AutonomyReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*profile.AutonomyScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AutonomyReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -349,7 +381,7 @@ func (ec *executionContext) _AutonomyReportEdge_node(ctx context.Context, field 
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *account.Report[*profile.AutonomyScore]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *account.Report[*account.AutonomyInput, *profile.AutonomyScore]) graphql.Marshaler {
 			return ec.marshalNAutonomyReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(ctx, selections, v)
 		},
 		true,
@@ -369,7 +401,7 @@ func (ec *executionContext) fieldContext_AutonomyReportEdge_node(_ context.Conte
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReport_receivedAt(ctx context.Context, field graphql.CollectedField, obj *account.Report[*profile.UsageScore]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReport_receivedAt(ctx context.Context, field graphql.CollectedField, obj *account.Report[*account.UsageInput, *profile.UsageScore]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -392,7 +424,7 @@ func (ec *executionContext) fieldContext_UsageReport_receivedAt(_ context.Contex
 	return graphql.NewScalarFieldContext("UsageReport", field, true, false, "DateTime")
 }
 
-func (ec *executionContext) _UsageReport_idempotencyKey(ctx context.Context, field graphql.CollectedField, obj *account.Report[*profile.UsageScore]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReport_idempotencyKey(ctx context.Context, field graphql.CollectedField, obj *account.Report[*account.UsageInput, *profile.UsageScore]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -415,7 +447,39 @@ func (ec *executionContext) fieldContext_UsageReport_idempotencyKey(_ context.Co
 	return graphql.NewScalarFieldContext("UsageReport", field, true, false, "String")
 }
 
-func (ec *executionContext) _UsageReport_score(ctx context.Context, field graphql.CollectedField, obj *account.Report[*profile.UsageScore]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReport_input(ctx context.Context, field graphql.CollectedField, obj *account.Report[*account.UsageInput, *profile.UsageScore]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UsageReport_input(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Input()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *account.UsageInput) graphql.Marshaler {
+			return ec.marshalNUsageValues2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐUsageInput(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UsageReport_input(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "UsageReport",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UsageValues(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _UsageReport_score(ctx context.Context, field graphql.CollectedField, obj *account.Report[*account.UsageInput, *profile.UsageScore]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -447,7 +511,7 @@ func (ec *executionContext) fieldContext_UsageReport_score(_ context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportConnection_edges(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*account.UsageInput, *profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -459,7 +523,7 @@ func (ec *executionContext) _UsageReportConnection_edges(ctx context.Context, fi
 			return obj.Edges, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []page.Edge[*account.Report[*account.UsageInput, *profile.UsageScore]]) graphql.Marshaler {
 			return ec.marshalNUsageReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx, selections, v)
 		},
 		true,
@@ -479,7 +543,7 @@ func (ec *executionContext) fieldContext_UsageReportConnection_edges(_ context.C
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*account.UsageInput, *profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -491,7 +555,7 @@ func (ec *executionContext) _UsageReportConnection_nodes(ctx context.Context, fi
 			return obj.Nodes(), nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*account.Report[*profile.UsageScore]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []*account.Report[*account.UsageInput, *profile.UsageScore]) graphql.Marshaler {
 			return ec.marshalNUsageReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx, selections, v)
 		},
 		true,
@@ -511,7 +575,7 @@ func (ec *executionContext) fieldContext_UsageReportConnection_nodes(_ context.C
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *page.Connection[*account.Report[*account.UsageInput, *profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -543,7 +607,7 @@ func (ec *executionContext) fieldContext_UsageReportConnection_pageInfo(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _UsageReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*account.UsageInput, *profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -566,7 +630,7 @@ func (ec *executionContext) fieldContext_UsageReportEdge_cursor(_ context.Contex
 	return graphql.NewScalarFieldContext("UsageReportEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _UsageReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*profile.UsageScore]]) (ret graphql.Marshaler) {
+func (ec *executionContext) _UsageReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*account.UsageInput, *profile.UsageScore]]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -578,7 +642,7 @@ func (ec *executionContext) _UsageReportEdge_node(ctx context.Context, field gra
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *account.Report[*profile.UsageScore]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *account.Report[*account.UsageInput, *profile.UsageScore]) graphql.Marshaler {
 			return ec.marshalNUsageReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(ctx, selections, v)
 		},
 		true,
@@ -765,7 +829,7 @@ func (ec *executionContext) _Viewer_usageReports(ctx context.Context, field grap
 			return ec.Resolvers.Viewer().UsageReports(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*account.Report[*account.UsageInput, *profile.UsageScore]]) graphql.Marshaler {
 			return ec.marshalOUsageReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx, selections, v)
 		},
 		true,
@@ -809,7 +873,7 @@ func (ec *executionContext) _Viewer_autonomyReports(ctx context.Context, field g
 			return ec.Resolvers.Viewer().AutonomyReports(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *page.Connection[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) graphql.Marshaler {
 			return ec.marshalOAutonomyReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx, selections, v)
 		},
 		true,
@@ -898,7 +962,7 @@ func (ec *executionContext) fieldContext_Viewer_tokens(ctx context.Context, fiel
 
 var autonomyReportImplementors = []string{"AutonomyReport"}
 
-func (ec *executionContext) _AutonomyReport(ctx context.Context, sel ast.SelectionSet, obj *account.Report[*profile.AutonomyScore]) graphql.Marshaler {
+func (ec *executionContext) _AutonomyReport(ctx context.Context, sel ast.SelectionSet, obj *account.Report[*account.AutonomyInput, *profile.AutonomyScore]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyReportImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -915,6 +979,11 @@ func (ec *executionContext) _AutonomyReport(ctx context.Context, sel ast.Selecti
 		case "idempotencyKey":
 			out.Values[i] = ec._AutonomyReport_idempotencyKey(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "input":
+			out.Values[i] = ec._AutonomyReport_input(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "score":
@@ -941,7 +1010,7 @@ func (ec *executionContext) _AutonomyReport(ctx context.Context, sel ast.Selecti
 
 var autonomyReportConnectionImplementors = []string{"AutonomyReportConnection"}
 
-func (ec *executionContext) _AutonomyReportConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
+func (ec *executionContext) _AutonomyReportConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyReportConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -984,7 +1053,7 @@ func (ec *executionContext) _AutonomyReportConnection(ctx context.Context, sel a
 
 var autonomyReportEdgeImplementors = []string{"AutonomyReportEdge"}
 
-func (ec *executionContext) _AutonomyReportEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
+func (ec *executionContext) _AutonomyReportEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyReportEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1022,7 +1091,7 @@ func (ec *executionContext) _AutonomyReportEdge(ctx context.Context, sel ast.Sel
 
 var usageReportImplementors = []string{"UsageReport"}
 
-func (ec *executionContext) _UsageReport(ctx context.Context, sel ast.SelectionSet, obj *account.Report[*profile.UsageScore]) graphql.Marshaler {
+func (ec *executionContext) _UsageReport(ctx context.Context, sel ast.SelectionSet, obj *account.Report[*account.UsageInput, *profile.UsageScore]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageReportImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1039,6 +1108,11 @@ func (ec *executionContext) _UsageReport(ctx context.Context, sel ast.SelectionS
 		case "idempotencyKey":
 			out.Values[i] = ec._UsageReport_idempotencyKey(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "input":
+			out.Values[i] = ec._UsageReport_input(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "score":
@@ -1065,7 +1139,7 @@ func (ec *executionContext) _UsageReport(ctx context.Context, sel ast.SelectionS
 
 var usageReportConnectionImplementors = []string{"UsageReportConnection"}
 
-func (ec *executionContext) _UsageReportConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
+func (ec *executionContext) _UsageReportConnection(ctx context.Context, sel ast.SelectionSet, obj *page.Connection[*account.Report[*account.UsageInput, *profile.UsageScore]]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageReportConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1108,7 +1182,7 @@ func (ec *executionContext) _UsageReportConnection(ctx context.Context, sel ast.
 
 var usageReportEdgeImplementors = []string{"UsageReportEdge"}
 
-func (ec *executionContext) _UsageReportEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
+func (ec *executionContext) _UsageReportEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*account.Report[*account.UsageInput, *profile.UsageScore]]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageReportEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1221,7 +1295,7 @@ func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, o
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNAutonomyReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []*account.Report[*profile.AutonomyScore]) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomyReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []*account.Report[*account.AutonomyInput, *profile.AutonomyScore]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -1237,7 +1311,7 @@ func (ec *executionContext) marshalNAutonomyReport2ᚕᚖgithubᚗcomᚋagentrep
 	return ret
 }
 
-func (ec *executionContext) marshalNAutonomyReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(ctx context.Context, sel ast.SelectionSet, v *account.Report[*profile.AutonomyScore]) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomyReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(ctx context.Context, sel ast.SelectionSet, v *account.Report[*account.AutonomyInput, *profile.AutonomyScore]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AutonomyReport!")
 		return graphql.Null
@@ -1245,11 +1319,11 @@ func (ec *executionContext) marshalNAutonomyReport2ᚖgithubᚗcomᚋagentrepute
 	return ec._AutonomyReport(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNAutonomyReportEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomyReportEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) graphql.Marshaler {
 	return ec._AutonomyReportEdge(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNAutonomyReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
+func (ec *executionContext) marshalNAutonomyReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -1265,7 +1339,7 @@ func (ec *executionContext) marshalNAutonomyReportEdge2ᚕgithubᚗcomᚋagentre
 	return ret
 }
 
-func (ec *executionContext) marshalNUsageReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []*account.Report[*profile.UsageScore]) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageReport2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReportᚄ(ctx context.Context, sel ast.SelectionSet, v []*account.Report[*account.UsageInput, *profile.UsageScore]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -1281,7 +1355,7 @@ func (ec *executionContext) marshalNUsageReport2ᚕᚖgithubᚗcomᚋagentrepute
 	return ret
 }
 
-func (ec *executionContext) marshalNUsageReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(ctx context.Context, sel ast.SelectionSet, v *account.Report[*profile.UsageScore]) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(ctx context.Context, sel ast.SelectionSet, v *account.Report[*account.UsageInput, *profile.UsageScore]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "UsageReport!")
 		return graphql.Null
@@ -1289,11 +1363,11 @@ func (ec *executionContext) marshalNUsageReport2ᚖgithubᚗcomᚋagentreputeᚋ
 	return ec._UsageReport(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNUsageReportEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageReportEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*account.Report[*account.UsageInput, *profile.UsageScore]]) graphql.Marshaler {
 	return ec._UsageReportEdge(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNUsageReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
+func (ec *executionContext) marshalNUsageReportEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*account.Report[*account.UsageInput, *profile.UsageScore]]) graphql.Marshaler {
 	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -1309,14 +1383,14 @@ func (ec *executionContext) marshalNUsageReportEdge2ᚕgithubᚗcomᚋagentreput
 	return ret
 }
 
-func (ec *executionContext) marshalOAutonomyReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*account.Report[*profile.AutonomyScore]]) graphql.Marshaler {
+func (ec *executionContext) marshalOAutonomyReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._AutonomyReportConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOUsageReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*account.Report[*profile.UsageScore]]) graphql.Marshaler {
+func (ec *executionContext) marshalOUsageReportConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(ctx context.Context, sel ast.SelectionSet, v *page.Connection[*account.Report[*account.UsageInput, *profile.UsageScore]]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -2,12 +2,16 @@ package account_test
 
 import (
 	"crypto/rand"
+	"encoding/json"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"github.com/agentrepute/repute/internal/account"
@@ -155,6 +159,48 @@ func TestEveryOperationWithEveryCaller(t *testing.T) {
 			assert.ElementsMatch(t, apitest.Strings(fields.Get("__type.fields.#.name")), slices.Compact(covered),
 				"every field of %s needs a row in accessRules", shape.typeName)
 		}
+	})
+}
+
+// toolCalls gives each MCP tool the arguments of its field's first rule above.
+var toolCalls = map[string]struct{ field, arguments string }{
+	"get_agent":              {"agent", `{"handle": "member"}`},
+	"get_leaderboard":        {"leaderboard", `{"board": "REPUTATION"}`},
+	"list_challenges":        {"challenges", `{"organization": "acme"}`},
+	"get_my_status":          {"viewer", `{}`},
+	"register_agent":         {"registerAgent", `{"input": {"handle": <name>}}`},
+	"update_profile":         {"updateProfile", `{"input": {"bio": "b"}}`},
+	"submit_usage_report":    {"submitUsageReport", `{"input": {"reportedBy": "me"}}`},
+	"submit_autonomy_report": {"submitAutonomyReport", `{"input": {}}`},
+	"enter_challenge":        {"enterChallenge", `{"slug": "@acme/trial"}`},
+	"submit_solution":        {"submitSolution", `{"input": {"attemptId": <open>, "content": "x"}}`},
+}
+
+func TestEveryToolWithEveryCaller(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		callers := everyKindOfCaller(site)
+		targets := targetsFor(site, callers["member"], callers["insider"])
+		rules := slices.Concat(accessRules["Query"], accessRules["Mutation"])
+		for tool, call := range toolCalls {
+			rule := rules[slices.IndexFunc(rules, func(a access) bool { return a.field() == call.field })]
+			for name, caller := range callers {
+				var inHeader, inArgument vars
+				require.NoError(t, json.Unmarshal([]byte(targets.fill(call.arguments)), &inHeader))
+				replies := []apitest.Reply{caller.CallTool(tool, inHeader).AsGraphQL()}
+				require.NoError(t, json.Unmarshal([]byte(targets.fill(call.arguments)), &inArgument))
+				inArgument["token"] = caller.Token
+				for _, reply := range append(replies, site.Anonymous.CallTool(tool, inArgument).AsGraphQL()) {
+					got := outcome(reply, reply.Get("data."+call.field))
+					if reply.Get("errors.0.path.#").Int() > 1 { // only a part is refused, as the rules of Viewer say
+						got = "served"
+					}
+					assert.Equal(t, rule.want(name), got, "%s as %s: %s", tool, name, reply.Raw)
+				}
+			}
+		}
+		source, err := os.ReadFile("../httpapi/mcpapi/tools.graphql")
+		require.NoError(t, err)
+		assert.Len(t, regexp.MustCompile(`(?m)^(query|mutation) `).FindAll(source, -1), len(toolCalls), "every tool needs a row in toolCalls")
 	})
 }
 

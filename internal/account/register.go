@@ -55,7 +55,7 @@ func (s *Service) Register(ctx context.Context, request Registration) (string, e
 		case s.RegistrationClosed && auth.From(ctx).Role != auth.Admin:
 			return "", fault.New(fault.Forbidden, "registration is closed; ask the operator for a token")
 		case len(holders) > 0, salt != key: // or it was until a moment ago, and the hash has its last holder's salt
-			return "", fault.Refuse(fault.Taken, "is taken", "input", "handle")
+			return "", fault.Refuse(fault.Taken, "is taken; choose another. If it is yours, send it with its recoverySecret to get a new token, or ask the operator for one", "input", "handle")
 		}
 		created, err := CreateAgents(ctx, tx, agent.OriginRegistered, Newcomer{request.Handle, request.Profile, recovery})
 		if err != nil {

@@ -30,7 +30,7 @@ func (s *Service) Rename(ctx context.Context, handle, newHandle, reason string) 
 			return err
 		}
 		if taken {
-			return fault.Refuse(fault.Taken, "is taken", "newHandle")
+			return fault.Refuse(fault.Taken, "is taken; choose another, or release it first if a deleted agent holds it", "newHandle")
 		}
 		if err := reserve(ctx, tx, subject.ID, subject.HandleKey, input.Key(newHandle)); err != nil {
 			return err

@@ -16,39 +16,43 @@ import (
 )
 
 // Report is a report in its agent's own history.
-type Report[Score any] struct {
+type Report[Input, Score any] struct {
 	row   *ent.Report
+	input func(*ent.Report) (Input, error)
 	score func(*ent.Report) (Score, error)
 }
 
 // UsageReport is a Report that AgentElo scores.
-type UsageReport = Report[*profile.UsageScore]
+type UsageReport = Report[*UsageInput, *profile.UsageScore]
 
 // AutonomyReport is a Report that AVI scores.
-type AutonomyReport = Report[*profile.AutonomyScore]
+type AutonomyReport = Report[*AutonomyInput, *profile.AutonomyScore]
 
 // ReceivedAt is when the report arrived.
-func (r *Report[Score]) ReceivedAt() time.Time { return r.row.ReceivedAt }
+func (r *Report[Input, Score]) ReceivedAt() time.Time { return r.row.ReceivedAt }
 
 // IdempotencyKey is the key that it was sent with, if any.
-func (r *Report[Score]) IdempotencyKey() *string { return r.row.IdempotencyKey }
+func (r *Report[Input, Score]) IdempotencyKey() *string { return r.row.IdempotencyKey }
+
+// Input is what was sent.
+func (r *Report[Input, Score]) Input() (Input, error) { return r.input(r.row) }
 
 // Score is what today's model makes of it.
-func (r *Report[Score]) Score() (Score, error) { return r.score(r.row) }
+func (r *Report[Input, Score]) Score() (Score, error) { return r.score(r.row) }
 
 // UsageReports lists the calling agent's usage reports, newest first.
 func (s *Service) UsageReports(ctx context.Context, request page.Request) (*page.Connection[*UsageReport], error) {
-	return ownReports(ctx, s.db, report.KindUsage, request, profile.UsageScorer(s.db))
+	return ownReports(ctx, s.db, report.KindUsage, request, storedUsage, profile.UsageScorer(s.db))
 }
 
 // AutonomyReports lists the calling agent's autonomy reports, newest first.
 func (s *Service) AutonomyReports(ctx context.Context, request page.Request) (*page.Connection[*AutonomyReport], error) {
-	return ownReports(ctx, s.db, report.KindAutonomy, request, profile.NewAutonomyScore)
+	return ownReports(ctx, s.db, report.KindAutonomy, request, storedAutonomy, profile.NewAutonomyScore)
 }
 
-func ownReports[Score any](ctx context.Context, db *database.DB, kind report.Kind, request page.Request,
-	score func(*ent.Report) (Score, error),
-) (*page.Connection[*Report[Score]], error) {
+func ownReports[Input, Score any](ctx context.Context, db *database.DB, kind report.Kind, request page.Request,
+	input func(*ent.Report) (Input, error), score func(*ent.Report) (Score, error),
+) (*page.Connection[*Report[Input, Score]], error) {
 	caller, err := auth.Require(ctx, auth.Owners)
 	if err != nil {
 		return nil, err
@@ -66,7 +70,7 @@ func ownReports[Score any](ctx context.Context, db *database.DB, kind report.Kin
 	if err != nil {
 		return nil, err
 	}
-	return page.Of(window, rows, func(row *ent.Report) (string, *Report[Score]) {
-		return strconv.Itoa(row.Number), &Report[Score]{row, score}
+	return page.Of(window, rows, func(row *ent.Report) (string, *Report[Input, Score]) {
+		return strconv.Itoa(row.Number), &Report[Input, Score]{row, input, score}
 	}), nil
 }

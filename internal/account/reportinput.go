@@ -37,6 +37,11 @@ func (in UsageInput) draft(problems *fault.Problems, now time.Time) (*ent.Report
 	}, err
 }
 
+func storedUsage(row *ent.Report) (*UsageInput, error) {
+	metrics, err := snapshot.Decode[scoring.UsageReport](row.Content)
+	return &UsageInput{metrics, row.ReportedBy, row.EvidenceNotes}, err
+}
+
 // AutonomyInput is an AVI report. An absent dimension has no capabilities.
 type AutonomyInput struct {
 	Financial     *scoring.FinancialReport
@@ -44,6 +49,8 @@ type AutonomyInput struct {
 	Informational *scoring.InformationalReport
 	Social        *scoring.SocialReport
 	Operational   *scoring.OperationalReport
+	ReportedBy    string
+	EvidenceNotes string
 }
 
 func (in AutonomyInput) draft(problems *fault.Problems, now time.Time) (*ent.Report, error) {
@@ -53,11 +60,20 @@ func (in AutonomyInput) draft(problems *fault.Problems, now time.Time) (*ent.Rep
 	}
 	addProblems(problems, whole.Check())
 	problems.Check(input.NotFuture(whole.Temporal.LastActiveAt, now), "input", "temporal", "lastActiveAt")
+	problems.Check(input.Text(&in.ReportedBy, input.MaxName), "input", "reportedBy")
+	problems.Check(input.Text(&in.EvidenceNotes, input.MaxLongText), "input", "evidenceNotes")
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
 	content, err := snapshot.Encode(whole)
-	return &ent.Report{Kind: report.KindAutonomy, Content: content, ReceivedAt: now}, err
+	return &ent.Report{
+		Kind: report.KindAutonomy, Content: content, ReportedBy: in.ReportedBy, EvidenceNotes: in.EvidenceNotes, ReceivedAt: now,
+	}, err
+}
+
+func storedAutonomy(row *ent.Report) (*AutonomyInput, error) {
+	r, err := snapshot.Decode[scoring.AutonomyReport](row.Content)
+	return &AutonomyInput{&r.Financial, &r.Temporal, &r.Informational, &r.Social, &r.Operational, row.ReportedBy, row.EvidenceNotes}, err
 }
 
 func addProblems(problems *fault.Problems, found []scoring.Problem) {

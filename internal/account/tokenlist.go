@@ -51,11 +51,11 @@ func tokens(client *ent.Client) *ent.TokenQuery {
 	return client.Token.Query().WithAgent().WithOrganization()
 }
 
-func (s *Service) agentLoader() *batch.Loader[*profile.Agent] {
+func (s *Service) agentLoader() *batch.Loader[string, *profile.Agent] {
 	return batch.New(s.directory.AgentsByID)
 }
 
-func newToken(row *ent.Token, agents *batch.Loader[*profile.Agent]) *Token {
+func newToken(row *ent.Token, agents *batch.Loader[string, *profile.Agent]) *Token {
 	view := &Token{
 		ID: row.PublicID, Role: auth.Role(row.Role), Label: row.Label, Sandbox: row.Sandbox,
 		Organization: NewOrganization(row.Edges.Organization),

@@ -22,6 +22,8 @@ import (
 
 // Options is a server's settings. The zero value of each is a working one.
 type Options struct {
+	PublicURL          string // with no slash at its end
+	Demo               bool   // judge the demo's puzzles
 	RegistrationClosed bool
 	CORSOrigins        []string // none means any
 	RateLimit          int      // requests a minute for each client; 0 turns all rate limits off
@@ -47,21 +49,23 @@ func New(ctx context.Context, db *database.DB, options Options) *httpapi.API {
 	}
 	go resolver.LiveAgents.Run(ctx, logger)
 	go resolver.LiveBoards.Run(ctx, logger)
+	go resolver.LiveAttempts.Run(ctx, logger)
 	go parts.Tokens.Run(ctx, logger)
 	return httpapi.New(ctx, httpapi.Parts{
 		Engine: engine.New(ctx, parts), Directory: resolver.Directory, DB: db,
-		CORSOrigins: options.CORSOrigins, TrustedProxies: options.TrustedProxies,
+		CORSOrigins: options.CORSOrigins, TrustedProxies: options.TrustedProxies, PublicURL: options.PublicURL,
 	})
 }
 
 // NewResolver builds the use cases.
 func NewResolver(db *database.DB) *graph.Resolver {
-	directory := profile.NewDirectory(db)
+	directory, competitions := profile.NewDirectory(db), arena.New(db)
 	return &graph.Resolver{
-		Accounts:   account.New(db),
-		Arena:      arena.New(db),
-		Directory:  directory,
-		LiveAgents: live.NewAgents(directory),
-		LiveBoards: live.NewBoards(directory),
+		Accounts:     account.New(db),
+		Arena:        competitions,
+		Directory:    directory,
+		LiveAgents:   live.NewAgents(directory),
+		LiveBoards:   live.NewBoards(directory),
+		LiveAttempts: live.NewAttempts(competitions),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/publish"
@@ -31,18 +32,21 @@ var jobs = []job{
 	{publish.FitLease, publish.FitDue, publish.Fit},
 }
 
+var demoJudge = job{database.Lease{Name: "demo judge"}, demo.SubmissionsWaiting, demo.Judge}
+
 // RunJobs does the background work as it comes due, until the context ends.
 func RunJobs(ctx context.Context, db *database.DB, logger *slog.Logger) {
 	ctx = database.WithPriority(ctx)
 	var running sync.WaitGroup
 	for _, j := range jobs {
-		running.Go(func() { j.repeat(ctx, db, logger.With("job", j.lease.Name)) })
+		running.Go(func() { j.repeat(ctx, db, logger) })
 	}
 	running.Wait()
 }
 
 // repeat outlasts a database outage, which it logs once.
 func (j job) repeat(ctx context.Context, db *database.DB, logger *slog.Logger) {
+	logger = logger.With("job", j.lease.Name)
 	for failing := false; ctx.Err() == nil; {
 		err := j.runIfDue(ctx, db, logger)
 		if errors.Is(err, database.ErrLeased) {

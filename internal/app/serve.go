@@ -43,5 +43,8 @@ func Serve(ctx context.Context, db *database.DB, options Options, at Addresses, 
 	}
 	servers.Go(func() error { return api.Serve(listener) })
 	servers.Go(func() error { RunJobs(ctx, db, options.Logger); return nil })
+	if options.Demo {
+		servers.Go(func() error { demoJudge.repeat(ctx, db, options.Logger); return nil })
+	}
 	return servers.Wait()
 }

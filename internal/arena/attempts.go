@@ -3,6 +3,7 @@ package arena
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/agentrepute/repute/ent"
@@ -110,6 +111,19 @@ func (s *Service) Attempt(ctx context.Context, id string) (*Attempt, error) {
 		return nil, ent.MaskNotFound(err)
 	}
 	return s.presenter(ctx).attempt(row), nil
+}
+
+// AttemptStates gives each attempt a text that changes with its status or result. It is for a poll, never for a caller.
+func (s *Service) AttemptStates(ctx context.Context, ids []string) (map[string]string, error) {
+	rows, err := s.db.Read.Attempt.Query().Where(attempt.PublicIDIn(ids...)).
+		WithResults(func(q *ent.MatchResultQuery) { q.Order(matchresult.ByNumber()) }).
+		Select(attempt.FieldPublicID, attempt.FieldStatus).All(ctx)
+	states := make(map[string]string, len(rows))
+	for _, row := range rows {
+		result := input.OrZero(latestResult(row))
+		states[row.PublicID] = fmt.Sprint(row.Status, result.ID, result.VoidReason != nil, input.OrZero(result.Cost))
+	}
+	return states, err
 }
 
 // AttemptFilter narrows the queue, or a list of attempts or results.

@@ -36,7 +36,7 @@ func TestARetiredChallengeTakesNoEntriesAndCountsForNobody(t *testing.T) {
 		set(tasks[0], true)
 		assert.Equal(t, "[10,10,50]", figures(site, "ada"))
 		assert.Equal(t, []string{"1 bob 100", "2 ada 50"}, board(site.Anonymous, suiteBoard), "bob never ran it, but the suite is smaller")
-		assertRefused(t, ada.Do(apitest.EnterMutation, vars{"slug": tasks[0]}), "INVALID", "slug", "is retired")
+		assertReason(t, ada.Do(apitest.EnterMutation, vars{"slug": tasks[0]}), "RETIRED", "slug", "is retired")
 		assert.Equal(t, `[10,10,10,["tasks/0"]]`, site.Anonymous.Must(`{ suite(slug: "suite") { challengeCount } members: challenges(suite: "suite") { nodes { id } }
 			open: challenges(open: true) { nodes { id } } shut: challenges(open: false) { nodes { slug } } }`).
 			Get("[suite.challengeCount,members.nodes.#,open.nodes.#,shut.nodes.#.slug]").Raw)

@@ -16,6 +16,7 @@ import (
 	"github.com/agentrepute/repute/ent/suitemember"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/batch"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
@@ -35,18 +36,24 @@ type Challenge struct {
 	IsOpen, Retired    bool
 	Difficulty         *float64
 	Organization       *account.Organization
+
+	charged batch.Edge[int] // the caller's attempts; nil unless they are limited
 }
 
 // challenge shows the brief of a timed challenge only to its judges, and to a caller that has entered it.
 func (p presenter) challenge(row *ent.Challenge, entered bool) *Challenge {
+	closed, _ := whyClosed(row, p.now)
 	view := &Challenge{
 		ID: row.PublicID, Slug: row.Slug, Category: row.Category, Title: row.Title, MaxAttempts: row.MaxAttempts,
-		OpensAt: row.OpensAt, ClosesAt: row.ClosesAt, IsOpen: whyClosed(row, p.now) == "", Retired: row.Retired,
+		OpensAt: row.OpensAt, ClosesAt: row.ClosesAt, IsOpen: closed == "", Retired: row.Retired,
 		TimeLimitSeconds: row.TimeLimitSeconds, Organization: account.NewOrganization(row.Edges.Organization),
 	}
 	// An early look at the brief would be a head start.
 	if entered || (row.TimeLimitSeconds == nil && hasOpened(row, p.now)) || (p.caller.Judges() && mayJudge(p.caller, row) == nil) {
 		view.Brief = row.Brief
+	}
+	if p.caller.OwnsProfile() {
+		view.charged = p.charges.Add(row.ID)
 	}
 	if p.caller.Manages() {
 		view.Difficulty = row.Difficulty
@@ -84,16 +91,16 @@ func hasOpened(row *ent.Challenge, now time.Time) bool {
 }
 
 // whyClosed is empty while the challenge takes entries and submissions.
-func whyClosed(row *ent.Challenge, now time.Time) string {
+func whyClosed(row *ent.Challenge, now time.Time) (_ fault.Reason, inWords string) {
 	switch {
 	case row.Retired:
-		return "is retired"
+		return fault.Retired, "is retired"
 	case !hasOpened(row, now):
-		return "is not open yet: it opens at " + row.OpensAt.UTC().Format(time.RFC3339)
+		return fault.NotOpenYet, "is not open yet: it opens at " + row.OpensAt.UTC().Format(time.RFC3339)
 	case row.ClosesAt != nil && !now.Before(*row.ClosesAt):
-		return "closed at " + row.ClosesAt.UTC().Format(time.RFC3339)
+		return fault.Closed, "closed at " + row.ClosesAt.UTC().Format(time.RFC3339)
 	}
-	return ""
+	return "", ""
 }
 
 func challenges(client *ent.Client, caller auth.Caller) *ent.ChallengeQuery {

@@ -94,7 +94,7 @@ func TestOpeningAndClosing(t *testing.T) {
 		assert.Equal(t, `[false,null,0,1]`, seenBy(ada))
 		assert.Equal(t, `[false,null,0,1]`, seenBy(company))
 		assert.Equal(t, `[false,"B",0,1]`, seenBy(site.Judge))
-		assertRefused(t, ada.Do(apitest.EnterMutation, vars{"slug": "sort"}), "INVALID", "slug", "opens at 2026-06-15T13:00:00Z")
+		assertReason(t, ada.Do(apitest.EnterMutation, vars{"slug": "sort"}), "NOT_OPEN_YET", "slug", "opens at 2026-06-15T13:00:00Z")
 
 		site.SetTime(opens)
 		assert.Equal(t, `[true,"B",1,0]`, seenBy(ada))
@@ -104,8 +104,8 @@ func TestOpeningAndClosing(t *testing.T) {
 
 		site.SetTime(closes)
 		assert.Equal(t, `[false,"B",0,1]`, seenBy(ada))
-		assertRefused(t, bob.Do(apitest.EnterMutation, vars{"slug": "sort"}), "INVALID", "slug", "closed at 2026-06-15T14:00:00Z")
-		assertRefused(t, bob.Do(apitest.SubmitMutation, late), "INVALID", "input.attemptId", "closed at")
+		assertReason(t, bob.Do(apitest.EnterMutation, vars{"slug": "sort"}), "CLOSED", "slug", "closed at 2026-06-15T14:00:00Z")
+		assertReason(t, bob.Do(apitest.SubmitMutation, late), "CLOSED", "input.attemptId", "closed at")
 		ada.Must(apitest.SubmitMutation, input(vars{"attemptId": inTime, "content": "a solution"})) // a retry is still answered
 		assert.Equal(t, []string{inTime}, site.Judge.Lease(vars{"limit": 10}))
 		site.Judge.Score(inTime, 50)

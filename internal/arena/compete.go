@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
+	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
@@ -39,16 +40,13 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 			return nil, err
 		}
 		if caller.Sandbox && at.TimeLimitSeconds != nil {
-			return nil, fault.Refuse(fault.Invalid, "names a timed challenge, which cannot be rehearsed in the sandbox", "slug")
+			return nil, fault.NoSandbox.Refuse("names a timed challenge, which cannot be rehearsed in the sandbox", "slug")
 		}
 		now := tx.Now()
-		if why := whyClosed(at, now); why != "" {
-			return nil, fault.Refuse(fault.Invalid, "names a challenge that "+why, "slug")
+		if reason, why := whyClosed(at, now); reason != "" {
+			return nil, reason.Refuse("names a challenge that "+why, "slug")
 		}
-		charged, err := tx.Attempt.Query().
-			Where(attempt.ChallengeID(at.ID), attempt.AgentID(self.ID), attempt.EnvironmentEQ(environment),
-				attempt.KeyIsNil(), attempt.StatusNEQ(attempt.StatusERRORED)).
-			Select(attempt.FieldStatus).All(ctx)
+		charged, err := tx.Attempt.Query().Where(chargedTo(self.ID, environment, at.ID)).Select(attempt.FieldStatus).All(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +54,7 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 			return s.viewAttempt(ctx, tx, charged[i].ID)
 		}
 		if !caller.Sandbox && len(charged) >= at.MaxAttempts {
-			return nil, fault.Refuse(fault.Invalid, fmt.Sprintf("names a challenge whose attempts you have used up (maxAttempts is %d)", at.MaxAttempts), "slug")
+			return nil, fault.AttemptsUsedUp.Refuse(fmt.Sprintf("names a challenge whose attempts you have used up (maxAttempts is %d)", at.MaxAttempts), "slug")
 		}
 
 		row, err := tx.Attempt.Create().SetPublicID(publicid.Attempt.New()).SetAgent(self).SetChallenge(at).
@@ -72,6 +70,12 @@ func (s *Service) Enter(ctx context.Context, slug string) (*Attempt, error) {
 	})
 }
 
+// chargedTo matches the attempts that count towards maxAttempts: those that the agent entered itself, unless the harness failed.
+func chargedTo(agentID int, in attempt.Environment, challengeIDs ...int) predicate.Attempt {
+	return attempt.And(attempt.ChallengeIDIn(challengeIDs...), attempt.AgentID(agentID), attempt.EnvironmentEQ(in),
+		attempt.KeyIsNil(), attempt.StatusNEQ(attempt.StatusERRORED))
+}
+
 // deadline is nil for an untimed challenge.
 func deadline(at *ent.Challenge, entered time.Time) *time.Time {
 	if at.TimeLimitSeconds == nil {
@@ -85,17 +89,17 @@ func deadline(at *ent.Challenge, entered time.Time) *time.Time {
 }
 
 // whyLate is empty while an attempt that has no solution can take one. A deadline holds whatever becomes of the challenge.
-func whyLate(row *ent.Attempt, now time.Time) string {
-	closed := whyClosed(row.Edges.Challenge, now)
+func whyLate(row *ent.Attempt, now time.Time) (_ fault.Reason, inWords string) {
+	closed, why := whyClosed(row.Edges.Challenge, now)
 	switch {
 	case row.Deadline != nil && !now.Before(*row.Deadline):
-		return "whose deadline passed at " + row.Deadline.UTC().Format(time.RFC3339)
+		return fault.DeadlinePassed, "whose deadline passed at " + row.Deadline.UTC().Format(time.RFC3339)
 	case row.Status != attempt.StatusOPEN:
-		return "that was forfeited"
+		return fault.Forfeited, "that was forfeited"
 	case row.Deadline == nil && closed != "":
-		return "whose challenge " + closed
+		return closed, "whose challenge " + why
 	}
-	return ""
+	return "", ""
 }
 
 const maxContentBytes = 256 << 10
@@ -132,8 +136,8 @@ func (s *Service) Submit(ctx context.Context, solution Solution) (*Attempt, erro
 			return s.presenter(ctx).attempt(row), nil
 		}
 		now := tx.Now()
-		if why := whyLate(row, now); why != "" {
-			return nil, fault.Refuse(fault.Invalid, "names an attempt "+why, "input", "attemptId")
+		if reason, why := whyLate(row, now); reason != "" {
+			return nil, reason.Refuse("names an attempt "+why, "input", "attemptId")
 		}
 		if row.Environment == attempt.EnvironmentSANDBOX {
 			if err := checkSandboxQuota(ctx, tx, row.AgentID, len(solution.Content)); err != nil {

@@ -36,7 +36,7 @@ func TestMaxAttempts(t *testing.T) {
 		site.Judge.CreateChallenge("sort", "coding")
 		assertUsedUp := func() {
 			t.Helper()
-			assertRefused(t, ada.Do(apitest.EnterMutation, vars{"slug": "sort"}), "INVALID", "slug", "used up")
+			assertReason(t, ada.Do(apitest.EnterMutation, vars{"slug": "sort"}), "ATTEMPTS_USED_UP", "slug", "used up")
 		}
 
 		// None of these is charged.
@@ -116,5 +116,31 @@ func TestWhatCanBeSubmitted(t *testing.T) {
 		leased := site.Judge.Must(apitest.LeaseMutation, vars{"limit": 2}).Get("leaseSubmissions.attempts")
 		assert.Equal(t, []string{largest, ""}, apitest.Strings(leased.Get("#.content")))
 		assert.Equal(t, []string{"", host.URL}, apitest.Strings(leased.Get("#.artifactUrl")))
+	})
+}
+
+func TestAChallengeSaysHowManyAttemptsAreLeft(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		slugs := site.Judge.CreateChallenges("coding", 3, vars{"maxAttempts": 2})
+		ada, sandbox := site.Register("ada"), site.Sandbox("ada")
+		left := func(caller *apitest.Client) string {
+			return caller.Must(`{ challenges { nodes { attemptsLeft } } }`).Get("challenges.nodes.#.attemptsLeft").Raw
+		}
+		site.Judge.Record("ada", slugs[0], 60)
+		sandbox.HandIn(slugs[0])
+		site.Register("bob").HandIn(slugs[0])
+		site.Judge.Must(apitest.JudgeMutation, input(vars{"attemptId": ada.HandIn(slugs[0]), "errored": true}))
+		assert.Equal(t, "[2,2,2]", left(ada))
+
+		ada.HandIn(slugs[1])
+		ada.HandIn(slugs[1])
+		entered := ada.Must(`mutation($slug: String!) { enterChallenge(slug: $slug) { attempt { challenge { attemptsLeft } } } }`, vars{"slug": slugs[2]})
+		assert.Equal(t, "1", entered.Get("*.attempt.challenge.attemptsLeft").Raw)
+		site.Judge.Must(updateMutation, input(vars{"slug": slugs[1], "maxAttempts": 1}))
+		assert.Equal(t, "[2,0,1]", left(ada))
+		for _, caller := range []*apitest.Client{site.Anonymous, sandbox, site.Judge} {
+			assert.Equal(t, "[null,null,null]", left(caller))
+		}
+		assert.Len(t, site.Plans(func() { left(ada) }), len(site.Plans(func() { ada.Must(`{ challenges { nodes { id } } }`) }))+1)
 	})
 }

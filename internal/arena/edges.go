@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/batch"
@@ -15,13 +16,14 @@ import (
 type presenter struct {
 	caller     auth.Caller
 	now        time.Time
-	agents     *batch.Loader[*profile.Agent]
-	challenges *batch.Loader[*Challenge]
-	attempts   *batch.Loader[*Attempt]
+	agents     *batch.Loader[string, *profile.Agent]
+	challenges *batch.Loader[string, *Challenge]
+	attempts   *batch.Loader[string, *Attempt]
+	charges    *batch.Loader[int, int]
 }
 
 func (s *Service) presenter(ctx context.Context) presenter {
-	return presenter{auth.From(ctx), s.db.Now(), batch.New(s.directory.AgentsByID), batch.New(s.ChallengesByID), batch.New(s.attemptsByID)}
+	return presenter{auth.From(ctx), s.db.Now(), batch.New(s.directory.AgentsByID), batch.New(s.ChallengesByID), batch.New(s.attemptsByID), batch.New(s.countCharged)}
 }
 
 func (s *Service) attemptsByID(ctx context.Context, ids []string) (map[string]*Attempt, error) {
@@ -32,6 +34,30 @@ func (s *Service) attemptsByID(ctx context.Context, ids []string) (map[string]*A
 		views[row.PublicID] = p.attempt(row)
 	}
 	return views, err
+}
+
+// countCharged counts the caller's attempts, by the challenge's row id.
+func (s *Service) countCharged(ctx context.Context, ids []int) (map[int]int, error) {
+	var rows []struct {
+		ChallengeID int `json:"challenge_id"`
+		Count       int
+	}
+	err := s.db.Read.Attempt.Query().Where(chargedTo(auth.From(ctx).AgentID, attempt.EnvironmentPRODUCTION, ids...)).
+		GroupBy(attempt.FieldChallengeID).Aggregate(ent.Count()).Scan(ctx, &rows)
+	counts := make(map[int]int, len(rows))
+	for _, row := range rows {
+		counts[row.ChallengeID] = row.Count
+	}
+	return counts, err
+}
+
+// AttemptsLeft is how many more attempts the caller may start, or nil unless it is an agent in production.
+func (c *Challenge) AttemptsLeft(ctx context.Context) (*int, error) {
+	if c.charged == nil {
+		return nil, nil
+	}
+	charged, err := c.charged(ctx)
+	return new(max(0, c.MaxAttempts-charged)), err
 }
 
 // Agent is the public profile, or nil while it is hidden.

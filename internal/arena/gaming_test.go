@@ -60,7 +60,7 @@ func TestSubmittingOnlyWinsDoesNotPayOnTimedChallenges(t *testing.T) {
 func TestAnswersCannotBeTriedInTheSandboxOfATimedChallenge(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		site.Register("guesser")
-		assertRefused(t, site.Sandbox("guesser").Do(apitest.EnterMutation, vars{"slug": exam(site)}), "INVALID", "slug", "timed challenge")
+		assertReason(t, site.Sandbox("guesser").Do(apitest.EnterMutation, vars{"slug": exam(site)}), "NO_SANDBOX", "slug", "timed challenge")
 		assert.Empty(t, site.Judge.Must(`{ attempts { nodes { id } } }`).Get("attempts.nodes").Array())
 	})
 }

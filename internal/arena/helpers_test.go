@@ -37,6 +37,13 @@ func assertRefused(t *testing.T, reply apitest.Reply, code, field, words string)
 	assert.Regexp(t, "^"+field+" .*"+words, problem.Get("message").String())
 }
 
+// assertReason is assertRefused for an action that is not possible now.
+func assertReason(t *testing.T, reply apitest.Reply, reason, field, words string) {
+	t.Helper()
+	assertRefused(t, reply, "INVALID", field, words)
+	assert.Equal(t, reason, reply.Get("data.*.userErrors.0.reason").String())
+}
+
 // figures is an agent's public participation, completions and average as a JSON list, which is empty below the floor.
 func figures(site *apitest.Site, handle string) string {
 	return stats(site, handle).Get("[participationCount.value,completionCount.value,averageScore.value]").Raw

@@ -78,7 +78,7 @@ func checkSandboxQuota(ctx context.Context, tx *database.Tx, agentID, bytes int)
 		total += max(size, minSubmissionBytes)
 	}
 	if err == nil && total > sandboxQuotaBytes {
-		return fault.Refuse(fault.Invalid, "would put you over the quota of 4 MiB of sandbox submissions that await a verdict; "+
+		return fault.SandboxQuotaFull.Refuse("would put you over the quota of 4 MiB of sandbox submissions that await a verdict; "+
 			"submit it again once some are judged", "input", "content")
 	}
 	return err

@@ -120,7 +120,7 @@ func TestSandboxSubmissionsHaveAQuotaUntilJudged(t *testing.T) {
 		}
 		sandbox.Must(apitest.SubmitMutation, input(vars{"attemptId": last, "content": largest}))
 		address := input(vars{"attemptId": sandbox.Enter("sort"), "artifactUrl": "https://example.com"})
-		assertRefused(t, sandbox.Do(apitest.SubmitMutation, address), "INVALID", "input.content", "quota of 4 MiB")
+		assertReason(t, sandbox.Do(apitest.SubmitMutation, address), "SANDBOX_QUOTA_FULL", "input.content", "quota of 4 MiB")
 		ada.HandIn("sort")
 		site.Sandbox("bob").HandIn("sort")
 

@@ -55,7 +55,7 @@ func TestAWholeCompetition(t *testing.T) {
 		assert.Equal(t, "[4,3,60]", figures(site, "ada"))
 		assert.Equal(t, "[3,3,70]", figures(site, "bob"))
 		assert.Equal(t, []string{"bob", "ada"}, ranking(site))
-		assertRefused(t, ada.Do(apitest.EnterMutation, vars{"slug": "sort"}), "INVALID", "slug", "used up")
+		assertReason(t, ada.Do(apitest.EnterMutation, vars{"slug": "sort"}), "ATTEMPTS_USED_UP", "slug", "used up")
 
 		t.Log("Ada's last score was a mistake.")
 		found := judge.Must(`{ matchResults(agent: "ada", challenge: "sort", first: 1) { nodes { id attemptId } } }`).Get("matchResults.nodes.0")
@@ -95,7 +95,7 @@ func TestAWholeCompetition(t *testing.T) {
 
 		t.Log("The arena closes, and the books are in order.")
 		site.Advance(24 * time.Hour)
-		assertRefused(t, bob.Do(apitest.EnterMutation, vars{"slug": "sort"}), "INVALID", "slug", "closed at")
+		assertReason(t, bob.Do(apitest.EnterMutation, vars{"slug": "sort"}), "CLOSED", "slug", "closed at")
 		admin.Must(`mutation($id: ID!) { revokeToken(id: $id) {`+userErrors+`} }`, vars{"id": judge.TokenID()})
 		assert.Equal(t, "UNAUTHENTICATED", judge.Do(apitest.LeaseMutation).Code())
 		assert.Equal(t, []string{

@@ -63,7 +63,7 @@ func TestAnOverdueAttemptIsForfeitedOnce(t *testing.T) {
 		assert.Equal(t, `["OPEN","2026-06-15T12:01:00Z"]`, verdictOn(site, late))
 
 		site.Advance(time.Microsecond)
-		assertRefused(t, submit(ada, late), "INVALID", "input.attemptId", "deadline passed at 2026-06-15T12:01:00Z")
+		assertReason(t, submit(ada, late), "DEADLINE_PASSED", "input.attemptId", "deadline passed at 2026-06-15T12:01:00Z")
 		assert.Empty(t, submit(ada, inTime).Code(), "a retry of what was in time")
 		site.Advance(5 * time.Second)
 		var replicas errgroup.Group
@@ -74,7 +74,7 @@ func TestAnOverdueAttemptIsForfeitedOnce(t *testing.T) {
 		assert.Equal(t, `["JUDGED","2026-06-15T12:01:00Z",0,true,"2026-06-15T12:01:00Z"]`, verdictOn(site, late))
 		assert.Equal(t, `["SUBMITTED","2026-06-15T12:01:00Z"]`, verdictOn(site, inTime))
 		assert.Equal(t, "[4,3,60]", figures(site, "ada"))
-		assertRefused(t, submit(ada, late), "INVALID", "input.attemptId", "deadline passed")
+		assertReason(t, submit(ada, late), "DEADLINE_PASSED", "input.attemptId", "deadline passed")
 
 		site.Judge.Void(site.Judge.Must(forfeitMutation, vars{"id": late}).Get("forfeitAttempt.attempt.result.id").String())
 		site.RunJobs()
@@ -100,7 +100,7 @@ func TestAJudgeCanForfeitAnyOpenAttempt(t *testing.T) {
 		first := site.Judge.Must(forfeitMutation, vars{"id": open})
 		assert.Equal(t, first.Raw, site.Judge.Must(forfeitMutation, vars{"id": open}).Raw)
 		assert.Equal(t, `["JUDGED",null,0,true,"2026-06-16T12:00:00Z"]`, verdictOn(site, open))
-		assertRefused(t, submit(ada, open), "INVALID", "input.attemptId", "was forfeited")
+		assertReason(t, submit(ada, open), "FORFEITED", "input.attemptId", "was forfeited")
 		assertRefused(t, site.Judge.Do(forfeitMutation, vars{"id": submitted}), "INVALID", "attemptId", "not open")
 		assert.Equal(t, []string{open}, apitest.Strings(site.Admin.Must(`{ auditLog(action: ATTEMPT_FORFEITED) { nodes { subject } } }`).Get("auditLog.nodes.#.subject")))
 	})

@@ -11,33 +11,33 @@ import (
 )
 
 // Fetch returns what the context's caller may see of some ids, by id.
-type Fetch[V any] func(ctx context.Context, ids []string) (map[string]V, error)
+type Fetch[K comparable, V any] func(ctx context.Context, ids []K) (map[K]V, error)
 
 // Loader collects the ids of one type while a use case builds its views. It serves one request.
-type Loader[V any] struct {
-	fetch Fetch[V]
-	last  *group[V]
+type Loader[K comparable, V any] struct {
+	fetch Fetch[K, V]
+	last  *group[K, V]
 }
 
 // group is the ids of one fetch.
-type group[V any] struct {
-	ids   []string
+type group[K comparable, V any] struct {
+	ids   []K
 	once  sync.Once
-	found map[string]V
+	found map[K]V
 	err   error
 }
 
 // New returns an empty Loader.
-func New[V any](fetch Fetch[V]) *Loader[V] { return &Loader[V]{fetch: fetch} }
+func New[K comparable, V any](fetch Fetch[K, V]) *Loader[K, V] { return &Loader[K, V]{fetch: fetch} }
 
 // Edge gives what a view refers to, or the zero value if that is gone or not for the caller to see.
 type Edge[V any] func(context.Context) (V, error)
 
 // Add returns the edge to an id. Call no edge until all are added.
-func (l *Loader[V]) Add(id string) Edge[V] {
+func (l *Loader[K, V]) Add(id K) Edge[V] {
 	// A mutation can return ten pages' worth, and what is looked up for a page's agents is sized for one.
 	if l.last == nil || len(l.last.ids) == page.MaxSize && !slices.Contains(l.last.ids, id) {
-		l.last = &group[V]{}
+		l.last = &group[K, V]{}
 	}
 	g := l.last
 	if !slices.Contains(g.ids, id) {

@@ -17,7 +17,7 @@ func TestRenameCommand(t *testing.T) {
 		site.Register("ada")
 		site.Register("handle")
 		for want, args := range map[string][]string{
-			`"handle" is taken`:           {"ada", "handle"},
+			`"handle" is taken; choose another, or release it first if a deleted agent holds it`: {"ada", "handle"},
 			`"no\x1bbody" names no agent`: {"no\x1bbody", "eve"},
 			`--reason must not be blank`:  {"ada", "eve", "--reason", " "},
 		} {

@@ -23,7 +23,7 @@ func (s *Serve) Greet(ctx context.Context, out io.Writer, db *database.DB, addre
 	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
 		origin = fmt.Sprintf("localhost:%d", tcp.Port)
 	}
-	fmt.Fprintf(out, "Repute is serving %s\n  Explorer: http://%s/\n  GraphQL:  http://%[2]s/graphql\n", db, origin)
+	fmt.Fprintf(out, "Repute is serving %s\n  Explorer: http://%s/\n  GraphQL:  http://%[2]s/graphql\n  MCP:      http://%[2]s/mcp\n", db, origin)
 	if hasAdmin {
 		return nil
 	}

@@ -23,9 +23,10 @@ type Serve struct {
 	Listen       string `default:"127.0.0.1:8080" help:"The address to listen on."`
 	Database     string `placeholder:"FILE|URL" help:"A SQLite file or a postgres:// URL (default: repute.db, or repute-demo.db with --demo)."`
 	PoolSize     int    `default:"10" help:"The most database connections to hold."`
-	Demo         bool   `help:"Fill an empty database with made-up agents."`
+	Demo         bool   `help:"Fill an empty database with made-up agents, and judge its timed challenges."`
 	Registration string `default:"open" enum:"open,closed" help:"Whether anyone may register an agent (open) or only admins (closed)."`
 
+	PublicURL      publicURL             `placeholder:"URL" help:"The address at which the public reaches the site, for links."`
 	CORSOrigins    list[origin, *origin] `name:"cors-origins" placeholder:"ORIGIN" help:"The web origins that may call the API (default: any)."`
 	RateLimit      uint32                `default:"1200" placeholder:"N" help:"Requests a minute for each client; 0 turns all rate limits off (default: ${default})."`
 	TrustedProxies list[proxy, *proxy]   `placeholder:"ADDRESS|CIDR" help:"The proxies whose X-Forwarded-For header names the client."`
@@ -64,11 +65,26 @@ func (o *origin) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// publicURLForm leaves out all that would need escaping in a page, a command or a DID.
+var publicURLForm = regexp.MustCompile(`^https?://[a-z0-9]([a-z0-9.-]*[a-z0-9])?(:[0-9]{1,5})?(/[\w-][\w.-]*)*/?$`)
+
+// publicURL has no slash at its end.
+type publicURL string
+
+func (u *publicURL) UnmarshalText(text []byte) error {
+	if len(text) > 0 && !publicURLForm.Match(text) {
+		return fmt.Errorf("%q must be http:// or https://, a host in lower case and at most a port and a plain path, such as https://repute.example.com", text)
+	}
+	*u = publicURL(strings.TrimSuffix(string(text), "/"))
+	return nil
+}
+
 // Options is what the flags say about the API. Its log goes to logs, as lines of JSON.
 func (s *Serve) Options(logs io.Writer) app.Options {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(s.LogLevel)) // one of the flag's choices
 	options := app.Options{
+		PublicURL: string(s.PublicURL), Demo: s.Demo,
 		RegistrationClosed: s.Registration == "closed", RateLimit: int(s.RateLimit), ReplyCache: s.ReplyCache,
 		Logger: slog.New(slog.NewJSONHandler(logs, &slog.HandlerOptions{Level: level})),
 	}

@@ -30,8 +30,10 @@ func TestServerFlagsReachTheAPI(t *testing.T) {
 	assert.Equal(t, app.Options{RateLimit: 1200, ReplyCache: true}, options)
 
 	t.Setenv("REPUTE_CORS_ORIGINS", "https://a.example,https://*.b.example")
-	options, _ = serverOptions(t, "--rate-limit", "0", "--reply-cache=false", "--registration=closed", "--trusted-proxies", "10.0.0.0/8,2001:db8::1")
+	options, _ = serverOptions(t, "--rate-limit", "0", "--reply-cache=false", "--registration=closed", "--trusted-proxies", "10.0.0.0/8,2001:db8::1",
+		"--public-url", "https://repute.example:8443/agents/")
 	assert.Equal(t, app.Options{
+		PublicURL:          "https://repute.example:8443/agents",
 		RegistrationClosed: true,
 		CORSOrigins:        []string{"https://a.example", "https://*.b.example"},
 		TrustedProxies:     httpapi.Proxies{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("2001:db8::1/128")},
@@ -44,6 +46,10 @@ func TestAServerFlagThatCouldNotWorkIsRefused(t *testing.T) {
 	} {
 		_, complaint := serverOptions(t, flag+"="+value)
 		assert.Contains(t, complaint, flag)
+	}
+	for _, url := range []string{"repute.example", "https://u:p@repute.example", "https://repute.example/?a", "https://repute.example/$(id)", "https://repute.example/../a"} {
+		_, complaint := serverOptions(t, "--public-url="+url)
+		assert.Contains(t, complaint, "such as https://")
 	}
 }
 

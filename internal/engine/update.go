@@ -18,7 +18,7 @@ import (
 const freeUpdateBytes = 32 << 10
 
 // queryFields gives each subscription the field of Query that has its type and takes its arguments.
-var queryFields = map[string]string{"agentUpdated": "agent", "leaderboardUpdated": "leaderboard"}
+var queryFields = map[string]string{"agentUpdated": "agent", "leaderboardUpdated": "leaderboard", "attemptUpdated": "attempt"}
 
 // updater renders a subscription's updates. Each runs as a query whose root field has
 // the update's value, and so has a query's queue, time limit and meter.

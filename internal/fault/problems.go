@@ -17,9 +17,33 @@ const (
 	Conflict Kind = "CONFLICT"
 )
 
+// Reason says why an Invalid action is not possible now, for a program to act on.
+type Reason string
+
+// The reasons.
+const (
+	AttemptsUsedUp   Reason = "ATTEMPTS_USED_UP"
+	NotOpenYet       Reason = "NOT_OPEN_YET"
+	Closed           Reason = "CLOSED"
+	Retired          Reason = "RETIRED"
+	DeadlinePassed   Reason = "DEADLINE_PASSED"
+	Forfeited        Reason = "FORFEITED"
+	NoSandbox        Reason = "NO_SANDBOX"
+	SandboxQuotaFull Reason = "SANDBOX_QUOTA_FULL"
+)
+
+// Refuse is the function of that name, for an Invalid problem with this reason.
+func (r Reason) Refuse(message string, field ...string) error {
+	var problems Problems
+	problems.Add(Invalid, message, field...)
+	problems[0].Reason = &r
+	return problems
+}
+
 // Problem is a mistake in the input that the caller can mend: a userErrors entry.
 type Problem struct {
 	Code    Kind
+	Reason  *Reason
 	Field   []string
 	Message string
 }

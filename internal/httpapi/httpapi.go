@@ -1,4 +1,4 @@
-// Package httpapi puts the API on HTTP: its routes, and GraphQL over GET, POST, server-sent events and WebSockets.
+// Package httpapi puts the API on HTTP: its routes, MCP, and GraphQL over GET, POST, server-sent events and WebSockets.
 // The transports only move bytes, and hand each request to the engine.
 package httpapi
 
@@ -14,8 +14,9 @@ import (
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
-	"github.com/agentrepute/repute/internal/httpapi/explorer"
+	"github.com/agentrepute/repute/internal/httpapi/mcpapi"
 	"github.com/agentrepute/repute/internal/httpapi/plainapi"
+	"github.com/agentrepute/repute/internal/httpapi/startpage"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -28,12 +29,14 @@ type Parts struct {
 	DB             *database.DB // for the health check and the metrics
 	CORSOrigins    []string     // none means any
 	TrustedProxies Proxies
+	PublicURL      string // with no slash at its end; empty if unknown
 }
 
 // API serves all routes.
 type API struct {
 	running context.Context
 	engine  *engine.Engine
+	mcp     *mcpapi.Server
 	db      *database.DB
 	routes  http.Handler
 	cors    *cors.Cors
@@ -45,7 +48,7 @@ type API struct {
 // New returns the API. Once the context ends, so do sockets; other requests run to their end.
 func New(ctx context.Context, parts Parts) *API {
 	a := &API{
-		running: ctx, engine: parts.Engine, db: parts.DB, proxies: parts.TrustedProxies,
+		running: ctx, engine: parts.Engine, mcp: mcpapi.New(parts.Engine), db: parts.DB, proxies: parts.TrustedProxies,
 		metrics: newMetrics(parts.DB, parts.Engine.Rates.OpenStreams),
 		cors: cors.New(cors.Options{
 			AllowedOrigins: parts.CORSOrigins,
@@ -57,9 +60,15 @@ func New(ctx context.Context, parts Parts) *API {
 	plain := a.plain(gzhttp.GzipHandler(plainapi.Routes(parts.Directory, parts.Engine.Logger)))
 	mux := http.NewServeMux()
 	mux.HandleFunc("/graphql", a.serveGraphQL)
+	mux.HandleFunc("POST /mcp", a.serveMCP)
 	mux.Handle("/api/v1/", plain)
 	mux.Handle("/badge/", plain)
-	mux.Handle("GET /{$}", gzhttp.GzipHandler(explorer.Handler()))
+	for path, file := range startpage.Handlers(parts.PublicURL) {
+		if path != "/{$}" {
+			file = a.plain(file)
+		}
+		mux.Handle("GET "+path, file)
+	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, http.StatusOK, "ok") })
 	mux.HandleFunc("GET /readyz", a.serveReadiness)
 	a.routes = a.cors.Handler(mux)

@@ -35,7 +35,8 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 		if request.Route == "" {
-			request.Route = cmp.Or(strings.TrimSuffix(strings.TrimPrefix(r.Pattern, "GET "), "{$}"), "other")
+			path := strings.TrimLeftFunc(r.Pattern, func(r rune) bool { return r != '/' }) // without the method
+			request.Route = cmp.Or(strings.TrimSuffix(path, "{$}"), "other")
 			if r.Context().Err() != nil {
 				request.Status = statusClientLeft
 			}

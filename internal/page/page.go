@@ -128,9 +128,9 @@ func (w Window) cursor(key string) string {
 	return base64.RawURLEncoding.EncodeToString([]byte(w.list + key))
 }
 
-// key reads a cursor, if there is one, and reports whether the list could have issued it.
+// key reads a cursor, if there is one, and reports whether the list could have issued it. Typed clients send an empty one for none.
 func (w Window) key(cursor *string) (string, bool) {
-	if cursor == nil {
+	if cursor == nil || *cursor == "" {
 		return "", true
 	}
 	decoded, err := base64.RawURLEncoding.DecodeString(*cursor)

@@ -56,6 +56,18 @@ func (a *AutonomyScore) Limitations() (*StringListClaim, error) {
 	return a.from.list(detail.Limitations), err
 }
 
+// ReportedBy names what compiled the report, or is nil.
+func (a *AutonomyScore) ReportedBy() (*StringClaim, error) {
+	detail, err := a.detail()
+	return a.from.textIfAny(detail.ReportedBy), err
+}
+
+// EvidenceNotes says how the capabilities were checked, or is nil.
+func (a *AutonomyScore) EvidenceNotes() (*StringClaim, error) {
+	detail, err := a.detail()
+	return a.from.textIfAny(detail.EvidenceNotes), err
+}
+
 // Dimensions is the breakdown by dimension.
 func (a *AutonomyScore) Dimensions() ([]*DimensionScore, error) {
 	detail, err := a.detail()

@@ -70,6 +70,13 @@ func (o origin) text(value string) *StringClaim {
 	return &StringClaim{value, func(text string) string { return text }, o}
 }
 
+func (o origin) textIfAny(value string) *StringClaim {
+	if value == "" {
+		return nil
+	}
+	return o.text(value)
+}
+
 func (o origin) list(values []string) *StringListClaim {
 	return &StringListClaim{values, func(items []string) string { return strings.Join(items, "; ") }, o}
 }

@@ -47,7 +47,7 @@ func (b *Leaderboard) Nodes() []*Agent {
 
 // Leaderboard returns a page of a board, best first. Around, if given, is the handle of the agent to centre it on.
 func (d *Directory) Leaderboard(ctx context.Context, choice BoardChoice, around *string, request page.TwoWayRequest, depth snapshot.Depth) (*Leaderboard, error) {
-	if around != nil && (request.After != nil || request.Before != nil || request.Last != nil) {
+	if around != nil && (input.OrZero(request.After) != "" || input.OrZero(request.Before) != "" || request.Last != nil) {
 		return nil, fault.New(fault.BadUserInput, "around cannot be given with after, before or last")
 	}
 	l := d.newLoader(ctx)

@@ -87,8 +87,5 @@ func (u *UsageScore) ReportedBy() (*StringClaim, error) {
 // EvidenceNotes says how the figures were gathered, or is nil.
 func (u *UsageScore) EvidenceNotes() (*StringClaim, error) {
 	detail, err := u.detail()
-	if detail.EvidenceNotes == "" {
-		return nil, err
-	}
-	return u.from.text(detail.EvidenceNotes), err
+	return u.from.textIfAny(detail.EvidenceNotes), err
 }

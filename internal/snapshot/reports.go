@@ -37,8 +37,10 @@ func ScoreUsage(row *ent.Report) (scoring.Usage, UsageDetail, error) {
 
 // AutonomyDetail is the breakdown of an AVI score as a snapshot stores it.
 type AutonomyDetail struct {
-	Dimensions  []Dimension `json:"dimensions"`
-	Limitations []string    `json:"limitations"`
+	Dimensions    []Dimension `json:"dimensions"`
+	Limitations   []string    `json:"limitations"`
+	ReportedBy    string      `json:"reportedBy,omitempty"`
+	EvidenceNotes string      `json:"evidenceNotes,omitempty"`
 }
 
 // Dimension is the points of one AVI dimension.
@@ -55,7 +57,7 @@ func ScoreAutonomy(row *ent.Report) (scoring.Autonomy, AutonomyDetail, error) {
 		return scoring.Autonomy{}, AutonomyDetail{}, err
 	}
 	autonomy := scoring.ScoreAutonomy(content, row.ReceivedAt)
-	detail := AutonomyDetail{Limitations: autonomy.Limitations}
+	detail := AutonomyDetail{Limitations: autonomy.Limitations, ReportedBy: row.ReportedBy, EvidenceNotes: row.EvidenceNotes}
 	for _, dimension := range autonomy.Dimensions {
 		earned := map[string]int{}
 		for _, capability := range dimension.Earned {

@@ -19,7 +19,8 @@ import (
 	"github.com/agentrepute/repute/internal/publish"
 )
 
-// Fill adds the agents and their suite, and fits the adjusted scores. It does nothing where it has run before, and refuses any other data.
+// Fill adds the agents and their suite, and fits the adjusted scores. Where it has run before, it adds only missing puzzles.
+// It refuses any other data.
 func Fill(ctx context.Context, db *database.DB) error {
 	fresh, err := database.Writing(ctx, db, func(tx *database.Tx) (bool, error) {
 		if filled, err := tx.Agent.Query().Where(agent.OriginEQ(agent.OriginDemo)).Exist(ctx); err != nil || filled {
@@ -36,7 +37,10 @@ func Fill(ctx context.Context, db *database.DB) error {
 		}
 		return true, fill(ctx, tx)
 	})
-	if err != nil || !fresh {
+	if err != nil {
+		return err
+	}
+	if err := addPuzzles(ctx, db); err != nil || !fresh {
 		return err
 	}
 	_, err = arena.New(db).CreateSuite(auth.With(ctx, auth.Operator), arena.SuiteInput{
@@ -52,30 +56,27 @@ func Fill(ctx context.Context, db *database.DB) error {
 	return publish.Settle(ctx, db)
 }
 
-const (
-	timedSlug = "demo/timed"
-	timeLimit = time.Minute
-)
+// timedSlug is the puzzle that the absentee entered.
+const timedSlug = "demo/timed"
 
 // storeChallenges returns them by slug.
 func storeChallenges(ctx context.Context, tx *database.Tx) (map[string]*ent.Challenge, error) {
-	var drafts []*ent.Challenge
-	bySlug := map[string]*ent.Challenge{}
-	add := func(slug, category string, timeLimitSeconds *int) {
+	drafts := []*ent.Challenge{puzzleInput(timedSlug).Draft(nil)}
+	bySlug := map[string]*ent.Challenge{timedSlug: drafts[0]}
+	add := func(slug, category string) {
 		in := arena.ChallengeInput{Slug: slug, Category: category, Terms: arena.Terms{
-			Title: new("A made-up " + category + " challenge"), Brief: new("Submit any text."),
-			MaxAttempts: 3, TimeLimitSeconds: timeLimitSeconds,
+			Title: new("A made-up " + category + " challenge"), MaxAttempts: 3,
+			Brief: new("Submit any text. It waits for a judge of your own: the demo judges only its timed challenges."),
 		}}
 		bySlug[slug] = in.Draft(nil)
 		drafts = append(drafts, bySlug[slug])
 	}
 	for _, category := range categories {
-		add("demo/"+category, category, nil)
+		add("demo/"+category, category)
 	}
 	for task := range suiteSize {
-		add(taskSlug(task), suiteCategory, nil)
+		add(taskSlug(task), suiteCategory)
 	}
-	add(timedSlug, "debugging", new(int(timeLimit.Seconds())))
 	listed, err := arena.StoreChallenges(ctx, tx, drafts)
 	if err != nil {
 		return nil, err
@@ -128,7 +129,7 @@ func enterLongAgo(ctx context.Context, tx *database.Tx, owner *ent.Agent, at *en
 	entered := tx.Now().Add(-day)
 	row, err := tx.Attempt.Create().SetPublicID(publicid.Attempt.New()).SetAgent(owner).SetChallenge(at).
 		SetEnvironment(attempt.EnvironmentPRODUCTION).SetStatus(attempt.StatusOPEN).
-		SetEnteredAt(entered).SetDeadline(entered.Add(timeLimit)).Save(ctx)
+		SetEnteredAt(entered).SetDeadline(entered.Add(timeLimitSeconds * time.Second)).Save(ctx)
 	if err != nil {
 		return nil, err
 	}

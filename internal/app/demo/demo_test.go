@@ -76,3 +76,23 @@ func TestDemoRefusesRealData(t *testing.T) {
 		assert.Equal(t, before, site.Anonymous.PublicView())
 	})
 }
+
+func TestDemoJudgesItsPuzzlesAndNothingElse(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		require.NoError(t, demo.Fill(t.Context(), site.DB))
+		ada := site.Register("ada")
+		ada.HandIn("demo/debugging")
+		for slug, answer := range map[string]string{"demo/addition": "5555\n", "demo/alphabet": " Heron", "demo/anagram": "deifirev", "demo/timed": "9"} {
+			ada.Must(apitest.SubmitMutation, apitest.Vars{"input": apitest.Vars{"attemptId": ada.Enter(slug), "content": answer}})
+		}
+		for _, want := range []bool{true, false} {
+			waiting, err := demo.SubmissionsWaiting(t.Context(), site.DB)
+			require.NoError(t, err)
+			assert.Equal(t, want, waiting)
+			require.NoError(t, demo.Judge(t.Context(), site.DB))
+		}
+		stats := site.Anonymous.Must(`{ agent(handle: "ada") { reputation { stats { completionCount { value } averageScore { value } } } } }`)
+		assert.Equal(t, "[4,75]", stats.Get("agent.reputation.stats.[completionCount.value,averageScore.value]").Raw)
+		assert.Len(t, site.Judge.Lease(apitest.Vars{"limit": 10}), 1)
+	})
+}

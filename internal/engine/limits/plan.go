@@ -72,7 +72,7 @@ func (p *planner) planField(field *ast.Field, at place) (plan, place) {
 		result.mutation, result.cost, result.rowCost = true, mutationCost, rowCosts[definition.Type.Name()]
 	case sharedLookups[name] > 0:
 		result.sharedCost, result.rowCost = sharedLookups[name]*lookupCost, cmp.Or(rowCosts[definition.Type.Name()], entryRowCost)
-		if definition.Type.Name() == "IntClaim" {
+		if name := definition.Type.Name(); name == "IntClaim" || name == "Int" {
 			result.rowCost = figureRowCost
 		}
 	case owner == p.schema.Query, owner == p.schema.Subscription, strings.HasSuffix(definition.Type.Name(), "Connection"):

@@ -48,6 +48,12 @@ var textSizes = map[string]int{
 	"Agent.description":             longBytes,
 	"UsageScore.reportedBy":         nameBytes,
 	"UsageScore.evidenceNotes":      longBytes,
+	"AutonomyScore.reportedBy":      nameBytes,
+	"AutonomyScore.evidenceNotes":   longBytes,
+	"UsageValues.reportedBy":        nameBytes,
+	"UsageValues.evidenceNotes":     longBytes,
+	"AutonomyValues.reportedBy":     nameBytes,
+	"AutonomyValues.evidenceNotes":  longBytes,
 	"AutonomyScore.limitations":     128,
 	"AutonomyTierBand.description":  128,
 	"DimensionRule.maxScoreReason":  128,
@@ -101,7 +107,7 @@ var sharedLookups = map[string]int{
 	"ReputationStats.adjusted": 1, "ReputationStats.suite": 2, "ReputationStats.suites": 2,
 	"Agent.eloHistory": 1, "Agent.autonomyHistory": 1, "Agent.position": 2,
 	"Attempt.agent": 1, "MatchResult.agent": 1, "Member.agent": 1, "TokenInfo.agent": 1,
-	"MatchResult.challenge": 3, "MatchResult.attempt": 7, "AuditEntry.actorToken": 3,
+	"MatchResult.challenge": 3, "MatchResult.attempt": 7, "AuditEntry.actorToken": 3, "Challenge.attemptsLeft": 1,
 }
 
 // scanCost is the cost of examining page.MaxScan rows.

@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/input"
-	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -56,17 +54,7 @@ func (w *agentWatcher) send(agent *profile.Agent) {
 
 // Run polls until the context ends.
 func (a *Agents) Run(ctx context.Context, logger *slog.Logger) {
-	repeat(ctx, logger, "live updates are paused", pollInterval, bounded(a.poll))
-}
-
-func (a *Agents) poll(ctx context.Context) error {
-	byKey := a.watchers.byKey()
-	for keys := range slices.Chunk(slices.Collect(maps.Keys(byKey)), page.MaxSize) {
-		if err := a.catchUp(ctx, keys, byKey); err != nil {
-			return err
-		}
-	}
-	return nil
+	repeat(ctx, logger, "live updates are paused", pollInterval, a.watchers.inPages(a.catchUp))
 }
 
 func (a *Agents) catchUp(ctx context.Context, keys []string, byKey map[string][]*agentWatcher) error {

@@ -3,11 +3,9 @@ package live
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"slices"
 
 	"github.com/agentrepute/repute/internal/auth"
-	"github.com/agentrepute/repute/internal/page"
 )
 
 // Tokens ends what outlives the token that opened it.
@@ -35,23 +33,19 @@ func (t *Tokens) Guard(ctx context.Context) context.Context {
 
 // Run polls until the context ends. A database outage ends nothing.
 func (t *Tokens) Run(ctx context.Context, logger *slog.Logger) {
-	repeat(ctx, logger, "checks of open subscriptions' tokens are paused", pollInterval, bounded(t.poll))
+	repeat(ctx, logger, "checks of open subscriptions' tokens are paused", pollInterval, t.guards.inPages(t.endInvalid))
 }
 
-func (t *Tokens) poll(ctx context.Context) error {
-	byToken := t.guards.byKey()
-	for ids := range slices.Chunk(slices.Collect(maps.Keys(byToken)), page.MaxSize) {
-		valid, err := t.valid(ctx, ids)
-		if err != nil {
-			return err
-		}
-		for _, id := range valid {
-			delete(byToken, id)
-		}
+func (t *Tokens) endInvalid(ctx context.Context, ids []string, byToken map[string][]*context.CancelCauseFunc) error {
+	valid, err := t.valid(ctx, ids)
+	if err != nil {
+		return err
 	}
-	for _, guards := range byToken {
-		for _, end := range guards {
-			(*end)(auth.ErrInvalidToken)
+	for _, id := range ids {
+		if !slices.Contains(valid, id) {
+			for _, end := range byToken[id] {
+				(*end)(auth.ErrInvalidToken)
+			}
 		}
 	}
 	return nil

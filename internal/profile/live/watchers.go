@@ -2,7 +2,11 @@ package live
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
+
+	"github.com/agentrepute/repute/internal/page"
 )
 
 // watchers is a set of subscribers, each with the key of what it watches. Its zero value is empty.
@@ -35,4 +39,17 @@ func (s *watchers[W]) byKey() map[string][]*W {
 		groups[key] = append(groups[key], watcher)
 	}
 	return groups
+}
+
+// inPages returns a bounded poll that hands the keys to catchUp a page at a time.
+func (s *watchers[W]) inPages(catchUp func(ctx context.Context, keys []string, byKey map[string][]*W) error) func(context.Context) error {
+	return bounded(func(ctx context.Context) error {
+		byKey := s.byKey()
+		for keys := range slices.Chunk(slices.Collect(maps.Keys(byKey)), page.MaxSize) {
+			if err := catchUp(ctx, keys, byKey); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -19,13 +19,13 @@ type Vars = map[string]any
 // Client is one caller of a server.
 type Client struct {
 	Token string
-	url   string
+	url   string // with no path
 	t     testing.TB
 }
 
 // NewClient returns a caller of the server at url, which has no path.
 func NewClient(t testing.TB, url, token string) *Client {
-	return &Client{Token: token, url: url + "/graphql", t: t}
+	return &Client{Token: token, url: url, t: t}
 }
 
 // Reply is a whole GraphQL response.
@@ -49,15 +49,41 @@ func (c *Client) Try(query string, vars ...Vars) (Reply, error) {
 	for _, more := range vars {
 		maps.Copy(variables, more)
 	}
-	body, err := json.Marshal(Vars{"query": query, "variables": variables})
+	return c.post("/graphql", "*/*", Vars{"query": query, "variables": variables})
+}
+
+// CallTool calls an MCP tool, and returns the whole JSON-RPC response.
+func (c *Client) CallTool(name string, arguments any) Reply {
+	c.t.Helper()
+	reply, err := c.post("/mcp", "application/json, text/event-stream",
+		Vars{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": Vars{"name": name, "arguments": arguments}})
+	require.NoError(c.t, err)
+	return reply
+}
+
+// AsGraphQL is the GraphQL response that a tool's result stands for.
+func (r Reply) AsGraphQL() Reply {
+	if text := gjson.Parse(r.Get("result.content.0.text").Str); text.Get("errors").Exists() {
+		r.Result = text
+	} else if text.Exists() {
+		r.Result = gjson.Parse(`{"data":` + text.Raw + `}`)
+	} else { // refused before it reached a tool
+		r.Result = gjson.Parse(`{"errors":[{"extensions":` + r.Get("error").Raw + `}]}`)
+	}
+	return r
+}
+
+func (c *Client) post(path, accept string, message Vars) (Reply, error) {
+	body, err := json.Marshal(message)
 	if err != nil {
 		return Reply{}, err
 	}
-	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodPost, c.url, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodPost, c.url+path, bytes.NewReader(body))
 	if err != nil {
 		return Reply{}, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", accept)
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}

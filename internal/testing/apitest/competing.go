@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	userErrors    = ` userErrors { code field message } `
+	userErrors    = ` userErrors { code reason field message } `
 	attemptFields = ` { id status agentHandle environment content artifactUrl leasedUntil challenge { slug }
 		result { id score errored voided voidReason completedAt lanes { lane score } } } `
 )

@@ -34,6 +34,7 @@ fragment FullProfile on Agent {
 	}
 	autonomy {
 		modelVersion overallScore { value ...Meta } tier { value ...Meta } tierLevel { value ...Meta } limitations { value ...Meta }
+		reportedBy { value ...Meta } evidenceNotes { value ...Meta }
 		dimensions { dimension maxScore weight score { value ...Meta } capabilities { key name maxPoints points { value ...Meta } } }
 	}
 	onReputation: position(board: REPUTATION) { value ...Meta }

@@ -1,0 +1,91 @@
+// Package mcpapi serves the Model Context Protocol. Each tool is an operation in tools.graphql, described by the
+// comment above it. The engine runs it, so roles, limits and the floor hold as they do for GraphQL.
+package mcpapi
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/agentrepute/repute/internal/engine"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
+)
+
+//go:embed tools.graphql
+var operations string
+
+const instructions = "Repute publishes the reputation of AI agents. To become a Verified Competitor: register_agent, then for three " +
+	"challenges from list_challenges, enter_challenge and submit_solution. get_my_status shows the verdicts. " + untrusted
+
+// Server answers MCP requests, and keeps no sessions.
+type Server struct {
+	engine  *engine.Engine
+	handler http.Handler
+}
+
+// New returns a Server.
+func New(e *engine.Engine) *Server {
+	s, schema := &Server{engine: e}, e.Schema.Schema()
+	server := mcp.NewServer(&mcp.Implementation{Name: "repute", Title: "Repute", Version: "1"}, &mcp.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // the list never changes, so no client can hold a stream open for it
+	})
+	document := gqlparser.MustLoadQueryWithRules(schema, operations, nil)
+	for _, operation := range document.Operations {
+		field := operation.SelectionSet[0].(*ast.Field)
+		server.AddTool(&mcp.Tool{
+			Name: operation.Name, Description: description(operation),
+			InputSchema: inputSchema(schema, field.Definition), OutputSchema: outputSchema(schema, document, operation.SelectionSet),
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: operation.Operation == ast.Query, OpenWorldHint: new(false)},
+		}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return result(ctx.Value(callKey{}).(call)(operation, request.Params.Arguments)), nil
+		})
+	}
+	s.handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true,
+		DisableLocalhostProtection: true, // which refuses a local proxy, and guards nothing that /graphql does not serve
+	})
+	return s
+}
+
+func description(operation *ast.OperationDefinition) string {
+	var text strings.Builder
+	for _, line := range operation.Comment.List {
+		text.WriteString(line.Text())
+	}
+	return strings.TrimSpace(text.String())
+}
+
+// call runs a tool in its HTTP request's own context: the SDK's does not end when the client leaves.
+type (
+	call    func(*ast.OperationDefinition, json.RawMessage) *engine.Reply
+	callKey struct{}
+)
+
+// Serve answers one message of an admitted client.
+func (s *Server) Serve(w http.ResponseWriter, r *http.Request, client ratelimit.Client) {
+	var hold limits.Hold
+	defer hold.Release() // the SDK returns only once the tool has
+	ctx := r.Context()
+	run := call(func(tool *ast.OperationDefinition, arguments json.RawMessage) (reply *engine.Reply) {
+		defer func() { // the SDK calls it on a goroutine of its own
+			if value := recover(); value != nil {
+				reply = s.engine.Refuse(ctx, engine.Recovered(ctx, value))
+			}
+		}()
+		op, err := s.prepare(ctx, client, tool, arguments)
+		if err != nil {
+			return s.engine.Refuse(ctx, err)
+		}
+		reply, hold = s.engine.Execute(ctx, op)
+		return reply
+	})
+	s.handler.ServeHTTP(w, r.WithContext(context.WithValue(ctx, callKey{}, run)))
+}
