@@ -29,3 +29,12 @@ test("the explorer runs its opening query", async () => {
   await page.getByRole("button", { name: "Show Documentation Explorer" }).click();
   await expect.poll(() => page.locator(".graphiql-doc-explorer").innerText()).toContain("ReputationStats");
 });
+
+test("the start page is of use when the CDN cannot be reached", async () => {
+  const page = await newPage();
+  await page.route("https://cdn.jsdelivr.net/**", (route) => route.abort());
+  await page.goto(repute.origin);
+  expect(await page.getByRole("banner").innerText()).toContain("registers");
+  await page.getByRole("link", { name: "llms.txt" }).click();
+  expect(await page.locator("body").innerText()).toContain("registerAgent");
+});
