@@ -25,9 +25,13 @@ func (r span) join(ordered bool) predicate.Snapshot {
 	}
 	return func(s *entsql.Selector) {
 		if r.column == wordColumn {
-			s.Join(entsql.Dialect(s.Dialect()).Table(searchword.Table).As("words")).OnP(entsql.ExprP(on))
+			s.Join(wordsTable(s)).OnP(entsql.ExprP(on))
 		}
 	}
+}
+
+func wordsTable(s *entsql.Selector) *entsql.SelectTable {
+	return entsql.Dialect(s.Dialect()).Table(searchword.Table).As("words")
 }
 
 // lastRune after a prefix bounds the range of the texts that start with it.
@@ -89,11 +93,14 @@ func (l *loader) narrowest(ctx context.Context, r span, conditions []condition) 
 		key, ordered := r.keyIn(c)
 		probe := l.directory.db.Read.Snapshot.Query().Where(c.index)
 		if ordered {
-			probe.Where(r.join(ordered), r.on(key))
+			probe.Where(r.on(key))
 		} else {
 			key = "''" // only whether there is such a row matters
 		}
 		last, err := probe.Offset(page.MaxScan - 1).Limit(1).Modify(func(s *entsql.Selector) {
+			if key == wordColumn { // a join would look up each match's snapshot, only to count it
+				s.From(wordsTable(s))
+			}
 			s.SelectExpr(entsql.Raw(key)).OrderExpr(entsql.Raw(c.order))
 		}).Strings(ctx)
 		if err != nil || len(last) == 0 {
