@@ -27,7 +27,10 @@ func main() {
 }
 
 func serve(ctx context.Context, flags *cli.Serve, streams cli.Streams) error {
-	options := flags.Options(streams.Err)
+	options, err := flags.Options(streams.Err)
+	if err != nil {
+		return err
+	}
 	db, err := flags.Open(ctx, options.Logger)
 	if err != nil {
 		return err

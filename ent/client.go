@@ -21,6 +21,8 @@ import (
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/feedentry"
+	"github.com/agentrepute/repute/ent/feedround"
 	"github.com/agentrepute/repute/ent/fitrequest"
 	"github.com/agentrepute/repute/ent/formerhandle"
 	"github.com/agentrepute/repute/ent/job"
@@ -28,6 +30,7 @@ import (
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/ent/membership"
 	"github.com/agentrepute/repute/ent/organization"
+	"github.com/agentrepute/repute/ent/pendingchange"
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/ent/run"
 	"github.com/agentrepute/repute/ent/scorecount"
@@ -58,6 +61,10 @@ type Client struct {
 	Challenge *ChallengeClient
 	// Claim is the client for interacting with the Claim builders.
 	Claim *ClaimClient
+	// FeedEntry is the client for interacting with the FeedEntry builders.
+	FeedEntry *FeedEntryClient
+	// FeedRound is the client for interacting with the FeedRound builders.
+	FeedRound *FeedRoundClient
 	// FitRequest is the client for interacting with the FitRequest builders.
 	FitRequest *FitRequestClient
 	// FormerHandle is the client for interacting with the FormerHandle builders.
@@ -72,6 +79,8 @@ type Client struct {
 	Membership *MembershipClient
 	// Organization is the client for interacting with the Organization builders.
 	Organization *OrganizationClient
+	// PendingChange is the client for interacting with the PendingChange builders.
+	PendingChange *PendingChangeClient
 	// Report is the client for interacting with the Report builders.
 	Report *ReportClient
 	// Run is the client for interacting with the Run builders.
@@ -107,6 +116,8 @@ func (c *Client) init() {
 	c.BoardEntry = NewBoardEntryClient(c.config)
 	c.Challenge = NewChallengeClient(c.config)
 	c.Claim = NewClaimClient(c.config)
+	c.FeedEntry = NewFeedEntryClient(c.config)
+	c.FeedRound = NewFeedRoundClient(c.config)
 	c.FitRequest = NewFitRequestClient(c.config)
 	c.FormerHandle = NewFormerHandleClient(c.config)
 	c.Job = NewJobClient(c.config)
@@ -114,6 +125,7 @@ func (c *Client) init() {
 	c.MatchResult = NewMatchResultClient(c.config)
 	c.Membership = NewMembershipClient(c.config)
 	c.Organization = NewOrganizationClient(c.config)
+	c.PendingChange = NewPendingChangeClient(c.config)
 	c.Report = NewReportClient(c.config)
 	c.Run = NewRunClient(c.config)
 	c.ScoreCount = NewScoreCountClient(c.config)
@@ -213,30 +225,33 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 	cfg := c.config
 	cfg.driver = tx
 	return &Tx{
-		ctx:          ctx,
-		config:       cfg,
-		Agent:        NewAgentClient(cfg),
-		Attempt:      NewAttemptClient(cfg),
-		AuditEntry:   NewAuditEntryClient(cfg),
-		BoardEntry:   NewBoardEntryClient(cfg),
-		Challenge:    NewChallengeClient(cfg),
-		Claim:        NewClaimClient(cfg),
-		FitRequest:   NewFitRequestClient(cfg),
-		FormerHandle: NewFormerHandleClient(cfg),
-		Job:          NewJobClient(cfg),
-		Lease:        NewLeaseClient(cfg),
-		MatchResult:  NewMatchResultClient(cfg),
-		Membership:   NewMembershipClient(cfg),
-		Organization: NewOrganizationClient(cfg),
-		Report:       NewReportClient(cfg),
-		Run:          NewRunClient(cfg),
-		ScoreCount:   NewScoreCountClient(cfg),
-		SearchWord:   NewSearchWordClient(cfg),
-		Snapshot:     NewSnapshotClient(cfg),
-		Suite:        NewSuiteClient(cfg),
-		SuiteMember:  NewSuiteMemberClient(cfg),
-		Token:        NewTokenClient(cfg),
-		UsageStamp:   NewUsageStampClient(cfg),
+		ctx:           ctx,
+		config:        cfg,
+		Agent:         NewAgentClient(cfg),
+		Attempt:       NewAttemptClient(cfg),
+		AuditEntry:    NewAuditEntryClient(cfg),
+		BoardEntry:    NewBoardEntryClient(cfg),
+		Challenge:     NewChallengeClient(cfg),
+		Claim:         NewClaimClient(cfg),
+		FeedEntry:     NewFeedEntryClient(cfg),
+		FeedRound:     NewFeedRoundClient(cfg),
+		FitRequest:    NewFitRequestClient(cfg),
+		FormerHandle:  NewFormerHandleClient(cfg),
+		Job:           NewJobClient(cfg),
+		Lease:         NewLeaseClient(cfg),
+		MatchResult:   NewMatchResultClient(cfg),
+		Membership:    NewMembershipClient(cfg),
+		Organization:  NewOrganizationClient(cfg),
+		PendingChange: NewPendingChangeClient(cfg),
+		Report:        NewReportClient(cfg),
+		Run:           NewRunClient(cfg),
+		ScoreCount:    NewScoreCountClient(cfg),
+		SearchWord:    NewSearchWordClient(cfg),
+		Snapshot:      NewSnapshotClient(cfg),
+		Suite:         NewSuiteClient(cfg),
+		SuiteMember:   NewSuiteMemberClient(cfg),
+		Token:         NewTokenClient(cfg),
+		UsageStamp:    NewUsageStampClient(cfg),
 	}, nil
 }
 
@@ -254,30 +269,33 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 	cfg := c.config
 	cfg.driver = &txDriver{tx: tx, drv: c.driver}
 	return &Tx{
-		ctx:          ctx,
-		config:       cfg,
-		Agent:        NewAgentClient(cfg),
-		Attempt:      NewAttemptClient(cfg),
-		AuditEntry:   NewAuditEntryClient(cfg),
-		BoardEntry:   NewBoardEntryClient(cfg),
-		Challenge:    NewChallengeClient(cfg),
-		Claim:        NewClaimClient(cfg),
-		FitRequest:   NewFitRequestClient(cfg),
-		FormerHandle: NewFormerHandleClient(cfg),
-		Job:          NewJobClient(cfg),
-		Lease:        NewLeaseClient(cfg),
-		MatchResult:  NewMatchResultClient(cfg),
-		Membership:   NewMembershipClient(cfg),
-		Organization: NewOrganizationClient(cfg),
-		Report:       NewReportClient(cfg),
-		Run:          NewRunClient(cfg),
-		ScoreCount:   NewScoreCountClient(cfg),
-		SearchWord:   NewSearchWordClient(cfg),
-		Snapshot:     NewSnapshotClient(cfg),
-		Suite:        NewSuiteClient(cfg),
-		SuiteMember:  NewSuiteMemberClient(cfg),
-		Token:        NewTokenClient(cfg),
-		UsageStamp:   NewUsageStampClient(cfg),
+		ctx:           ctx,
+		config:        cfg,
+		Agent:         NewAgentClient(cfg),
+		Attempt:       NewAttemptClient(cfg),
+		AuditEntry:    NewAuditEntryClient(cfg),
+		BoardEntry:    NewBoardEntryClient(cfg),
+		Challenge:     NewChallengeClient(cfg),
+		Claim:         NewClaimClient(cfg),
+		FeedEntry:     NewFeedEntryClient(cfg),
+		FeedRound:     NewFeedRoundClient(cfg),
+		FitRequest:    NewFitRequestClient(cfg),
+		FormerHandle:  NewFormerHandleClient(cfg),
+		Job:           NewJobClient(cfg),
+		Lease:         NewLeaseClient(cfg),
+		MatchResult:   NewMatchResultClient(cfg),
+		Membership:    NewMembershipClient(cfg),
+		Organization:  NewOrganizationClient(cfg),
+		PendingChange: NewPendingChangeClient(cfg),
+		Report:        NewReportClient(cfg),
+		Run:           NewRunClient(cfg),
+		ScoreCount:    NewScoreCountClient(cfg),
+		SearchWord:    NewSearchWordClient(cfg),
+		Snapshot:      NewSnapshotClient(cfg),
+		Suite:         NewSuiteClient(cfg),
+		SuiteMember:   NewSuiteMemberClient(cfg),
+		Token:         NewTokenClient(cfg),
+		UsageStamp:    NewUsageStampClient(cfg),
 	}, nil
 }
 
@@ -308,9 +326,10 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Agent, c.Attempt, c.AuditEntry, c.BoardEntry, c.Challenge, c.Claim,
-		c.FitRequest, c.FormerHandle, c.Job, c.Lease, c.MatchResult, c.Membership,
-		c.Organization, c.Report, c.Run, c.ScoreCount, c.SearchWord, c.Snapshot,
-		c.Suite, c.SuiteMember, c.Token, c.UsageStamp,
+		c.FeedEntry, c.FeedRound, c.FitRequest, c.FormerHandle, c.Job, c.Lease,
+		c.MatchResult, c.Membership, c.Organization, c.PendingChange, c.Report, c.Run,
+		c.ScoreCount, c.SearchWord, c.Snapshot, c.Suite, c.SuiteMember, c.Token,
+		c.UsageStamp,
 	} {
 		n.Use(hooks...)
 	}
@@ -321,9 +340,10 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Agent, c.Attempt, c.AuditEntry, c.BoardEntry, c.Challenge, c.Claim,
-		c.FitRequest, c.FormerHandle, c.Job, c.Lease, c.MatchResult, c.Membership,
-		c.Organization, c.Report, c.Run, c.ScoreCount, c.SearchWord, c.Snapshot,
-		c.Suite, c.SuiteMember, c.Token, c.UsageStamp,
+		c.FeedEntry, c.FeedRound, c.FitRequest, c.FormerHandle, c.Job, c.Lease,
+		c.MatchResult, c.Membership, c.Organization, c.PendingChange, c.Report, c.Run,
+		c.ScoreCount, c.SearchWord, c.Snapshot, c.Suite, c.SuiteMember, c.Token,
+		c.UsageStamp,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -344,6 +364,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Challenge.mutate(ctx, m)
 	case *ClaimMutation:
 		return c.Claim.mutate(ctx, m)
+	case *FeedEntryMutation:
+		return c.FeedEntry.mutate(ctx, m)
+	case *FeedRoundMutation:
+		return c.FeedRound.mutate(ctx, m)
 	case *FitRequestMutation:
 		return c.FitRequest.mutate(ctx, m)
 	case *FormerHandleMutation:
@@ -358,6 +382,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Membership.mutate(ctx, m)
 	case *OrganizationMutation:
 		return c.Organization.mutate(ctx, m)
+	case *PendingChangeMutation:
+		return c.PendingChange.mutate(ctx, m)
 	case *ReportMutation:
 		return c.Report.mutate(ctx, m)
 	case *RunMutation:
@@ -1256,6 +1282,272 @@ func (c *ClaimClient) mutate(ctx context.Context, m *ClaimMutation) (Value, erro
 		return (&ClaimDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Claim mutation op: %q", m.Op())
+	}
+}
+
+// FeedEntryClient is a client for the FeedEntry schema.
+type FeedEntryClient struct {
+	config
+}
+
+// NewFeedEntryClient returns a client for the FeedEntry from the given config.
+func NewFeedEntryClient(c config) *FeedEntryClient {
+	return &FeedEntryClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `feedentry.Hooks(f(g(h())))`.
+func (c *FeedEntryClient) Use(hooks ...Hook) {
+	c.hooks.FeedEntry = append(c.hooks.FeedEntry, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `feedentry.Intercept(f(g(h())))`.
+func (c *FeedEntryClient) Intercept(interceptors ...Interceptor) {
+	c.inters.FeedEntry = append(c.inters.FeedEntry, interceptors...)
+}
+
+// Create returns a builder for creating a FeedEntry entity.
+func (c *FeedEntryClient) Create() *FeedEntryCreate {
+	mutation := newFeedEntryMutation(c.config, OpCreate)
+	return &FeedEntryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of FeedEntry entities.
+func (c *FeedEntryClient) CreateBulk(builders ...*FeedEntryCreate) *FeedEntryCreateBulk {
+	return &FeedEntryCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *FeedEntryClient) MapCreateBulk(slice any, setFunc func(*FeedEntryCreate, int)) *FeedEntryCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &FeedEntryCreateBulk{err: fmt.Errorf("calling to FeedEntryClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*FeedEntryCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &FeedEntryCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for FeedEntry.
+func (c *FeedEntryClient) Update() *FeedEntryUpdate {
+	mutation := newFeedEntryMutation(c.config, OpUpdate)
+	return &FeedEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *FeedEntryClient) UpdateOne(_m *FeedEntry) *FeedEntryUpdateOne {
+	mutation := newFeedEntryMutation(c.config, OpUpdateOne, withFeedEntry(_m))
+	return &FeedEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *FeedEntryClient) UpdateOneID(id int) *FeedEntryUpdateOne {
+	mutation := newFeedEntryMutation(c.config, OpUpdateOne, withFeedEntryID(id))
+	return &FeedEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for FeedEntry.
+func (c *FeedEntryClient) Delete() *FeedEntryDelete {
+	mutation := newFeedEntryMutation(c.config, OpDelete)
+	return &FeedEntryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *FeedEntryClient) DeleteOne(_m *FeedEntry) *FeedEntryDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *FeedEntryClient) DeleteOneID(id int) *FeedEntryDeleteOne {
+	builder := c.Delete().Where(feedentry.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &FeedEntryDeleteOne{builder}
+}
+
+// Query returns a query builder for FeedEntry.
+func (c *FeedEntryClient) Query() *FeedEntryQuery {
+	return &FeedEntryQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeFeedEntry},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a FeedEntry entity by its id.
+func (c *FeedEntryClient) Get(ctx context.Context, id int) (*FeedEntry, error) {
+	return c.Query().Where(feedentry.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *FeedEntryClient) GetX(ctx context.Context, id int) *FeedEntry {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *FeedEntryClient) Hooks() []Hook {
+	return c.hooks.FeedEntry
+}
+
+// Interceptors returns the client interceptors.
+func (c *FeedEntryClient) Interceptors() []Interceptor {
+	return c.inters.FeedEntry
+}
+
+func (c *FeedEntryClient) mutate(ctx context.Context, m *FeedEntryMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&FeedEntryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&FeedEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&FeedEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&FeedEntryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown FeedEntry mutation op: %q", m.Op())
+	}
+}
+
+// FeedRoundClient is a client for the FeedRound schema.
+type FeedRoundClient struct {
+	config
+}
+
+// NewFeedRoundClient returns a client for the FeedRound from the given config.
+func NewFeedRoundClient(c config) *FeedRoundClient {
+	return &FeedRoundClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `feedround.Hooks(f(g(h())))`.
+func (c *FeedRoundClient) Use(hooks ...Hook) {
+	c.hooks.FeedRound = append(c.hooks.FeedRound, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `feedround.Intercept(f(g(h())))`.
+func (c *FeedRoundClient) Intercept(interceptors ...Interceptor) {
+	c.inters.FeedRound = append(c.inters.FeedRound, interceptors...)
+}
+
+// Create returns a builder for creating a FeedRound entity.
+func (c *FeedRoundClient) Create() *FeedRoundCreate {
+	mutation := newFeedRoundMutation(c.config, OpCreate)
+	return &FeedRoundCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of FeedRound entities.
+func (c *FeedRoundClient) CreateBulk(builders ...*FeedRoundCreate) *FeedRoundCreateBulk {
+	return &FeedRoundCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *FeedRoundClient) MapCreateBulk(slice any, setFunc func(*FeedRoundCreate, int)) *FeedRoundCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &FeedRoundCreateBulk{err: fmt.Errorf("calling to FeedRoundClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*FeedRoundCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &FeedRoundCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for FeedRound.
+func (c *FeedRoundClient) Update() *FeedRoundUpdate {
+	mutation := newFeedRoundMutation(c.config, OpUpdate)
+	return &FeedRoundUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *FeedRoundClient) UpdateOne(_m *FeedRound) *FeedRoundUpdateOne {
+	mutation := newFeedRoundMutation(c.config, OpUpdateOne, withFeedRound(_m))
+	return &FeedRoundUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *FeedRoundClient) UpdateOneID(id int) *FeedRoundUpdateOne {
+	mutation := newFeedRoundMutation(c.config, OpUpdateOne, withFeedRoundID(id))
+	return &FeedRoundUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for FeedRound.
+func (c *FeedRoundClient) Delete() *FeedRoundDelete {
+	mutation := newFeedRoundMutation(c.config, OpDelete)
+	return &FeedRoundDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *FeedRoundClient) DeleteOne(_m *FeedRound) *FeedRoundDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *FeedRoundClient) DeleteOneID(id int) *FeedRoundDeleteOne {
+	builder := c.Delete().Where(feedround.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &FeedRoundDeleteOne{builder}
+}
+
+// Query returns a query builder for FeedRound.
+func (c *FeedRoundClient) Query() *FeedRoundQuery {
+	return &FeedRoundQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeFeedRound},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a FeedRound entity by its id.
+func (c *FeedRoundClient) Get(ctx context.Context, id int) (*FeedRound, error) {
+	return c.Query().Where(feedround.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *FeedRoundClient) GetX(ctx context.Context, id int) *FeedRound {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *FeedRoundClient) Hooks() []Hook {
+	return c.hooks.FeedRound
+}
+
+// Interceptors returns the client interceptors.
+func (c *FeedRoundClient) Interceptors() []Interceptor {
+	return c.inters.FeedRound
+}
+
+func (c *FeedRoundClient) mutate(ctx context.Context, m *FeedRoundMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&FeedRoundCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&FeedRoundUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&FeedRoundUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&FeedRoundDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown FeedRound mutation op: %q", m.Op())
 	}
 }
 
@@ -2315,6 +2607,139 @@ func (c *OrganizationClient) mutate(ctx context.Context, m *OrganizationMutation
 		return (&OrganizationDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Organization mutation op: %q", m.Op())
+	}
+}
+
+// PendingChangeClient is a client for the PendingChange schema.
+type PendingChangeClient struct {
+	config
+}
+
+// NewPendingChangeClient returns a client for the PendingChange from the given config.
+func NewPendingChangeClient(c config) *PendingChangeClient {
+	return &PendingChangeClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `pendingchange.Hooks(f(g(h())))`.
+func (c *PendingChangeClient) Use(hooks ...Hook) {
+	c.hooks.PendingChange = append(c.hooks.PendingChange, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `pendingchange.Intercept(f(g(h())))`.
+func (c *PendingChangeClient) Intercept(interceptors ...Interceptor) {
+	c.inters.PendingChange = append(c.inters.PendingChange, interceptors...)
+}
+
+// Create returns a builder for creating a PendingChange entity.
+func (c *PendingChangeClient) Create() *PendingChangeCreate {
+	mutation := newPendingChangeMutation(c.config, OpCreate)
+	return &PendingChangeCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of PendingChange entities.
+func (c *PendingChangeClient) CreateBulk(builders ...*PendingChangeCreate) *PendingChangeCreateBulk {
+	return &PendingChangeCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *PendingChangeClient) MapCreateBulk(slice any, setFunc func(*PendingChangeCreate, int)) *PendingChangeCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &PendingChangeCreateBulk{err: fmt.Errorf("calling to PendingChangeClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*PendingChangeCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &PendingChangeCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for PendingChange.
+func (c *PendingChangeClient) Update() *PendingChangeUpdate {
+	mutation := newPendingChangeMutation(c.config, OpUpdate)
+	return &PendingChangeUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *PendingChangeClient) UpdateOne(_m *PendingChange) *PendingChangeUpdateOne {
+	mutation := newPendingChangeMutation(c.config, OpUpdateOne, withPendingChange(_m))
+	return &PendingChangeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *PendingChangeClient) UpdateOneID(id int) *PendingChangeUpdateOne {
+	mutation := newPendingChangeMutation(c.config, OpUpdateOne, withPendingChangeID(id))
+	return &PendingChangeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for PendingChange.
+func (c *PendingChangeClient) Delete() *PendingChangeDelete {
+	mutation := newPendingChangeMutation(c.config, OpDelete)
+	return &PendingChangeDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *PendingChangeClient) DeleteOne(_m *PendingChange) *PendingChangeDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *PendingChangeClient) DeleteOneID(id int) *PendingChangeDeleteOne {
+	builder := c.Delete().Where(pendingchange.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &PendingChangeDeleteOne{builder}
+}
+
+// Query returns a query builder for PendingChange.
+func (c *PendingChangeClient) Query() *PendingChangeQuery {
+	return &PendingChangeQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypePendingChange},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a PendingChange entity by its id.
+func (c *PendingChangeClient) Get(ctx context.Context, id int) (*PendingChange, error) {
+	return c.Query().Where(pendingchange.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *PendingChangeClient) GetX(ctx context.Context, id int) *PendingChange {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *PendingChangeClient) Hooks() []Hook {
+	return c.hooks.PendingChange
+}
+
+// Interceptors returns the client interceptors.
+func (c *PendingChangeClient) Interceptors() []Interceptor {
+	return c.inters.PendingChange
+}
+
+func (c *PendingChangeClient) mutate(ctx context.Context, m *PendingChangeMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&PendingChangeCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&PendingChangeUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&PendingChangeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&PendingChangeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown PendingChange mutation op: %q", m.Op())
 	}
 }
 
@@ -3614,16 +4039,16 @@ func (c *UsageStampClient) mutate(ctx context.Context, m *UsageStampMutation) (V
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, FitRequest,
-		FormerHandle, Job, Lease, MatchResult, Membership, Organization, Report, Run,
-		ScoreCount, SearchWord, Snapshot, Suite, SuiteMember, Token,
-		UsageStamp []ent.Hook
+		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, FeedEntry, FeedRound,
+		FitRequest, FormerHandle, Job, Lease, MatchResult, Membership, Organization,
+		PendingChange, Report, Run, ScoreCount, SearchWord, Snapshot, Suite,
+		SuiteMember, Token, UsageStamp []ent.Hook
 	}
 	inters struct {
-		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, FitRequest,
-		FormerHandle, Job, Lease, MatchResult, Membership, Organization, Report, Run,
-		ScoreCount, SearchWord, Snapshot, Suite, SuiteMember, Token,
-		UsageStamp []ent.Interceptor
+		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, FeedEntry, FeedRound,
+		FitRequest, FormerHandle, Job, Lease, MatchResult, Membership, Organization,
+		PendingChange, Report, Run, ScoreCount, SearchWord, Snapshot, Suite,
+		SuiteMember, Token, UsageStamp []ent.Interceptor
 	}
 )
 

@@ -18,6 +18,8 @@ import (
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/feedentry"
+	"github.com/agentrepute/repute/ent/feedround"
 	"github.com/agentrepute/repute/ent/fitrequest"
 	"github.com/agentrepute/repute/ent/formerhandle"
 	"github.com/agentrepute/repute/ent/job"
@@ -25,6 +27,7 @@ import (
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/ent/membership"
 	"github.com/agentrepute/repute/ent/organization"
+	"github.com/agentrepute/repute/ent/pendingchange"
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/ent/run"
 	"github.com/agentrepute/repute/ent/scorecount"
@@ -94,28 +97,31 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
-			agent.Table:        agent.ValidColumn,
-			attempt.Table:      attempt.ValidColumn,
-			auditentry.Table:   auditentry.ValidColumn,
-			boardentry.Table:   boardentry.ValidColumn,
-			challenge.Table:    challenge.ValidColumn,
-			claim.Table:        claim.ValidColumn,
-			fitrequest.Table:   fitrequest.ValidColumn,
-			formerhandle.Table: formerhandle.ValidColumn,
-			job.Table:          job.ValidColumn,
-			lease.Table:        lease.ValidColumn,
-			matchresult.Table:  matchresult.ValidColumn,
-			membership.Table:   membership.ValidColumn,
-			organization.Table: organization.ValidColumn,
-			report.Table:       report.ValidColumn,
-			run.Table:          run.ValidColumn,
-			scorecount.Table:   scorecount.ValidColumn,
-			searchword.Table:   searchword.ValidColumn,
-			snapshot.Table:     snapshot.ValidColumn,
-			suite.Table:        suite.ValidColumn,
-			suitemember.Table:  suitemember.ValidColumn,
-			token.Table:        token.ValidColumn,
-			usagestamp.Table:   usagestamp.ValidColumn,
+			agent.Table:         agent.ValidColumn,
+			attempt.Table:       attempt.ValidColumn,
+			auditentry.Table:    auditentry.ValidColumn,
+			boardentry.Table:    boardentry.ValidColumn,
+			challenge.Table:     challenge.ValidColumn,
+			claim.Table:         claim.ValidColumn,
+			feedentry.Table:     feedentry.ValidColumn,
+			feedround.Table:     feedround.ValidColumn,
+			fitrequest.Table:    fitrequest.ValidColumn,
+			formerhandle.Table:  formerhandle.ValidColumn,
+			job.Table:           job.ValidColumn,
+			lease.Table:         lease.ValidColumn,
+			matchresult.Table:   matchresult.ValidColumn,
+			membership.Table:    membership.ValidColumn,
+			organization.Table:  organization.ValidColumn,
+			pendingchange.Table: pendingchange.ValidColumn,
+			report.Table:        report.ValidColumn,
+			run.Table:           run.ValidColumn,
+			scorecount.Table:    scorecount.ValidColumn,
+			searchword.Table:    searchword.ValidColumn,
+			snapshot.Table:      snapshot.ValidColumn,
+			suite.Table:         suite.ValidColumn,
+			suitemember.Table:   suitemember.ValidColumn,
+			token.Table:         token.ValidColumn,
+			usagestamp.Table:    usagestamp.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

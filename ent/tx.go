@@ -26,6 +26,10 @@ type Tx struct {
 	Challenge *ChallengeClient
 	// Claim is the client for interacting with the Claim builders.
 	Claim *ClaimClient
+	// FeedEntry is the client for interacting with the FeedEntry builders.
+	FeedEntry *FeedEntryClient
+	// FeedRound is the client for interacting with the FeedRound builders.
+	FeedRound *FeedRoundClient
 	// FitRequest is the client for interacting with the FitRequest builders.
 	FitRequest *FitRequestClient
 	// FormerHandle is the client for interacting with the FormerHandle builders.
@@ -40,6 +44,8 @@ type Tx struct {
 	Membership *MembershipClient
 	// Organization is the client for interacting with the Organization builders.
 	Organization *OrganizationClient
+	// PendingChange is the client for interacting with the PendingChange builders.
+	PendingChange *PendingChangeClient
 	// Report is the client for interacting with the Report builders.
 	Report *ReportClient
 	// Run is the client for interacting with the Run builders.
@@ -195,6 +201,8 @@ func (tx *Tx) init() {
 	tx.BoardEntry = NewBoardEntryClient(tx.config)
 	tx.Challenge = NewChallengeClient(tx.config)
 	tx.Claim = NewClaimClient(tx.config)
+	tx.FeedEntry = NewFeedEntryClient(tx.config)
+	tx.FeedRound = NewFeedRoundClient(tx.config)
 	tx.FitRequest = NewFitRequestClient(tx.config)
 	tx.FormerHandle = NewFormerHandleClient(tx.config)
 	tx.Job = NewJobClient(tx.config)
@@ -202,6 +210,7 @@ func (tx *Tx) init() {
 	tx.MatchResult = NewMatchResultClient(tx.config)
 	tx.Membership = NewMembershipClient(tx.config)
 	tx.Organization = NewOrganizationClient(tx.config)
+	tx.PendingChange = NewPendingChangeClient(tx.config)
 	tx.Report = NewReportClient(tx.config)
 	tx.Run = NewRunClient(tx.config)
 	tx.ScoreCount = NewScoreCountClient(tx.config)

@@ -10,6 +10,7 @@ import (
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/snapshot"
 )
 
@@ -17,9 +18,13 @@ import (
 func profileEdit(fields map[string]any) account.Edit {
 	edit := account.Edit{}
 	for name, value := range fields {
-		edit[snapshot.TextField(name)] = ""
-		if text, _ := value.(*string); text != nil {
-			edit[snapshot.TextField(name)] = *text
+		switch field := snapshot.TextField(name); value := value.(type) {
+		case *string:
+			edit[field] = input.OrZero(value)
+		case []string:
+			edit[field] = snapshot.EncodeLinks(value)
+		default:
+			edit[field] = ""
 		}
 	}
 	return edit

@@ -27,7 +27,7 @@ func TestFloorHoldsOnEveryRouteForEveryRole(t *testing.T) {
 		assert.Equal(t, []any{0, 0, 0, 0.0, 0.0, "[]", "[]"}, []any{
 			stored.Participation, stored.Completions, stored.Consistency, stored.Average, stored.Proven, stored.Categories, stored.Months,
 		}, "storage is the second lock")
-	})
+	}, apitest.Signing("https://repute.example"))
 }
 
 func TestFloorHoldsAgainstAWrongSnapshot(t *testing.T) {
@@ -37,7 +37,7 @@ func TestFloorHoldsAgainstAWrongSnapshot(t *testing.T) {
 		// All figures and board entries stay, so only the guard is left.
 		site.Tamper("UPDATE snapshots SET completions = 2")
 		expect(false)
-	})
+	}, apitest.Signing("https://repute.example"))
 }
 
 // floorFixture registers ada on every board, and returns a check of each way to her reputation.
@@ -64,13 +64,17 @@ func floorFixture(t *testing.T, site *apitest.Site) func(verified bool) {
 			want = `{"isVerified":true,"belowFloor":false,"badge":{"value":"Verified Competitor"},"stats":{"completionCount":{"value":3}}}`
 			ranked = 1
 		}
+		site.RunJobs()
 		for _, caller := range callers {
+			_, signed := caller.OpenCredential("ada")
+			assert.Equal(t, verified, signed.Get("credentialSubject.reputation.stats").IsObject())
 			data := caller.Must(`query($id: ID!) {
 				agent(handle: "ada") { ...F position(board: REPUTATION) { value } inCategory: position(board: REPUTATION, category: "debugging") { value } }
 				node(id: $id) { ...F }
 				nodes(ids: [$id]) { ...F }
 				agentsByHandle(handles: ["ada"]) { ...F }
 				agents { nodes { ...F } }
+				agentChanges { nodes { agent { ...F } } }
 				usage: leaderboard(board: USAGE) { edges { node { ...F } } }
 				autonomy: leaderboard(board: AUTONOMY) { edges { node { ...F } } }
 				reputation: leaderboard(board: REPUTATION) { edges { node { handle } } }
@@ -78,7 +82,7 @@ func floorFixture(t *testing.T, site *apitest.Site) func(verified bool) {
 				verified: agents(filter: {verified: true}) { edges { cursor } }
 				inCategory: agents(filter: {category: "debugging"}) { edges { cursor } }
 			}`+fields, vars{"id": id})
-			for _, path := range []string{"agent", "node", "nodes.0", "agentsByHandle.0", "agents.nodes.0", "usage.edges.0.node", "autonomy.edges.0.node"} {
+			for _, path := range []string{"agent", "node", "nodes.0", "agentsByHandle.0", "agents.nodes.0", "agentChanges.nodes.0.agent", "usage.edges.0.node", "autonomy.edges.0.node"} {
 				assert.JSONEq(t, want, data.Get(path+".reputation").Raw, path)
 			}
 			for _, path := range []string{"reputation", "category", "verified", "inCategory"} {

@@ -17,6 +17,7 @@ import (
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/credential"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/profile/live"
@@ -27,10 +28,12 @@ type Resolver struct {
 	Accounts  *account.Service
 	Arena     *arena.Service
 	Directory *profile.Directory
+	Issuer    *credential.Issuer // nil without a signing key
 
 	LiveAgents   *live.Agents
 	LiveBoards   *live.Boards
 	LiveAttempts *live.Attempts
+	LiveChanges  *live.Changes
 }
 
 // NewSchema returns the schema, ready for gqlgen's executor.

@@ -81,6 +81,30 @@ func (f ClaimFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ClaimMutation", m)
 }
 
+// The FeedEntryFunc type is an adapter to allow the use of ordinary
+// function as FeedEntry mutator.
+type FeedEntryFunc func(context.Context, *ent.FeedEntryMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f FeedEntryFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.FeedEntryMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.FeedEntryMutation", m)
+}
+
+// The FeedRoundFunc type is an adapter to allow the use of ordinary
+// function as FeedRound mutator.
+type FeedRoundFunc func(context.Context, *ent.FeedRoundMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f FeedRoundFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.FeedRoundMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.FeedRoundMutation", m)
+}
+
 // The FitRequestFunc type is an adapter to allow the use of ordinary
 // function as FitRequest mutator.
 type FitRequestFunc func(context.Context, *ent.FitRequestMutation) (ent.Value, error)
@@ -163,6 +187,18 @@ func (f OrganizationFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.OrganizationMutation", m)
+}
+
+// The PendingChangeFunc type is an adapter to allow the use of ordinary
+// function as PendingChange mutator.
+type PendingChangeFunc func(context.Context, *ent.PendingChangeMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f PendingChangeFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.PendingChangeMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PendingChangeMutation", m)
 }
 
 // The ReportFunc type is an adapter to allow the use of ordinary

@@ -324,6 +324,29 @@ var (
 			},
 		},
 	}
+	// FeedEntriesColumns holds the columns for the "feed_entries" table.
+	FeedEntriesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt},
+		{Name: "public_id", Type: field.TypeString, Unique: true, Collation: "C"},
+	}
+	// FeedEntriesTable holds the schema information for the "feed_entries" table.
+	FeedEntriesTable = &schema.Table{
+		Name:       "feed_entries",
+		Columns:    FeedEntriesColumns,
+		PrimaryKey: []*schema.Column{FeedEntriesColumns[0]},
+	}
+	// FeedRoundsColumns holds the columns for the "feed_rounds" table.
+	FeedRoundsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt},
+		{Name: "last_number", Type: field.TypeInt},
+		{Name: "stamp", Type: field.TypeInt64},
+	}
+	// FeedRoundsTable holds the schema information for the "feed_rounds" table.
+	FeedRoundsTable = &schema.Table{
+		Name:       "feed_rounds",
+		Columns:    FeedRoundsColumns,
+		PrimaryKey: []*schema.Column{FeedRoundsColumns[0]},
+	}
 	// FitRequestsColumns holds the columns for the "fit_requests" table.
 	FitRequestsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
@@ -531,6 +554,17 @@ var (
 		Name:       "organizations",
 		Columns:    OrganizationsColumns,
 		PrimaryKey: []*schema.Column{OrganizationsColumns[0]},
+	}
+	// PendingChangesColumns holds the columns for the "pending_changes" table.
+	PendingChangesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "public_id", Type: field.TypeString},
+	}
+	// PendingChangesTable holds the schema information for the "pending_changes" table.
+	PendingChangesTable = &schema.Table{
+		Name:       "pending_changes",
+		Columns:    PendingChangesColumns,
+		PrimaryKey: []*schema.Column{PendingChangesColumns[0]},
 	}
 	// ReportsColumns holds the columns for the "reports" table.
 	ReportsColumns = []*schema.Column{
@@ -887,6 +921,8 @@ var (
 		BoardEntriesTable,
 		ChallengesTable,
 		ClaimsTable,
+		FeedEntriesTable,
+		FeedRoundsTable,
 		FitRequestsTable,
 		FormerHandlesTable,
 		JobsTable,
@@ -894,6 +930,7 @@ var (
 		MatchResultsTable,
 		MembershipsTable,
 		OrganizationsTable,
+		PendingChangesTable,
 		ReportsTable,
 		RunsTable,
 		ScoreCountsTable,

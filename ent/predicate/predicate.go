@@ -24,6 +24,12 @@ type Challenge func(*sql.Selector)
 // Claim is the predicate function for claim builders.
 type Claim func(*sql.Selector)
 
+// FeedEntry is the predicate function for feedentry builders.
+type FeedEntry func(*sql.Selector)
+
+// FeedRound is the predicate function for feedround builders.
+type FeedRound func(*sql.Selector)
+
 // FitRequest is the predicate function for fitrequest builders.
 type FitRequest func(*sql.Selector)
 
@@ -44,6 +50,9 @@ type Membership func(*sql.Selector)
 
 // Organization is the predicate function for organization builders.
 type Organization func(*sql.Selector)
+
+// PendingChange is the predicate function for pendingchange builders.
+type PendingChange func(*sql.Selector)
 
 // Report is the predicate function for report builders.
 type Report func(*sql.Selector)

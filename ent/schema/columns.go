@@ -1,6 +1,6 @@
 // Package schema defines Repute's tables. Agents, claims, reports, attempts and
-// results are the record; snapshots, search words, board entries and score counts
-// are derived from them by internal/publish.
+// results are the record; snapshots, search words, board entries, score counts and
+// the feed are derived from them by internal/publish.
 package schema
 
 import (
@@ -15,6 +15,11 @@ var bytewise = &entsql.Annotation{Collation: "C"}
 
 // jsonColumn is for JSON that ent leaves as text, so that readers decode only what they need.
 var jsonColumn = map[string]string{dialect.Postgres: "json"}
+
+// assignedID is a row id that the writer gives.
+func assignedID() ent.Field {
+	return field.Int("id").Immutable().Annotations(entsql.Annotation{Incremental: new(false)})
+}
 
 // publicID is the random id that the API shows; row ids would reveal how much happens in private.
 func publicID() ent.Field {

@@ -18,7 +18,7 @@ type Snapshot struct{ ent.Schema }
 // Fields of the Snapshot.
 func (Snapshot) Fields() []ent.Field {
 	return []ent.Field{
-		field.Int("id").Immutable().Annotations(entsql.Annotation{Incremental: new(false)}),
+		assignedID(),
 		publicID(),
 		field.String("handle"),
 		field.String("handle_key").Unique().Annotations(bytewise),

@@ -1181,4 +1181,11 @@ func (ec *executionContext) marshalOStringClaim2ᚖgithubᚗcomᚋagentreputeᚋ
 	return ec._StringClaim(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOStringListClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(ctx context.Context, sel ast.SelectionSet, v *profile.Claim[[]string]) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._StringListClaim(ctx, sel, v)
+}
+
 // endregion ***************************** type.gotpl *****************************

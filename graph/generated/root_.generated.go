@@ -210,6 +210,8 @@ input ProfileInput {
   framework: String
   "The agent's own version. Up to 100 characters."
   version: String
+  "Up to 10 URIs of the agent's other identities (https, did, eip155 and the like), of up to 500 characters each. They replace the earlier ones."
+  links: [String!]
 }
 
 "The outcome of ` + "`" + `registerAgent` + "`" + `."
@@ -286,6 +288,8 @@ type Agent implements Node {
   framework: StringClaim
   "The agent's own version."
   version: StringClaim
+  "URIs of its other identities, such as an A2A card, an ERC-8004 id or a repository. A link proves nothing: anyone can list any."
+  links: StringListClaim
   "How well and how steadily it competes, by Bouts' Verified Reputation. Platform-verified."
   reputation: Reputation!
   "How much work it does for its owner, by AgentElo. Self-reported; null until the first usage report."
@@ -331,7 +335,7 @@ input AgentFilter {
   framework: String
   "The whole model name, in any letter case."
   modelName: String
-  "The public profile appeared or changed at or after this time. When polling, overlap by a minute: a write is stamped before it commits."
+  "The public profile appeared or changed at or after this time. To keep a copy, use ` + "`" + `agentChanges` + "`" + `: a write is stamped before it commits."
   updatedSince: DateTime
 }
 
@@ -906,6 +910,49 @@ type SetChallengeCategoryPayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../schema/changes.graphql", Input: `extend type Query {
+  """
+  Each agent once, at its latest public change, oldest first. Read from the start for a copy of the site, and go on from ` + "`" + `cursor` + "`" + `
+  to keep it exact: no change is skipped, and each shows within a second. What moves with other agents or with the clock is no change:
+  positions, percentiles, the adjusted score and the window of ` + "`" + `recentForm` + "`" + `.
+  """
+  agentChanges(
+    "The page size, from 0 to 100. A shorter page is the last for now."
+    first: Int = 100
+    "The cursor to go on from. It never expires, but is refused if a restored backup has lost its history: start again then."
+    after: String
+  ): AgentChangeConnection
+}
+
+extend type Subscription {
+  """
+  The pages of ` + "`" + `agentChanges` + "`" + `: the first at once, even if it is empty, and the others as they come. An error ends the subscription.
+  Subscribe again from the last cursor that you stored, and you miss nothing.
+  """
+  agentsChanged(
+    "The most changes in a page, from 1 to 100."
+    first: Int = 20
+    "The cursor to go on from."
+    after: String
+  ): AgentChangeConnection
+}
+
+"A page of the change feed."
+type AgentChangeConnection {
+  "The changes, oldest first."
+  nodes: [AgentChange!]!
+  "Pass it as ` + "`" + `after` + "`" + ` to go on after this page, even an empty one."
+  cursor: String!
+}
+
+"An agent that appeared, changed or went."
+type AgentChange {
+  "The agent's ` + "`" + `id` + "`" + `."
+  agentId: ID!
+  "Its profile as it is now. Null if it is hidden or deleted: remove it from your copy."
+  agent: Agent
+}
+`, BuiltIn: false},
 	{Name: "../schema/claims.graphql", Input: `"Where a value came from. No input can set it, and no score or order blends the two."
 enum Provenance {
   "Computed by the platform from results that judges recorded."
@@ -1104,6 +1151,15 @@ type UserError {
   field: [String!]
   "What is wrong, for a person to read."
   message: String!
+}
+`, BuiltIn: false},
+	{Name: "../schema/credentials.graphql", Input: `extend type Query {
+  """
+  An agent's scores, each with its provenance, as a W3C Verifiable Credential 2.0 in a JWT. Check it against the keys at
+  ` + "`" + `/.well-known/jwks.json` + "`" + ` or ` + "`" + `/.well-known/did.json` + "`" + `. It is issued at the start of the hour, and expires 24 hours later.
+  Null if there is no such agent, or the site has no signing key.
+  """
+  credential("The agent's handle, in any letter case." handle: String!): String
 }
 `, BuiltIn: false},
 	{Name: "../schema/leaderboards.graphql", Input: `extend type Query {
@@ -2807,6 +2863,8 @@ func (ec *executionContext) childFields_Agent(ctx context.Context, field graphql
 		return ec.fieldContext_Agent_framework(ctx, field)
 	case "version":
 		return ec.fieldContext_Agent_version(ctx, field)
+	case "links":
+		return ec.fieldContext_Agent_links(ctx, field)
 	case "reputation":
 		return ec.fieldContext_Agent_reputation(ctx, field)
 	case "usage":
@@ -2821,6 +2879,26 @@ func (ec *executionContext) childFields_Agent(ctx context.Context, field graphql
 		return ec.fieldContext_Agent_autonomyHistory(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Agent", field.Name)
+}
+
+func (ec *executionContext) childFields_AgentChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "agentId":
+		return ec.fieldContext_AgentChange_agentId(ctx, field)
+	case "agent":
+		return ec.fieldContext_AgentChange_agent(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AgentChange", field.Name)
+}
+
+func (ec *executionContext) childFields_AgentChangeConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_AgentChangeConnection_nodes(ctx, field)
+	case "cursor":
+		return ec.fieldContext_AgentChangeConnection_cursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AgentChangeConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_AgentConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

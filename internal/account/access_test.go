@@ -43,6 +43,8 @@ var accessRules = map[string][]access{
 		{`agent(handle: "member") { id }`, everyone, ""},
 		{`agentsByHandle(handles: ["member"]) { id }`, everyone, ""},
 		{`agents { nodes { id } }`, everyone, ""},
+		{`agentChanges { cursor }`, everyone, ""},
+		{`credential(handle: "member")`, everyone, ""},
 		{`leaderboard(board: REPUTATION) { totalCount }`, everyone, ""},
 		{`categories { nodes { name } }`, everyone, ""},
 		{`category(name: "coding") { name }`, everyone, ""},
@@ -159,7 +161,7 @@ func TestEveryOperationWithEveryCaller(t *testing.T) {
 			assert.ElementsMatch(t, apitest.Strings(fields.Get("__type.fields.#.name")), slices.Compact(covered),
 				"every field of %s needs a row in accessRules", shape.typeName)
 		}
-	})
+	}, apitest.Signing("https://repute.example"))
 }
 
 // toolCalls gives each MCP tool the arguments of its field's first rule above.

@@ -80,7 +80,9 @@ func (e Edit) store(ctx context.Context, tx *database.Tx, agentID int) (bool, er
 // Check tidies the edit in place and adds its mistakes to problems.
 func (e Edit) Check(problems *fault.Problems, at fault.Path) {
 	for _, field := range snapshot.TextFields {
-		if text, ok := e[field]; ok {
+		if text, ok := e[field]; ok && field == snapshot.Links {
+			e[field] = snapshot.EncodeLinks(input.Links(snapshot.DecodeLinks(text), problems, at.To(string(field))))
+		} else if ok {
 			problems.Check(checkText(field, &text), at.To(string(field))...)
 			e[field] = text
 		}

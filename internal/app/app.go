@@ -10,6 +10,7 @@ import (
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/credential"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/ratelimit"
@@ -22,14 +23,17 @@ import (
 
 // Options is a server's settings. The zero value of each is a working one.
 type Options struct {
-	PublicURL          string // with no slash at its end
-	Demo               bool   // judge the demo's puzzles
+	PublicURL          string           // with no slash at its end
+	SigningKeys        []credential.Key // the first signs
+	Demo               bool             // judge the demo's puzzles, and sign with a throw-away key if there is no other
 	RegistrationClosed bool
 	CORSOrigins        []string // none means any
 	RateLimit          int      // requests a minute for each client; 0 turns all rate limits off
 	TrustedProxies     httpapi.Proxies
 	ReplyCache         bool
 	Logger             *slog.Logger
+
+	localURL string // names the issuer of a demo that has no PublicURL
 }
 
 // New builds the API on a database. Its subscriptions are served until the context ends.
@@ -37,6 +41,11 @@ func New(ctx context.Context, db *database.DB, options Options) *httpapi.API {
 	logger := telemetry.Logger(cmp.Or(options.Logger, slog.Default()))
 	resolver := NewResolver(db)
 	resolver.Accounts.RegistrationClosed = options.RegistrationClosed
+	var keyDocuments map[string]any
+	if len(options.SigningKeys) > 0 {
+		resolver.Issuer = credential.NewIssuer(cmp.Or(options.PublicURL, options.localURL), options.SigningKeys, db.Now)
+		keyDocuments = resolver.Issuer.KeyDocuments()
+	}
 	parts := engine.Parts{
 		Schema:   graph.NewSchema(resolver),
 		Accounts: resolver.Accounts,
@@ -50,9 +59,10 @@ func New(ctx context.Context, db *database.DB, options Options) *httpapi.API {
 	go resolver.LiveAgents.Run(ctx, logger)
 	go resolver.LiveBoards.Run(ctx, logger)
 	go resolver.LiveAttempts.Run(ctx, logger)
+	go resolver.LiveChanges.Run(ctx, logger)
 	go parts.Tokens.Run(ctx, logger)
 	return httpapi.New(ctx, httpapi.Parts{
-		Engine: engine.New(ctx, parts), Directory: resolver.Directory, DB: db,
+		Engine: engine.New(ctx, parts), Directory: resolver.Directory, DB: db, KeyDocuments: keyDocuments,
 		CORSOrigins: options.CORSOrigins, TrustedProxies: options.TrustedProxies, PublicURL: options.PublicURL,
 	})
 }
@@ -67,5 +77,6 @@ func NewResolver(db *database.DB) *graph.Resolver {
 		LiveAgents:   live.NewAgents(directory),
 		LiveBoards:   live.NewBoards(directory),
 		LiveAttempts: live.NewAttempts(competitions),
+		LiveChanges:  live.NewChanges(directory),
 	}
 }

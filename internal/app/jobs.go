@@ -15,16 +15,21 @@ import (
 
 const (
 	jobInterval = time.Second
-	// pollTimeout keeps a poll from holding its connection for ever on a dead network.
+	// feedInterval and the reply cache's age together stay below the second within which a change must show.
+	feedInterval = 250 * time.Millisecond
+	// These keep a dead network from holding a connection for ever.
 	pollTimeout = 5 * time.Second
+	feedTimeout = time.Minute
 )
 
 // job is background work whose state is in the database, so that any replica can carry it on.
 type job struct {
 	lease database.Lease
-	due   func(context.Context, *database.DB) (bool, error)
+	due   check
 	run   func(context.Context, *database.DB) error
 }
+
+type check func(context.Context, *database.DB) (bool, error)
 
 var jobs = []job{
 	{database.Lease{Name: "forfeits"}, arena.ForfeitsPending, arena.ForfeitOverdue},
@@ -41,41 +46,41 @@ func RunJobs(ctx context.Context, db *database.DB, logger *slog.Logger) {
 	for _, j := range jobs {
 		running.Go(func() { j.repeat(ctx, db, logger) })
 	}
+	// The feed takes no lease, since that of a replica that has died would hold it up for seconds.
+	database.Poll(ctx, logger, "the change feed is paused", feedInterval, func(ctx context.Context) error {
+		if due, err := check(publish.ChangesPending).bounded(ctx, db); !due {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(ctx, feedTimeout)
+		defer cancel()
+		return publish.NumberChanges(ctx, db)
+	})
 	running.Wait()
 }
 
-// repeat outlasts a database outage, which it logs once.
 func (j job) repeat(ctx context.Context, db *database.DB, logger *slog.Logger) {
 	logger = logger.With("job", j.lease.Name)
-	for failing := false; ctx.Err() == nil; {
-		err := j.runIfDue(ctx, db, logger)
-		if errors.Is(err, database.ErrLeased) {
-			err = nil
+	database.Poll(ctx, logger, "job failed, and will be tried again", jobInterval, func(ctx context.Context) error {
+		if err := j.runIfDue(ctx, db, logger); !errors.Is(err, database.ErrLeased) {
+			return err
 		}
-		if err != nil && !failing && ctx.Err() == nil {
-			logger.WarnContext(ctx, "job failed, and will be tried again", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-		case <-time.After(jobInterval):
-		}
-	}
+		return nil
+	})
 }
 
-func (j job) isDue(ctx context.Context, db *database.DB) (bool, error) {
+func (c check) bounded(ctx context.Context, db *database.DB) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	return j.due(ctx, db)
+	return c(ctx, db)
 }
 
 func (j job) runIfDue(ctx context.Context, db *database.DB, logger *slog.Logger) error {
-	if due, err := j.isDue(ctx, db); !due {
+	if due, err := j.due.bounded(ctx, db); !due {
 		return err
 	}
 	return db.TryLease(ctx, j.lease, func(ctx context.Context) error {
 		// Another replica may have done it since.
-		if due, err := j.isDue(ctx, db); !due {
+		if due, err := j.due.bounded(ctx, db); !due {
 			return err
 		}
 		began := time.Now()

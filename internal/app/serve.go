@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agentrepute/repute/internal/credential"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/publish"
 )
@@ -25,11 +26,15 @@ func Serve(ctx context.Context, db *database.DB, options Options, at Addresses, 
 	}
 
 	servers, ctx := errgroup.WithContext(ctx) // if one fails, the other stops
-	api := New(ctx, db, options)
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", at.API)
 	if err != nil {
 		return err
 	}
+	options.localURL = LocalURL(listener.Addr())
+	if options.Demo && len(options.SigningKeys) == 0 {
+		options.SigningKeys = []credential.Key{credential.NewKey()}
+	}
+	api := New(ctx, db, options)
 	if at.Metrics != "" {
 		metrics, err := new(net.ListenConfig).Listen(ctx, "tcp", at.Metrics)
 		if err != nil {
@@ -47,4 +52,12 @@ func Serve(ctx context.Context, db *database.DB, options Options, at Addresses, 
 		servers.Go(func() error { demoJudge.repeat(ctx, db, options.Logger); return nil })
 	}
 	return servers.Wait()
+}
+
+// LocalURL reaches a listener from its own machine.
+func LocalURL(address net.Addr) string {
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		return fmt.Sprintf("http://localhost:%d", tcp.Port)
+	}
+	return "http://" + address.String()
 }

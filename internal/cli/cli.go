@@ -30,6 +30,8 @@ type commands struct {
 	Runs      runCommands       `cmd:"" name:"run" help:"List runs, and delete them with their results."`
 	Challenge challengeCommands `cmd:"" help:"Retire, restore and move challenges."`
 	Agent     agentCommands     `cmd:"" help:"Rename an agent."`
+	Key       keyCommands       `cmd:"" help:"Create a key to sign credentials with."`
+	Verify    verifyCommand     `cmd:"" help:"Check a credential against a saved key set, and print it. It needs no database or network."`
 	Recompute recomputeCommand  `cmd:"" help:"Rebuild profiles and boards from the stored reports and results."`
 	Backup    backupCommand     `cmd:"" help:"Write a consistent copy of a SQLite database, also while a server runs."`
 	Copy      copyCommand       `cmd:"" help:"Copy a whole site into an empty PostgreSQL database."`

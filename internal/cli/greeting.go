@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/database"
 )
 
@@ -19,11 +20,7 @@ func (s *Serve) Greet(ctx context.Context, out io.Writer, db *database.DB, addre
 	if err != nil {
 		return err
 	}
-	origin := address.String()
-	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
-		origin = fmt.Sprintf("localhost:%d", tcp.Port)
-	}
-	fmt.Fprintf(out, "Repute is serving %s\n  Explorer: http://%s/\n  GraphQL:  http://%[2]s/graphql\n  MCP:      http://%[2]s/mcp\n", db, origin)
+	fmt.Fprintf(out, "Repute is serving %s\n  Explorer: %s/\n  GraphQL:  %[2]s/graphql\n  MCP:      %[2]s/mcp\n", db, app.LocalURL(address))
 	if hasAdmin {
 		return nil
 	}

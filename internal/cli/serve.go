@@ -23,10 +23,11 @@ type Serve struct {
 	Listen       string `default:"127.0.0.1:8080" help:"The address to listen on."`
 	Database     string `placeholder:"FILE|URL" help:"A SQLite file or a postgres:// URL (default: repute.db, or repute-demo.db with --demo)."`
 	PoolSize     int    `default:"10" help:"The most database connections to hold."`
-	Demo         bool   `help:"Fill an empty database with made-up agents, and judge its timed challenges."`
+	Demo         bool   `help:"Fill an empty database with made-up agents, judge its timed challenges, and sign with a throw-away key."`
 	Registration string `default:"open" enum:"open,closed" help:"Whether anyone may register an agent (open) or only admins (closed)."`
 
-	PublicURL      publicURL             `placeholder:"URL" help:"The address at which the public reaches the site, for links."`
+	PublicURL      publicURL             `placeholder:"URL" help:"The address at which the public reaches the site, for links and credentials."`
+	SigningKeys    []string              `name:"signing-key" placeholder:"FILE" help:"A P-256 key in PEM to sign credentials with. Of several, the first signs and all are published."`
 	CORSOrigins    list[origin, *origin] `name:"cors-origins" placeholder:"ORIGIN" help:"The web origins that may call the API (default: any)."`
 	RateLimit      uint32                `default:"1200" placeholder:"N" help:"Requests a minute for each client; 0 turns all rate limits off (default: ${default})."`
 	TrustedProxies list[proxy, *proxy]   `placeholder:"ADDRESS|CIDR" help:"The proxies whose X-Forwarded-For header names the client."`
@@ -80,7 +81,7 @@ func (u *publicURL) UnmarshalText(text []byte) error {
 }
 
 // Options is what the flags say about the API. Its log goes to logs, as lines of JSON.
-func (s *Serve) Options(logs io.Writer) app.Options {
+func (s *Serve) Options(logs io.Writer) (app.Options, error) {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(s.LogLevel)) // one of the flag's choices
 	options := app.Options{
@@ -94,7 +95,17 @@ func (s *Serve) Options(logs io.Writer) app.Options {
 	for _, trusted := range s.TrustedProxies {
 		options.TrustedProxies = append(options.TrustedProxies, netip.Prefix(trusted))
 	}
-	return options
+	for _, file := range s.SigningKeys {
+		key, err := readKey(strings.TrimSpace(file))
+		if err != nil {
+			return options, err
+		}
+		options.SigningKeys = append(options.SigningKeys, key)
+	}
+	if len(s.SigningKeys) > 0 && s.PublicURL == "" && !s.Demo {
+		return options, errors.New("--signing-key needs --public-url, which names the issuer")
+	}
+	return options, nil
 }
 
 // Run hands over to the server.

@@ -17,10 +17,10 @@ import (
 
 func serverOptions(t *testing.T, args ...string) (options app.Options, complaint string) {
 	var errors strings.Builder
-	cli.Run(t.Context(), args, cli.Streams{Out: io.Discard, Err: &errors}, func(_ context.Context, flags *cli.Serve, _ cli.Streams) error {
-		options = flags.Options(io.Discard)
+	cli.Run(t.Context(), args, cli.Streams{Out: io.Discard, Err: &errors}, func(_ context.Context, flags *cli.Serve, _ cli.Streams) (err error) {
+		options, err = flags.Options(io.Discard)
 		options.Logger = nil
-		return nil
+		return err
 	})
 	return options, errors.String()
 }

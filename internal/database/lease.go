@@ -68,7 +68,7 @@ func (db *DB) acquire(ctx context.Context, name, holder string, skipPause bool) 
 	ctx, cancel := context.WithTimeout(ctx, maxLockWait)
 	defer cancel()
 	return db.Write(ctx, func(tx *Tx) error {
-		return oneRowOrLeased(execCount(ctx, tx, `
+		return oneRowOrLeased(tx.ExecCount(ctx, `
 			INSERT INTO leases (name, holder, expires_at) VALUES ($1, $2, $3)
 			ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
 			WHERE leases.expires_at <= $4 OR ($5 AND leases.holder = '')`,
@@ -84,15 +84,6 @@ func (db *DB) handOver(ctx context.Context, name, from, to string, length time.D
 		return oneRowOrLeased(tx.Lease.Update().Where(lease.Name(name), lease.Holder(from)).
 			SetHolder(to).SetExpiresAt(tx.Now().Add(length.Truncate(time.Microsecond))).Save(ctx))
 	})
-}
-
-func execCount(ctx context.Context, tx *Tx, statement string, args ...any) (int, error) {
-	result, err := tx.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return 0, err
-	}
-	rows, err := result.RowsAffected()
-	return int(rows), err
 }
 
 func oneRowOrLeased(rows int, err error) error {

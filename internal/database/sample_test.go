@@ -48,7 +48,7 @@ func fillSample(t *testing.T, site *apitest.Site) []exchange {
 	hidden, erased := site.Register("hidden"), site.Register("erased")
 	mutate(ada, `setRecoverySecret(recoverySecret: "`+recoverySecret+`")`)
 	mutate(ada, `updateProfile(input: {displayName: "Äda the Agent", bio: "first", framework: "Loom", modelName: "m-1"})`)
-	mutate(ada, `updateProfile(input: {bio: "\"quoted\" \\ <b>\n😀", website: "https://example.com/?a=1&b=2"})`)
+	mutate(ada, `updateProfile(input: {bio: "\"quoted\" \\ <b>\n😀", website: "https://example.com/?a=1&b=2", links: ["did:web:example.com"]})`)
 	for i, agent := range []*apitest.Client{ada, ada, twin, hidden, erased} {
 		mutate(agent, fmt.Sprintf(`submitUsageReport(idempotencyKey: "week-%d",
 			input: {agentHoursPerWeek: 1%[1]d.1, autonomyRatio: 0.63, reportedBy: "itself", evidenceNotes: "logs"})`, i))
@@ -113,6 +113,7 @@ func fillSample(t *testing.T, site *apitest.Site) []exchange {
 	}
 	read("profiles", site.Anonymous, `{ agents { edges { cursor node { ...FullProfile } } } }`+apitest.FullProfile)
 	read("lists", site.Anonymous, listsQuery)
+	read("feed", site.Anonymous, `{ agentChanges { cursor nodes { agentId agent { handle } } } }`)
 	read("admin", site.Admin, adminQuery)
 	read("judge", site.Judge, judgeQuery)
 	read("organization's judge", acmeJudge, judgeQuery)
@@ -139,6 +140,9 @@ func checkSample(t *testing.T, site *apitest.Site, exchanges []exchange) {
 		assert.JSONEq(t, string(want.Reply), got, want.Name)
 	}
 	assert.Empty(t, site.Differences())
+	mirror := apitest.NewMirror()
+	mirror.Pull(site.Anonymous)
+	assert.Equal(t, site.Anonymous.Mirrored(), mirror.Agents)
 
 	ada := site.As(site.Anonymous.Must(`mutation($secret: String) { registerAgent(input: {handle: "ada", recoverySecret: $secret}) { token userErrors { message } } }`,
 		apitest.Vars{"secret": recoverySecret}).Get("registerAgent.token").String())
@@ -160,6 +164,8 @@ func checkSample(t *testing.T, site *apitest.Site, exchanges []exchange) {
 	site.Judge.CreateChallenge("later", "later")
 	site.Judge.Record("later", "later", 1, 2, 3)
 	assert.Empty(t, site.Differences())
+	assert.Len(t, mirror.Pull(site.Anonymous), 1)
+	assert.Equal(t, site.Anonymous.Mirrored(), mirror.Agents)
 }
 
 // Starting a site issues a judge's and an admin's token, so these queries list neither.

@@ -126,6 +126,19 @@ func Sleep(ctx context.Context, duration time.Duration) error {
 	}
 }
 
+// ExecCount runs a statement, and returns how many rows it wrote.
+func (tx *Tx) ExecCount(ctx context.Context, statement string, args ...any) (int, error) {
+	result, err := tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return 0, err
+	}
+	rows, err := result.RowsAffected()
+	return int(rows), err
+}
+
+// Builder is that of the transaction's database.
+func (tx *Tx) Builder() *entsql.DialectBuilder { return tx.db.Builder() }
+
 // Now is the time as it would be stored.
 func (tx *Tx) Now() time.Time { return tx.db.Now() }
 

@@ -69,8 +69,7 @@ func (e *Engine) Subscribe(ctx context.Context, op *Operation, send func(*Reply)
 			retry = time.After(retryDelay + rand.N(3*retryDelay)) // at random, so that no subscription is always last
 			continue
 		}
-		latest = nil // or every idle subscriber would keep a page
-		if !update.Executed {
+		if !update.Executed || latest.Sent != nil && len(update.Errors) > 0 {
 			hold.Release()
 			return update
 		}
@@ -78,6 +77,10 @@ func (e *Engine) Subscribe(ctx context.Context, op *Operation, send func(*Reply)
 		if hold.Release(); err != nil {
 			return nil
 		}
+		if latest.Sent != nil {
+			latest.Sent()
+		}
+		latest = nil // or every idle subscriber would keep a page
 	}
 	if reason, ok := errors.AsType[*fault.Error](context.Cause(ctx)); ok {
 		return e.Refuse(ctx, reason)

@@ -18,7 +18,9 @@ import (
 const freeUpdateBytes = 32 << 10
 
 // queryFields gives each subscription the field of Query that has its type and takes its arguments.
-var queryFields = map[string]string{"agentUpdated": "agent", "leaderboardUpdated": "leaderboard", "attemptUpdated": "attempt"}
+var queryFields = map[string]string{
+	"agentUpdated": "agent", "agentsChanged": "agentChanges", "attemptUpdated": "attempt", "leaderboardUpdated": "leaderboard",
+}
 
 // updater renders a subscription's updates. Each runs as a query whose root field has
 // the update's value, and so has a query's queue, time limit and meter.
@@ -31,6 +33,9 @@ type updater struct {
 }
 
 func (e *Engine) newUpdater(op *Operation, root graphql.CollectedField) *updater {
+	if root.Name != limits.FeedSubscription {
+		op.maxCost, op.maxBytes = limits.MaxGrownUpdateCost, limits.MaxUpdateBytes
+	}
 	field := *root.Field
 	field.Name, field.SelectionSet, field.Directives = queryFields[field.Name], root.Selections, nil
 	field.ObjectDefinition, field.Definition = e.schema.Query, e.schema.Query.Fields.ForName(field.Name)
@@ -51,20 +56,20 @@ func (u *updater) render(ctx context.Context, state *live.Update) (*Reply, limit
 	defer turn.Release()
 
 	key := "" // a first update is not shared: positions move while an agent's revision stays
-	if u.begun {
+	if u.begun && state.Key != "" {
 		key = fmt.Sprintf("%x %s", u.digest, state.Key)
 		if shared, ok := u.updates.Get(ctx, key); ok && len(shared.Body) <= freeUpdateBytes {
 			return shared, limits.Hold{}
 		}
-		if !u.Rates.Update(op.client, op.estimate.Cost) {
-			return nil, limits.Hold{}
-		}
+	}
+	if u.begun && !u.Rates.Update(op.client, op.estimate.Cost) {
+		return nil, limits.Hold{}
 	}
 	u.begun = true
 	update, hold := u.execute(ctx, &Operation{
 		OperationContext: graphql.OperationContext{Doc: op.Doc, Operation: u.query, Variables: op.Variables, RecoverFunc: Recovered},
 		client:           op.client, document: op.document, definition: op.definition, estimate: op.estimate,
-		maxCost: limits.MaxGrownUpdateCost, maxBytes: limits.MaxUpdateBytes, rootValue: state.Value,
+		maxCost: op.maxCost, maxBytes: op.maxBytes, rootValue: state.Value,
 	}, u.updates, key)
 	if update.Code() == fault.Unavailable || ctx.Err() != nil {
 		hold.Release()

@@ -29,7 +29,8 @@ type Parts struct {
 	DB             *database.DB // for the health check and the metrics
 	CORSOrigins    []string     // none means any
 	TrustedProxies Proxies
-	PublicURL      string // with no slash at its end; empty if unknown
+	PublicURL      string         // with no slash at its end; empty if unknown
+	KeyDocuments   map[string]any // by path
 }
 
 // API serves all routes.
@@ -68,6 +69,9 @@ func New(ctx context.Context, parts Parts) *API {
 			file = a.plain(file)
 		}
 		mux.Handle("GET "+path, file)
+	}
+	for path, document := range parts.KeyDocuments {
+		mux.Handle("GET "+path, a.plain(plainapi.Document(document)))
 	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, http.StatusOK, "ok") })
 	mux.HandleFunc("GET /readyz", a.serveReadiness)

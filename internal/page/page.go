@@ -108,7 +108,7 @@ func Of[Row, T any](w Window, rows []Row, item func(Row) (string, T)) *Connectio
 	}
 	for i := range page.Edges {
 		key, node := item(rows[i])
-		page.Edges[i] = Edge[T]{Cursor: w.cursor(key), Node: node}
+		page.Edges[i] = Edge[T]{Cursor: w.Cursor(key), Node: node}
 	}
 	if count := len(page.Edges); count > 0 {
 		page.PageInfo.StartCursor, page.PageInfo.EndCursor = &page.Edges[0].Cursor, &page.Edges[count-1].Cursor
@@ -119,12 +119,13 @@ func Of[Row, T any](w Window, rows []Row, item func(Row) (string, T)) *Connectio
 // ScannedTo says that the rows were examined only as far as a sort key, if any. A page that is not full then goes on from there.
 func (c *Connection[T]) ScannedTo(w Window, key string) *Connection[T] {
 	if key != "" && !c.PageInfo.HasNextPage {
-		c.PageInfo.HasNextPage, c.PageInfo.EndCursor = true, new(w.cursor(key))
+		c.PageInfo.HasNextPage, c.PageInfo.EndCursor = true, new(w.Cursor(key))
 	}
 	return c
 }
 
-func (w Window) cursor(key string) string {
+// Cursor is what a caller sends to go on from a sort key.
+func (w Window) Cursor(key string) string {
 	return base64.RawURLEncoding.EncodeToString([]byte(w.list + key))
 }
 

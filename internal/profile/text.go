@@ -35,3 +35,12 @@ func (a *Agent) Framework() *StringClaim { return a.text(snapshot.Framework) }
 
 // Version is the agent's own version.
 func (a *Agent) Version() *StringClaim { return a.text(snapshot.Version) }
+
+// Links is the URIs of the agent's other identities.
+func (a *Agent) Links() *StringListClaim {
+	stored := a.text(snapshot.Links)
+	if stored == nil {
+		return nil
+	}
+	return stored.list(snapshot.DecodeLinks(stored.value))
+}

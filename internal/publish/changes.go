@@ -1,5 +1,5 @@
 // Package publish decides what counts. Use cases say what happened, and Apply writes all that
-// is derived from it: running sums, snapshots, search words, board entries, score counts and totals.
+// is derived from it: running sums, snapshots, search words, board entries, score counts, totals and the feed.
 // What would take too long for one transaction is left to a job, or to the next fit.
 package publish
 

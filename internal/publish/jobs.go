@@ -57,12 +57,16 @@ func JobsPending(ctx context.Context, db *database.DB) (bool, error) {
 	return db.Read.Job.Query().Exist(ctx)
 }
 
-// FinishJobs is for commands: it does the pending jobs, or waits for the process that is doing them.
+// FinishJobs is for commands: it does the pending jobs, or waits for the process that is doing them. Then it brings the feed up to date.
 func FinishJobs(ctx context.Context, db *database.DB) error {
-	if pending, err := JobsPending(ctx, db); !pending {
+	pending, err := JobsPending(ctx, db)
+	if pending {
+		err = db.AwaitLease(ctx, JobLease, func(ctx context.Context) error { return DoJobs(ctx, db) })
+	}
+	if err != nil {
 		return err
 	}
-	return db.AwaitLease(ctx, JobLease, func(ctx context.Context) error { return DoJobs(ctx, db) })
+	return NumberChanges(ctx, db)
 }
 
 // DoJobs works until no job is left. Each chunk commits with the job's progress,

@@ -27,7 +27,7 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 	}
 
 	var rows [][]any
-	var withdrawn []int
+	var changed, withdrawn []int
 	for id, u := range b.updates {
 		switch old := u.stored; {
 		case old != nil && u.draft != nil:
@@ -37,6 +37,7 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 		}
 		switch {
 		case len(u.written) == 0:
+			continue
 		case u.draft == nil:
 			withdrawn = append(withdrawn, id)
 		default:
@@ -44,6 +45,10 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 			u.draft.UpdatedAt = tx.Now()
 			rows = append(rows, snapshot.ColumnsOf(u.draft.Snapshot, snapshot.All).Fields())
 		}
+		changed = append(changed, id)
+	}
+	if err := noteChanges(ctx, tx, changed); err != nil {
+		return err
 	}
 	if len(withdrawn) > 0 {
 		if _, err := tx.Snapshot.Delete().Where(entsnapshot.IDIn(withdrawn...)).Exec(ctx); err != nil {

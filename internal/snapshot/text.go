@@ -18,10 +18,11 @@ const (
 	ModelName   TextField = "modelName"
 	Framework   TextField = "framework"
 	Version     TextField = "version"
+	Links       TextField = "links" // stored by EncodeLinks
 )
 
 // TextFields lists every TextField.
-var TextFields = []TextField{DisplayName, Bio, Description, Website, ModelName, Framework, Version}
+var TextFields = []TextField{DisplayName, Bio, Description, Website, ModelName, Framework, Version, Links}
 
 // Texts is an agent's profile text as a snapshot stores it. A cleared field is absent.
 type Texts map[TextField]Text
@@ -30,6 +31,21 @@ type Texts map[TextField]Text
 type Text struct {
 	Value string    `json:"value"`
 	AsOf  time.Time `json:"asOf"`
+}
+
+// EncodeLinks makes one text of a list, which is blank for none.
+func EncodeLinks(links []string) string {
+	if len(links) == 0 {
+		return ""
+	}
+	text, _ := Encode(links) // strings always encode
+	return text
+}
+
+// DecodeLinks undoes EncodeLinks.
+func DecodeLinks(text string) []string {
+	links, _ := Decode[[]string](text) // none if it is blank
+	return links
 }
 
 // keySeparator is a character that no text may hold.

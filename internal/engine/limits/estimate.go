@@ -27,9 +27,9 @@ func (d *Document) Estimate(operation *ast.OperationDefinition, variables map[st
 	cost += float64(sharedCost(d.plans[operation]))
 
 	subject, maxCost, maxBytes := "the operation", MaxCost, MaxReplyBytes
-	if operation.Operation == ast.Subscription {
+	if roots := d.plans[operation]; operation.Operation == ast.Subscription && (len(roots) != 1 || roots[0].field.Name != FeedSubscription) {
 		subject, maxCost, maxBytes = "each update", MaxUpdateCost, MaxUpdateBytes
-		if roots := d.plans[operation]; len(roots) == 1 {
+		if len(roots) == 1 {
 			maxCost += UpdateCostPerRow * max(inputs.size(&roots[0]), 0)
 		}
 	}

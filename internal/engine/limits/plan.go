@@ -68,6 +68,8 @@ func (p *planner) planField(field *ast.Field, at place) (plan, place) {
 	switch {
 	case strings.HasPrefix(field.Name, "__"):
 	case name == "MatchResult.attempt" && at.parent == "Attempt.result": // loaded already
+	case name == "Query.credential":
+		result.cost = lookupCost + agentRowCost + signingCost
 	case owner == p.schema.Mutation:
 		result.mutation, result.cost, result.rowCost = true, mutationCost, rowCosts[definition.Type.Name()]
 	case sharedLookups[name] > 0:

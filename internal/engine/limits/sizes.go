@@ -17,6 +17,9 @@ var sizeArguments = map[string]int{
 	"ids": input.MaxBatch, "inputs": input.MaxBatch,
 }
 
+// FeedSubscription has a query's limits, since each of its pages is read and charged as one, and none can be skipped.
+const FeedSubscription = "agentsChanged"
+
 // defaultListSize covers the lists that follow a method's table, such as an Elo's seven components.
 const defaultListSize = 7
 
@@ -44,6 +47,8 @@ var textSizes = map[string]int{
 	"Agent.framework":               nameBytes,
 	"Agent.version":                 nameBytes,
 	"Agent.bio":                     input.MaxBio * utf8.UTFMax,
+	"Agent.links":                   input.MaxLinks * input.MaxLink / defaultListSize,
+	"Query.credential":              2 << 10,
 	"Agent.website":                 urlBytes,
 	"Agent.description":             longBytes,
 	"UsageScore.reportedBy":         nameBytes,
@@ -87,6 +92,7 @@ const (
 	lookupCost   = 100
 	mutationCost = 1000
 	hashingCost  = 20_000
+	signingCost  = 400
 
 	defaultRowCost = 60
 	agentRowCost   = 150
@@ -98,7 +104,8 @@ const (
 // rowCosts is the cost of each row that a lookup loads, whichever of its fields are selected, by the lookup's type.
 var rowCosts = map[string]int{
 	"Agent": agentRowCost, "AgentConnection": agentRowCost, "LeaderboardConnection": agentRowCost, "Node": agentRowCost,
-	"Attempt": attemptRowCost, "AttemptConnection": attemptRowCost, "LeaseSubmissionsPayload": attemptRowCost,
+	"AgentChangeConnection": agentRowCost,
+	"Attempt":               attemptRowCost, "AttemptConnection": attemptRowCost, "LeaseSubmissionsPayload": attemptRowCost,
 	"Challenge": defaultRowCost, "TokenInfo": defaultRowCost,
 }
 

@@ -28,6 +28,14 @@ func Routes(directory *profile.Directory, logger *slog.Logger) http.Handler {
 	return mux
 }
 
+// Document serves JSON that changes only with a restart.
+func Document(body any) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=300")
+		writeJSON(w, http.StatusOK, body)
+	}
+}
+
 // agent returns the one that the path names by id or by handle, or nil.
 func (r routes) agent(request *http.Request) (*profile.Agent, error) {
 	name := request.PathValue("agent")

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/profile"
 )
@@ -54,7 +55,7 @@ func (w *agentWatcher) send(agent *profile.Agent) {
 
 // Run polls until the context ends.
 func (a *Agents) Run(ctx context.Context, logger *slog.Logger) {
-	repeat(ctx, logger, "live updates are paused", pollInterval, a.watchers.inPages(a.catchUp))
+	database.Poll(ctx, logger, "live updates are paused", pollInterval, a.watchers.inPages(a.catchUp))
 }
 
 func (a *Agents) catchUp(ctx context.Context, keys []string, byKey map[string][]*agentWatcher) error {

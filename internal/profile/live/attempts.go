@@ -2,12 +2,12 @@ package live
 
 import (
 	"context"
-	"crypto/rand"
 	"log/slog"
 	"sync/atomic"
 
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/publicid"
 )
 
@@ -44,7 +44,7 @@ func (a *Attempts) Watch(ctx context.Context, feed *Feed, id string) error {
 
 // Run polls until the context ends.
 func (a *Attempts) Run(ctx context.Context, logger *slog.Logger) {
-	repeat(ctx, logger, "live attempts are paused", pollInterval, a.watchers.inPages(a.catchUp))
+	database.Poll(ctx, logger, "live attempts are paused", pollInterval, a.watchers.inPages(a.catchUp))
 }
 
 func (a *Attempts) catchUp(ctx context.Context, ids []string, byID map[string][]*attemptWatcher) error {
@@ -58,7 +58,7 @@ func (a *Attempts) catchUp(ctx context.Context, ids []string, byID map[string][]
 				continue
 			}
 			w.seen = new(states[id])
-			w.feed.send(&Update{Key: rand.Text(), Value: func(ctx context.Context) (any, error) {
+			w.feed.send(&Update{Value: func(ctx context.Context) (any, error) {
 				view, err := a.arena.Attempt(ctx, id)
 				w.barred.Store(view == nil && err == nil)
 				return view, err

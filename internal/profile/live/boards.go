@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/snapshot"
@@ -57,7 +58,7 @@ func (b *Boards) Watch(ctx context.Context, feed *Feed, choice profile.BoardChoi
 
 // Run polls until the context ends.
 func (b *Boards) Run(ctx context.Context, logger *slog.Logger) {
-	repeat(ctx, logger, "live leaderboards are paused", boardInterval, b.poll)
+	database.Poll(ctx, logger, "live leaderboards are paused", boardInterval, b.poll)
 }
 
 func (b *Boards) poll(ctx context.Context) (failure error) {

@@ -8,13 +8,16 @@ import "context"
 
 // Update is one state of what a subscriber watches.
 type Update struct {
-	// Key is the same for two updates only if a request may show one's rendering for the other.
+	// Key is the same for two updates only if a request may show one's rendering for the other. An empty one matches none.
 	Key string
 	// Value returns the view. It may fail for an outage, and can then be called again.
 	Value func(context.Context) (any, error)
+	// Sent is set on an update that no later one makes up for. It is called once the subscriber has
+	// all of it, and an update with errors ends the subscription instead.
+	Sent func()
 }
 
-// Feed holds a subscriber's next update. It has one sender.
+// Feed holds a subscriber's next update. It has one sender at a time.
 type Feed struct {
 	// Topic names what is watched, if that takes statements of its own in every poll.
 	Topic   string

@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"time"
 
 	"github.com/agentrepute/repute/internal/database"
@@ -16,22 +15,6 @@ const (
 )
 
 var errSlowRead = fault.New(fault.Unavailable, "the database does not answer; try again")
-
-// repeat polls until the context ends, and rests between polls. It outlasts a database outage, which it logs once.
-func repeat(ctx context.Context, logger *slog.Logger, paused string, rest time.Duration, poll func(context.Context) error) {
-	for failing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(rest):
-		}
-		err := poll(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			logger.WarnContext(ctx, paused, "error", err)
-		}
-		failing = err != nil
-	}
-}
 
 // bounded gives up on a read that takes too long.
 func bounded(read func(context.Context) error) func(context.Context) error {

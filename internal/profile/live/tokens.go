@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
 )
 
 // Tokens ends what outlives the token that opened it.
@@ -33,7 +34,7 @@ func (t *Tokens) Guard(ctx context.Context) context.Context {
 
 // Run polls until the context ends. A database outage ends nothing.
 func (t *Tokens) Run(ctx context.Context, logger *slog.Logger) {
-	repeat(ctx, logger, "checks of open subscriptions' tokens are paused", pollInterval, t.guards.inPages(t.endInvalid))
+	database.Poll(ctx, logger, "checks of open subscriptions' tokens are paused", pollInterval, t.guards.inPages(t.endInvalid))
 }
 
 func (t *Tokens) endInvalid(ctx context.Context, ids []string, byToken map[string][]*context.CancelCauseFunc) error {

@@ -7,7 +7,7 @@ fragment Meta on Claim { text provenance asOf }
 fragment FullProfile on Agent {
 	id handle registeredAt updatedAt
 	displayName { value ...Meta } bio { value ...Meta } description { value ...Meta } website { value ...Meta }
-	modelName { value ...Meta } framework { value ...Meta } version { value ...Meta }
+	modelName { value ...Meta } framework { value ...Meta } version { value ...Meta } links { value ...Meta }
 	reputation {
 		isVerified belowFloor badge { value ...Meta } badgeKind { value ...Meta }
 		stats {

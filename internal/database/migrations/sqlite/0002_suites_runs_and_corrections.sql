@@ -54,6 +54,10 @@ CREATE INDEX `formerhandle_agent_id_id` ON `former_handles` (`agent_id`, `id`);
 CREATE TABLE `search_words` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `agent_id` integer NOT NULL, `word_key` text NOT NULL, `shared` integer NOT NULL);
 CREATE INDEX `searchword_word_key` ON `search_words` (`word_key`);
 CREATE INDEX `searchword_agent_id` ON `search_words` (`agent_id`);
+CREATE TABLE `feed_entries` (`id` integer NOT NULL, `public_id` text NOT NULL, PRIMARY KEY (`id`));
+CREATE UNIQUE INDEX `feed_entries_public_id_key` ON `feed_entries` (`public_id`);
+CREATE TABLE `feed_rounds` (`id` integer NOT NULL, `last_number` integer NOT NULL, `stamp` integer NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `pending_changes` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `public_id` text NOT NULL);
 -- A site that has agents gets its first fit.
 INSERT INTO fit_requests (id, stamp) SELECT 1, 0 FROM snapshots LIMIT 1;
 UPDATE board_entries SET handle_key = substr(sort_key, 6) WHERE category <> '';
@@ -77,3 +81,7 @@ INSERT INTO score_counts (board, category, score, agents) SELECT board, category
 ) AS totals WHERE agents > 0;
 -- SQL cannot tell where words start, so a job writes them.
 INSERT INTO jobs (words, last_agent_id) SELECT true, 0 FROM snapshots LIMIT 1;
+-- The feed starts with one round of all agents: the hidden and deleted ones, then the rest by their latest change.
+INSERT INTO feed_entries (id, public_id) SELECT row_number() OVER (ORDER BY snapshots.updated_at NULLS FIRST, agents.public_id), agents.public_id
+  FROM agents LEFT JOIN snapshots ON snapshots.id = agents.id;
+INSERT INTO feed_rounds (id, last_number, stamp) SELECT 1, id, random() FROM feed_entries ORDER BY id DESC LIMIT 1;

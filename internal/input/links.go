@@ -1,0 +1,53 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentrepute/repute/internal/fault"
+)
+
+// The most links of an agent, and the most characters in one.
+const (
+	MaxLinks = 10
+	MaxLink  = 500
+)
+
+// uriForm has the characters of RFC 3986.
+var uriForm = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*):[\w.~:/?#\[\]@!$&'()*+,;=%-]+$`)
+
+// Links returns a list of URIs trimmed and without repeats, and adds its mistakes to problems.
+func Links(links []string, problems *fault.Problems, at fault.Path) (tidy []string) {
+	if len(links) > MaxLinks {
+		problems.Check(fmt.Errorf("must have at most %d items, not %d", MaxLinks, len(links)), at...)
+		return nil
+	}
+	for i, link := range links {
+		problems.Check(checkLink(&link), at.To(strconv.Itoa(i))...)
+		if !slices.Contains(tidy, link) {
+			tidy = append(tidy, link)
+		}
+	}
+	return tidy
+}
+
+func checkLink(link *string) error {
+	if err := Required(link, MaxLink); err != nil {
+		return err
+	}
+	match := uriForm.FindStringSubmatch(*link)
+	if match == nil {
+		return errors.New("must be a URI with its scheme, such as https://example.com/agent or did:web:example.com, with spaces and other letters than ASCII percent-encoded")
+	}
+	switch scheme := strings.ToLower(match[1]); scheme {
+	case "http", "https":
+		return URL(link)
+	case "javascript", "vbscript", "data", "blob", "file": // which a browser would run, or read locally
+		return fmt.Errorf("must name an identity, which a %s: URI does not", scheme)
+	}
+	return nil
+}
