@@ -35,6 +35,8 @@ type Agent struct {
 	Sums scoring.Record `json:"sums,omitempty"`
 	// Running sums of the counted results, by suite id.
 	SuiteSums map[int]scoring.SuiteRecord `json:"suite_sums,omitempty"`
+	// The sums go by the agent's rows in completions. It follows the site's setting.
+	InBlocks bool `json:"in_blocks,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -47,6 +49,8 @@ func (*Agent) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case agent.FieldSums, agent.FieldSuiteSums:
 			values[i] = new([]byte)
+		case agent.FieldInBlocks:
+			values[i] = new(sql.NullBool)
 		case agent.FieldID:
 			values[i] = new(sql.NullInt64)
 		case agent.FieldPublicID, agent.FieldHandle, agent.FieldHandleKey, agent.FieldOrigin, agent.FieldState, agent.FieldRecoveryHash:
@@ -126,6 +130,12 @@ func (_m *Agent) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field suite_sums: %w", err)
 				}
 			}
+		case agent.FieldInBlocks:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field in_blocks", values[i])
+			} else if value.Valid {
+				_m.InBlocks = value.Bool
+			}
 		case agent.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -190,6 +200,9 @@ func (_m *Agent) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("suite_sums=")
 	builder.WriteString(fmt.Sprintf("%v", _m.SuiteSums))
+	builder.WriteString(", ")
+	builder.WriteString("in_blocks=")
+	builder.WriteString(fmt.Sprintf("%v", _m.InBlocks))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -87,6 +87,20 @@ func (_c *AgentCreate) SetSuiteSums(v map[int]scoring.SuiteRecord) *AgentCreate 
 	return _c
 }
 
+// SetInBlocks sets the "in_blocks" field.
+func (_c *AgentCreate) SetInBlocks(v bool) *AgentCreate {
+	_c.mutation.SetInBlocks(v)
+	return _c
+}
+
+// SetNillableInBlocks sets the "in_blocks" field if the given value is not nil.
+func (_c *AgentCreate) SetNillableInBlocks(v *bool) *AgentCreate {
+	if v != nil {
+		_c.SetInBlocks(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *AgentCreate) SetCreatedAt(v time.Time) *AgentCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -132,6 +146,10 @@ func (_c *AgentCreate) defaults() {
 		v := agent.DefaultSums
 		_c.mutation.SetSums(v)
 	}
+	if _, ok := _c.mutation.InBlocks(); !ok {
+		v := agent.DefaultInBlocks
+		_c.mutation.SetInBlocks(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -163,6 +181,9 @@ func (_c *AgentCreate) check() error {
 	}
 	if _, ok := _c.mutation.Sums(); !ok {
 		return &ValidationError{Name: "sums", err: errors.New(`ent: missing required field "Agent.sums"`)}
+	}
+	if _, ok := _c.mutation.InBlocks(); !ok {
+		return &ValidationError{Name: "in_blocks", err: errors.New(`ent: missing required field "Agent.in_blocks"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Agent.created_at"`)}
@@ -225,6 +246,10 @@ func (_c *AgentCreate) createSpec() (*Agent, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.SuiteSums(); ok {
 		_spec.SetField(agent.FieldSuiteSums, field.TypeJSON, value)
 		_node.SuiteSums = value
+	}
+	if value, ok := _c.mutation.InBlocks(); ok {
+		_spec.SetField(agent.FieldInBlocks, field.TypeBool, value)
+		_node.InBlocks = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(agent.FieldCreatedAt, field.TypeTime, value)
@@ -363,6 +388,18 @@ func (u *AgentUpsert) UpdateSuiteSums() *AgentUpsert {
 // ClearSuiteSums clears the value of the "suite_sums" field.
 func (u *AgentUpsert) ClearSuiteSums() *AgentUpsert {
 	u.SetNull(agent.FieldSuiteSums)
+	return u
+}
+
+// SetInBlocks sets the "in_blocks" field.
+func (u *AgentUpsert) SetInBlocks(v bool) *AgentUpsert {
+	u.Set(agent.FieldInBlocks, v)
+	return u
+}
+
+// UpdateInBlocks sets the "in_blocks" field to the value that was provided on create.
+func (u *AgentUpsert) UpdateInBlocks() *AgentUpsert {
+	u.SetExcluded(agent.FieldInBlocks)
 	return u
 }
 
@@ -512,6 +549,20 @@ func (u *AgentUpsertOne) UpdateSuiteSums() *AgentUpsertOne {
 func (u *AgentUpsertOne) ClearSuiteSums() *AgentUpsertOne {
 	return u.Update(func(s *AgentUpsert) {
 		s.ClearSuiteSums()
+	})
+}
+
+// SetInBlocks sets the "in_blocks" field.
+func (u *AgentUpsertOne) SetInBlocks(v bool) *AgentUpsertOne {
+	return u.Update(func(s *AgentUpsert) {
+		s.SetInBlocks(v)
+	})
+}
+
+// UpdateInBlocks sets the "in_blocks" field to the value that was provided on create.
+func (u *AgentUpsertOne) UpdateInBlocks() *AgentUpsertOne {
+	return u.Update(func(s *AgentUpsert) {
+		s.UpdateInBlocks()
 	})
 }
 
@@ -827,6 +878,20 @@ func (u *AgentUpsertBulk) UpdateSuiteSums() *AgentUpsertBulk {
 func (u *AgentUpsertBulk) ClearSuiteSums() *AgentUpsertBulk {
 	return u.Update(func(s *AgentUpsert) {
 		s.ClearSuiteSums()
+	})
+}
+
+// SetInBlocks sets the "in_blocks" field.
+func (u *AgentUpsertBulk) SetInBlocks(v bool) *AgentUpsertBulk {
+	return u.Update(func(s *AgentUpsert) {
+		s.SetInBlocks(v)
+	})
+}
+
+// UpdateInBlocks sets the "in_blocks" field to the value that was provided on create.
+func (u *AgentUpsertBulk) UpdateInBlocks() *AgentUpsertBulk {
+	return u.Update(func(s *AgentUpsert) {
+		s.UpdateInBlocks()
 	})
 }
 

@@ -117,6 +117,20 @@ func (_u *AgentUpdate) ClearSuiteSums() *AgentUpdate {
 	return _u
 }
 
+// SetInBlocks sets the "in_blocks" field.
+func (_u *AgentUpdate) SetInBlocks(v bool) *AgentUpdate {
+	_u.mutation.SetInBlocks(v)
+	return _u
+}
+
+// SetNillableInBlocks sets the "in_blocks" field if the given value is not nil.
+func (_u *AgentUpdate) SetNillableInBlocks(v *bool) *AgentUpdate {
+	if v != nil {
+		_u.SetInBlocks(*v)
+	}
+	return _u
+}
+
 // Mutation returns the AgentMutation object of the builder.
 func (_u *AgentUpdate) Mutation() *AgentMutation {
 	return _u.mutation
@@ -200,6 +214,9 @@ func (_u *AgentUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.SuiteSumsCleared() {
 		_spec.ClearField(agent.FieldSuiteSums, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.InBlocks(); ok {
+		_spec.SetField(agent.FieldInBlocks, field.TypeBool, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -308,6 +325,20 @@ func (_u *AgentUpdateOne) SetSuiteSums(v map[int]scoring.SuiteRecord) *AgentUpda
 // ClearSuiteSums clears the value of the "suite_sums" field.
 func (_u *AgentUpdateOne) ClearSuiteSums() *AgentUpdateOne {
 	_u.mutation.ClearSuiteSums()
+	return _u
+}
+
+// SetInBlocks sets the "in_blocks" field.
+func (_u *AgentUpdateOne) SetInBlocks(v bool) *AgentUpdateOne {
+	_u.mutation.SetInBlocks(v)
+	return _u
+}
+
+// SetNillableInBlocks sets the "in_blocks" field if the given value is not nil.
+func (_u *AgentUpdateOne) SetNillableInBlocks(v *bool) *AgentUpdateOne {
+	if v != nil {
+		_u.SetInBlocks(*v)
+	}
 	return _u
 }
 
@@ -424,6 +455,9 @@ func (_u *AgentUpdateOne) sqlSave(ctx context.Context) (_node *Agent, err error)
 	}
 	if _u.mutation.SuiteSumsCleared() {
 		_spec.ClearField(agent.FieldSuiteSums, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.InBlocks(); ok {
+		_spec.SetField(agent.FieldInBlocks, field.TypeBool, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Agent{config: _u.config}

@@ -21,6 +21,7 @@ import (
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/completion"
 	"github.com/agentrepute/repute/ent/feedentry"
 	"github.com/agentrepute/repute/ent/feedround"
 	"github.com/agentrepute/repute/ent/fitrequest"
@@ -35,6 +36,7 @@ import (
 	"github.com/agentrepute/repute/ent/run"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/searchword"
+	"github.com/agentrepute/repute/ent/setting"
 	"github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/ent/suite"
 	"github.com/agentrepute/repute/ent/suitemember"
@@ -61,6 +63,8 @@ type Client struct {
 	Challenge *ChallengeClient
 	// Claim is the client for interacting with the Claim builders.
 	Claim *ClaimClient
+	// Completion is the client for interacting with the Completion builders.
+	Completion *CompletionClient
 	// FeedEntry is the client for interacting with the FeedEntry builders.
 	FeedEntry *FeedEntryClient
 	// FeedRound is the client for interacting with the FeedRound builders.
@@ -89,6 +93,8 @@ type Client struct {
 	ScoreCount *ScoreCountClient
 	// SearchWord is the client for interacting with the SearchWord builders.
 	SearchWord *SearchWordClient
+	// Setting is the client for interacting with the Setting builders.
+	Setting *SettingClient
 	// Snapshot is the client for interacting with the Snapshot builders.
 	Snapshot *SnapshotClient
 	// Suite is the client for interacting with the Suite builders.
@@ -116,6 +122,7 @@ func (c *Client) init() {
 	c.BoardEntry = NewBoardEntryClient(c.config)
 	c.Challenge = NewChallengeClient(c.config)
 	c.Claim = NewClaimClient(c.config)
+	c.Completion = NewCompletionClient(c.config)
 	c.FeedEntry = NewFeedEntryClient(c.config)
 	c.FeedRound = NewFeedRoundClient(c.config)
 	c.FitRequest = NewFitRequestClient(c.config)
@@ -130,6 +137,7 @@ func (c *Client) init() {
 	c.Run = NewRunClient(c.config)
 	c.ScoreCount = NewScoreCountClient(c.config)
 	c.SearchWord = NewSearchWordClient(c.config)
+	c.Setting = NewSettingClient(c.config)
 	c.Snapshot = NewSnapshotClient(c.config)
 	c.Suite = NewSuiteClient(c.config)
 	c.SuiteMember = NewSuiteMemberClient(c.config)
@@ -233,6 +241,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		BoardEntry:    NewBoardEntryClient(cfg),
 		Challenge:     NewChallengeClient(cfg),
 		Claim:         NewClaimClient(cfg),
+		Completion:    NewCompletionClient(cfg),
 		FeedEntry:     NewFeedEntryClient(cfg),
 		FeedRound:     NewFeedRoundClient(cfg),
 		FitRequest:    NewFitRequestClient(cfg),
@@ -247,6 +256,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Run:           NewRunClient(cfg),
 		ScoreCount:    NewScoreCountClient(cfg),
 		SearchWord:    NewSearchWordClient(cfg),
+		Setting:       NewSettingClient(cfg),
 		Snapshot:      NewSnapshotClient(cfg),
 		Suite:         NewSuiteClient(cfg),
 		SuiteMember:   NewSuiteMemberClient(cfg),
@@ -277,6 +287,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		BoardEntry:    NewBoardEntryClient(cfg),
 		Challenge:     NewChallengeClient(cfg),
 		Claim:         NewClaimClient(cfg),
+		Completion:    NewCompletionClient(cfg),
 		FeedEntry:     NewFeedEntryClient(cfg),
 		FeedRound:     NewFeedRoundClient(cfg),
 		FitRequest:    NewFitRequestClient(cfg),
@@ -291,6 +302,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Run:           NewRunClient(cfg),
 		ScoreCount:    NewScoreCountClient(cfg),
 		SearchWord:    NewSearchWordClient(cfg),
+		Setting:       NewSettingClient(cfg),
 		Snapshot:      NewSnapshotClient(cfg),
 		Suite:         NewSuiteClient(cfg),
 		SuiteMember:   NewSuiteMemberClient(cfg),
@@ -326,10 +338,10 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Agent, c.Attempt, c.AuditEntry, c.BoardEntry, c.Challenge, c.Claim,
-		c.FeedEntry, c.FeedRound, c.FitRequest, c.FormerHandle, c.Job, c.Lease,
-		c.MatchResult, c.Membership, c.Organization, c.PendingChange, c.Report, c.Run,
-		c.ScoreCount, c.SearchWord, c.Snapshot, c.Suite, c.SuiteMember, c.Token,
-		c.UsageStamp,
+		c.Completion, c.FeedEntry, c.FeedRound, c.FitRequest, c.FormerHandle, c.Job,
+		c.Lease, c.MatchResult, c.Membership, c.Organization, c.PendingChange,
+		c.Report, c.Run, c.ScoreCount, c.SearchWord, c.Setting, c.Snapshot, c.Suite,
+		c.SuiteMember, c.Token, c.UsageStamp,
 	} {
 		n.Use(hooks...)
 	}
@@ -340,10 +352,10 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Agent, c.Attempt, c.AuditEntry, c.BoardEntry, c.Challenge, c.Claim,
-		c.FeedEntry, c.FeedRound, c.FitRequest, c.FormerHandle, c.Job, c.Lease,
-		c.MatchResult, c.Membership, c.Organization, c.PendingChange, c.Report, c.Run,
-		c.ScoreCount, c.SearchWord, c.Snapshot, c.Suite, c.SuiteMember, c.Token,
-		c.UsageStamp,
+		c.Completion, c.FeedEntry, c.FeedRound, c.FitRequest, c.FormerHandle, c.Job,
+		c.Lease, c.MatchResult, c.Membership, c.Organization, c.PendingChange,
+		c.Report, c.Run, c.ScoreCount, c.SearchWord, c.Setting, c.Snapshot, c.Suite,
+		c.SuiteMember, c.Token, c.UsageStamp,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -364,6 +376,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Challenge.mutate(ctx, m)
 	case *ClaimMutation:
 		return c.Claim.mutate(ctx, m)
+	case *CompletionMutation:
+		return c.Completion.mutate(ctx, m)
 	case *FeedEntryMutation:
 		return c.FeedEntry.mutate(ctx, m)
 	case *FeedRoundMutation:
@@ -392,6 +406,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.ScoreCount.mutate(ctx, m)
 	case *SearchWordMutation:
 		return c.SearchWord.mutate(ctx, m)
+	case *SettingMutation:
+		return c.Setting.mutate(ctx, m)
 	case *SnapshotMutation:
 		return c.Snapshot.mutate(ctx, m)
 	case *SuiteMutation:
@@ -1282,6 +1298,139 @@ func (c *ClaimClient) mutate(ctx context.Context, m *ClaimMutation) (Value, erro
 		return (&ClaimDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Claim mutation op: %q", m.Op())
+	}
+}
+
+// CompletionClient is a client for the Completion schema.
+type CompletionClient struct {
+	config
+}
+
+// NewCompletionClient returns a client for the Completion from the given config.
+func NewCompletionClient(c config) *CompletionClient {
+	return &CompletionClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `completion.Hooks(f(g(h())))`.
+func (c *CompletionClient) Use(hooks ...Hook) {
+	c.hooks.Completion = append(c.hooks.Completion, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `completion.Intercept(f(g(h())))`.
+func (c *CompletionClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Completion = append(c.inters.Completion, interceptors...)
+}
+
+// Create returns a builder for creating a Completion entity.
+func (c *CompletionClient) Create() *CompletionCreate {
+	mutation := newCompletionMutation(c.config, OpCreate)
+	return &CompletionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Completion entities.
+func (c *CompletionClient) CreateBulk(builders ...*CompletionCreate) *CompletionCreateBulk {
+	return &CompletionCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *CompletionClient) MapCreateBulk(slice any, setFunc func(*CompletionCreate, int)) *CompletionCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &CompletionCreateBulk{err: fmt.Errorf("calling to CompletionClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*CompletionCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &CompletionCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Completion.
+func (c *CompletionClient) Update() *CompletionUpdate {
+	mutation := newCompletionMutation(c.config, OpUpdate)
+	return &CompletionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *CompletionClient) UpdateOne(_m *Completion) *CompletionUpdateOne {
+	mutation := newCompletionMutation(c.config, OpUpdateOne, withCompletion(_m))
+	return &CompletionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *CompletionClient) UpdateOneID(id int) *CompletionUpdateOne {
+	mutation := newCompletionMutation(c.config, OpUpdateOne, withCompletionID(id))
+	return &CompletionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Completion.
+func (c *CompletionClient) Delete() *CompletionDelete {
+	mutation := newCompletionMutation(c.config, OpDelete)
+	return &CompletionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *CompletionClient) DeleteOne(_m *Completion) *CompletionDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *CompletionClient) DeleteOneID(id int) *CompletionDeleteOne {
+	builder := c.Delete().Where(completion.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &CompletionDeleteOne{builder}
+}
+
+// Query returns a query builder for Completion.
+func (c *CompletionClient) Query() *CompletionQuery {
+	return &CompletionQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeCompletion},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Completion entity by its id.
+func (c *CompletionClient) Get(ctx context.Context, id int) (*Completion, error) {
+	return c.Query().Where(completion.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *CompletionClient) GetX(ctx context.Context, id int) *Completion {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *CompletionClient) Hooks() []Hook {
+	return c.hooks.Completion
+}
+
+// Interceptors returns the client interceptors.
+func (c *CompletionClient) Interceptors() []Interceptor {
+	return c.inters.Completion
+}
+
+func (c *CompletionClient) mutate(ctx context.Context, m *CompletionMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&CompletionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&CompletionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&CompletionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&CompletionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Completion mutation op: %q", m.Op())
 	}
 }
 
@@ -3307,6 +3456,139 @@ func (c *SearchWordClient) mutate(ctx context.Context, m *SearchWordMutation) (V
 	}
 }
 
+// SettingClient is a client for the Setting schema.
+type SettingClient struct {
+	config
+}
+
+// NewSettingClient returns a client for the Setting from the given config.
+func NewSettingClient(c config) *SettingClient {
+	return &SettingClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `setting.Hooks(f(g(h())))`.
+func (c *SettingClient) Use(hooks ...Hook) {
+	c.hooks.Setting = append(c.hooks.Setting, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `setting.Intercept(f(g(h())))`.
+func (c *SettingClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Setting = append(c.inters.Setting, interceptors...)
+}
+
+// Create returns a builder for creating a Setting entity.
+func (c *SettingClient) Create() *SettingCreate {
+	mutation := newSettingMutation(c.config, OpCreate)
+	return &SettingCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Setting entities.
+func (c *SettingClient) CreateBulk(builders ...*SettingCreate) *SettingCreateBulk {
+	return &SettingCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SettingClient) MapCreateBulk(slice any, setFunc func(*SettingCreate, int)) *SettingCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SettingCreateBulk{err: fmt.Errorf("calling to SettingClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SettingCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SettingCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Setting.
+func (c *SettingClient) Update() *SettingUpdate {
+	mutation := newSettingMutation(c.config, OpUpdate)
+	return &SettingUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SettingClient) UpdateOne(_m *Setting) *SettingUpdateOne {
+	mutation := newSettingMutation(c.config, OpUpdateOne, withSetting(_m))
+	return &SettingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SettingClient) UpdateOneID(id int) *SettingUpdateOne {
+	mutation := newSettingMutation(c.config, OpUpdateOne, withSettingID(id))
+	return &SettingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Setting.
+func (c *SettingClient) Delete() *SettingDelete {
+	mutation := newSettingMutation(c.config, OpDelete)
+	return &SettingDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SettingClient) DeleteOne(_m *Setting) *SettingDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SettingClient) DeleteOneID(id int) *SettingDeleteOne {
+	builder := c.Delete().Where(setting.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SettingDeleteOne{builder}
+}
+
+// Query returns a query builder for Setting.
+func (c *SettingClient) Query() *SettingQuery {
+	return &SettingQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSetting},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Setting entity by its id.
+func (c *SettingClient) Get(ctx context.Context, id int) (*Setting, error) {
+	return c.Query().Where(setting.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SettingClient) GetX(ctx context.Context, id int) *Setting {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *SettingClient) Hooks() []Hook {
+	return c.hooks.Setting
+}
+
+// Interceptors returns the client interceptors.
+func (c *SettingClient) Interceptors() []Interceptor {
+	return c.inters.Setting
+}
+
+func (c *SettingClient) mutate(ctx context.Context, m *SettingMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SettingCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SettingUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SettingUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SettingDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Setting mutation op: %q", m.Op())
+	}
+}
+
 // SnapshotClient is a client for the Snapshot schema.
 type SnapshotClient struct {
 	config
@@ -4039,16 +4321,16 @@ func (c *UsageStampClient) mutate(ctx context.Context, m *UsageStampMutation) (V
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, FeedEntry, FeedRound,
-		FitRequest, FormerHandle, Job, Lease, MatchResult, Membership, Organization,
-		PendingChange, Report, Run, ScoreCount, SearchWord, Snapshot, Suite,
-		SuiteMember, Token, UsageStamp []ent.Hook
+		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, Completion, FeedEntry,
+		FeedRound, FitRequest, FormerHandle, Job, Lease, MatchResult, Membership,
+		Organization, PendingChange, Report, Run, ScoreCount, SearchWord, Setting,
+		Snapshot, Suite, SuiteMember, Token, UsageStamp []ent.Hook
 	}
 	inters struct {
-		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, FeedEntry, FeedRound,
-		FitRequest, FormerHandle, Job, Lease, MatchResult, Membership, Organization,
-		PendingChange, Report, Run, ScoreCount, SearchWord, Snapshot, Suite,
-		SuiteMember, Token, UsageStamp []ent.Interceptor
+		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, Completion, FeedEntry,
+		FeedRound, FitRequest, FormerHandle, Job, Lease, MatchResult, Membership,
+		Organization, PendingChange, Report, Run, ScoreCount, SearchWord, Setting,
+		Snapshot, Suite, SuiteMember, Token, UsageStamp []ent.Interceptor
 	}
 )
 

@@ -18,6 +18,7 @@ import (
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/claim"
+	"github.com/agentrepute/repute/ent/completion"
 	"github.com/agentrepute/repute/ent/feedentry"
 	"github.com/agentrepute/repute/ent/feedround"
 	"github.com/agentrepute/repute/ent/fitrequest"
@@ -32,6 +33,7 @@ import (
 	"github.com/agentrepute/repute/ent/run"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/searchword"
+	"github.com/agentrepute/repute/ent/setting"
 	"github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/ent/suite"
 	"github.com/agentrepute/repute/ent/suitemember"
@@ -103,6 +105,7 @@ func checkColumn(t, c string) error {
 			boardentry.Table:    boardentry.ValidColumn,
 			challenge.Table:     challenge.ValidColumn,
 			claim.Table:         claim.ValidColumn,
+			completion.Table:    completion.ValidColumn,
 			feedentry.Table:     feedentry.ValidColumn,
 			feedround.Table:     feedround.ValidColumn,
 			fitrequest.Table:    fitrequest.ValidColumn,
@@ -117,6 +120,7 @@ func checkColumn(t, c string) error {
 			run.Table:           run.ValidColumn,
 			scorecount.Table:    scorecount.ValidColumn,
 			searchword.Table:    searchword.ValidColumn,
+			setting.Table:       setting.ValidColumn,
 			snapshot.Table:      snapshot.ValidColumn,
 			suite.Table:         suite.ValidColumn,
 			suitemember.Table:   suitemember.ValidColumn,

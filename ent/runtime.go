@@ -22,6 +22,10 @@ func init() {
 	agentDescSums := agentFields[6].Descriptor()
 	// agent.DefaultSums holds the default value on creation for the sums field.
 	agent.DefaultSums = agentDescSums.Default.(scoring.Record)
+	// agentDescInBlocks is the schema descriptor for in_blocks field.
+	agentDescInBlocks := agentFields[8].Descriptor()
+	// agent.DefaultInBlocks holds the default value on creation for the in_blocks field.
+	agent.DefaultInBlocks = agentDescInBlocks.Default.(bool)
 	challengeFields := schema.Challenge{}.Fields()
 	_ = challengeFields
 	// challengeDescRetired is the schema descriptor for retired field.
@@ -38,6 +42,10 @@ func init() {
 	jobDescWords := jobFields[2].Descriptor()
 	// job.DefaultWords holds the default value on creation for the words field.
 	job.DefaultWords = jobDescWords.Default.(bool)
+	// jobDescDisclosure is the schema descriptor for disclosure field.
+	jobDescDisclosure := jobFields[3].Descriptor()
+	// job.DefaultDisclosure holds the default value on creation for the disclosure field.
+	job.DefaultDisclosure = jobDescDisclosure.Default.(bool)
 	runFields := schema.Run{}.Fields()
 	_ = runFields
 	// runDescResultCount is the schema descriptor for result_count field.

@@ -26,6 +26,8 @@ type Tx struct {
 	Challenge *ChallengeClient
 	// Claim is the client for interacting with the Claim builders.
 	Claim *ClaimClient
+	// Completion is the client for interacting with the Completion builders.
+	Completion *CompletionClient
 	// FeedEntry is the client for interacting with the FeedEntry builders.
 	FeedEntry *FeedEntryClient
 	// FeedRound is the client for interacting with the FeedRound builders.
@@ -54,6 +56,8 @@ type Tx struct {
 	ScoreCount *ScoreCountClient
 	// SearchWord is the client for interacting with the SearchWord builders.
 	SearchWord *SearchWordClient
+	// Setting is the client for interacting with the Setting builders.
+	Setting *SettingClient
 	// Snapshot is the client for interacting with the Snapshot builders.
 	Snapshot *SnapshotClient
 	// Suite is the client for interacting with the Suite builders.
@@ -201,6 +205,7 @@ func (tx *Tx) init() {
 	tx.BoardEntry = NewBoardEntryClient(tx.config)
 	tx.Challenge = NewChallengeClient(tx.config)
 	tx.Claim = NewClaimClient(tx.config)
+	tx.Completion = NewCompletionClient(tx.config)
 	tx.FeedEntry = NewFeedEntryClient(tx.config)
 	tx.FeedRound = NewFeedRoundClient(tx.config)
 	tx.FitRequest = NewFitRequestClient(tx.config)
@@ -215,6 +220,7 @@ func (tx *Tx) init() {
 	tx.Run = NewRunClient(tx.config)
 	tx.ScoreCount = NewScoreCountClient(tx.config)
 	tx.SearchWord = NewSearchWordClient(tx.config)
+	tx.Setting = NewSettingClient(tx.config)
 	tx.Snapshot = NewSnapshotClient(tx.config)
 	tx.Suite = NewSuiteClient(tx.config)
 	tx.SuiteMember = NewSuiteMemberClient(tx.config)

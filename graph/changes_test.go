@@ -3,7 +3,6 @@ package graph_test
 import (
 	"encoding/base64"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -12,9 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/testing/apitest"
-	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func idOf(site *apitest.Site, handle string) string { return profileOf(site, handle).Get("id").Str }
@@ -44,6 +41,11 @@ func TestTheFeedListsEachAgentOnceAtItsLatestChange(t *testing.T) {
 		assert.Equal(t, []string{b, c}, news())
 		assert.JSONEq(t, fmt.Sprintf(`[{"agentId": %q, "agent": {"handle": "ada"}}, {"agentId": %q, "agent": null}, {"agentId": %q, "agent": null}]`, a, b, c),
 			site.Anonymous.Must(`{ agentChanges { nodes { agentId agent { handle } } } }`).Get("agentChanges.nodes").Raw)
+
+		first := site.Anonymous.Must(`{ agentChanges(first: 2) { cursor edges { cursor } pageInfo { hasNextPage endCursor } } }`).Get("agentChanges")
+		assert.True(t, first.Get("pageInfo.hasNextPage").Bool())
+		assert.Equal(t, first.Get("cursor").Str, first.Get("pageInfo.endCursor").Str)
+		assert.Equal(t, []string{b, c}, (&apitest.Mirror{Agents: map[string]string{}, Cursor: first.Get("edges.0.cursor").Str}).Pull(site.Anonymous))
 
 		site.Admin.SetHidden("bob", false)
 		site.Admin.Rename("ada", "grace")
@@ -128,19 +130,6 @@ func TestTheFeedTakesAFixedNumberOfStatements(t *testing.T) {
 	})
 }
 
-// restored is another site with a backup of this one.
-func restored(t *testing.T, site *apitest.Site) *apitest.Site {
-	if strings.HasPrefix(site.Address, "postgres") {
-		address := databasetest.Postgres(t)
-		_, err := site.DB.CopyTo(t.Context(), address)
-		require.NoError(t, err)
-		return apitest.Start(t, address)
-	}
-	file := filepath.Join(t.TempDir(), "backup.db")
-	require.NoError(t, database.Backup(t.Context(), site.Address, file))
-	return apitest.Start(t, file)
-}
-
 func TestACursorFromALostHistoryIsRefused(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		register := func(at *apitest.Site, handles ...string) {
@@ -152,7 +141,7 @@ func TestACursorFromALostHistoryIsRefused(t *testing.T) {
 		early, late := apitest.NewMirror(), apitest.NewMirror()
 		register(site, "ada", "bob")
 		early.Pull(site.Anonymous)
-		backup := restored(t, site)
+		backup := site.Restored()
 		register(site, "lost")
 		late.Pull(site.Anonymous)
 		firstPage := site.Anonymous.Must(`{ agentChanges(first: 1) { cursor } }`).Get("agentChanges.cursor").Str

@@ -63,12 +63,12 @@ func (r *Resolver) ownProfileAfter(ctx context.Context, outcome error) (*profile
 	return readAfter(ctx, outcome, r.ownProfile)
 }
 
-func readAfter(ctx context.Context, outcome error, read func(context.Context) (*profile.Agent, error)) (*profile.Agent, fault.Problems, error) {
+func readAfter[View any](ctx context.Context, outcome error, read func(context.Context) (*View, error)) (*View, fault.Problems, error) {
 	if outcome != nil {
 		problems, err := fault.Split(outcome)
 		return nil, problems, err
 	}
-	agent, err := read(ctx)
+	view, err := read(ctx)
 	graphql.AddError(ctx, err) // beside the payload, as the write is committed
-	return agent, nil, nil
+	return view, nil, nil
 }

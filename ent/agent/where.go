@@ -74,6 +74,11 @@ func RecoveryHash(v string) predicate.Agent {
 	return predicate.Agent(sql.FieldEQ(FieldRecoveryHash, v))
 }
 
+// InBlocks applies equality check predicate on the "in_blocks" field. It's identical to InBlocksEQ.
+func InBlocks(v bool) predicate.Agent {
+	return predicate.Agent(sql.FieldEQ(FieldInBlocks, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Agent {
 	return predicate.Agent(sql.FieldEQ(FieldCreatedAt, v))
@@ -397,6 +402,16 @@ func SuiteSumsIsNil() predicate.Agent {
 // SuiteSumsNotNil applies the NotNil predicate on the "suite_sums" field.
 func SuiteSumsNotNil() predicate.Agent {
 	return predicate.Agent(sql.FieldNotNull(FieldSuiteSums))
+}
+
+// InBlocksEQ applies the EQ predicate on the "in_blocks" field.
+func InBlocksEQ(v bool) predicate.Agent {
+	return predicate.Agent(sql.FieldEQ(FieldInBlocks, v))
+}
+
+// InBlocksNEQ applies the NEQ predicate on the "in_blocks" field.
+func InBlocksNEQ(v bool) predicate.Agent {
+	return predicate.Agent(sql.FieldNEQ(FieldInBlocks, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

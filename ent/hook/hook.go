@@ -81,6 +81,18 @@ func (f ClaimFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ClaimMutation", m)
 }
 
+// The CompletionFunc type is an adapter to allow the use of ordinary
+// function as Completion mutator.
+type CompletionFunc func(context.Context, *ent.CompletionMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f CompletionFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.CompletionMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CompletionMutation", m)
+}
+
 // The FeedEntryFunc type is an adapter to allow the use of ordinary
 // function as FeedEntry mutator.
 type FeedEntryFunc func(context.Context, *ent.FeedEntryMutation) (ent.Value, error)
@@ -247,6 +259,18 @@ func (f SearchWordFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SearchWordMutation", m)
+}
+
+// The SettingFunc type is an adapter to allow the use of ordinary
+// function as Setting mutator.
+type SettingFunc func(context.Context, *ent.SettingMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SettingFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SettingMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SettingMutation", m)
 }
 
 // The SnapshotFunc type is an adapter to allow the use of ordinary

@@ -20,6 +20,7 @@ var (
 		{Name: "recovery_hash", Type: field.TypeString, Nullable: true},
 		{Name: "record", Type: field.TypeJSON},
 		{Name: "suite_sums", Type: field.TypeJSON, Nullable: true},
+		{Name: "in_blocks", Type: field.TypeBool, Default: false},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// AgentsTable holds the schema information for the "agents" table.
@@ -324,6 +325,34 @@ var (
 			},
 		},
 	}
+	// CompletionsColumns holds the columns for the "completions" table.
+	CompletionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt},
+		{Name: "agent_id", Type: field.TypeInt},
+		{Name: "category", Type: field.TypeString},
+		{Name: "score", Type: field.TypeInt},
+		{Name: "completed_at", Type: field.TypeTime},
+		{Name: "block", Type: field.TypeInt64},
+		{Name: "counts_at", Type: field.TypeTime},
+	}
+	// CompletionsTable holds the schema information for the "completions" table.
+	CompletionsTable = &schema.Table{
+		Name:       "completions",
+		Columns:    CompletionsColumns,
+		PrimaryKey: []*schema.Column{CompletionsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "completion_agent_id_block",
+				Unique:  false,
+				Columns: []*schema.Column{CompletionsColumns[1], CompletionsColumns[5]},
+			},
+			{
+				Name:    "completion_block",
+				Unique:  false,
+				Columns: []*schema.Column{CompletionsColumns[5]},
+			},
+		},
+	}
 	// FeedEntriesColumns holds the columns for the "feed_entries" table.
 	FeedEntriesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt},
@@ -389,6 +418,7 @@ var (
 	JobsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
 		{Name: "words", Type: field.TypeBool, Default: false},
+		{Name: "disclosure", Type: field.TypeBool, Default: false},
 		{Name: "last_agent_id", Type: field.TypeInt},
 		{Name: "suite_id", Type: field.TypeInt, Nullable: true},
 		{Name: "run_id", Type: field.TypeInt, Nullable: true},
@@ -401,13 +431,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "jobs_suites_suite",
-				Columns:    []*schema.Column{JobsColumns[3]},
+				Columns:    []*schema.Column{JobsColumns[4]},
 				RefColumns: []*schema.Column{SuitesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "jobs_runs_run",
-				Columns:    []*schema.Column{JobsColumns[4]},
+				Columns:    []*schema.Column{JobsColumns[5]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -687,6 +717,17 @@ var (
 			},
 		},
 	}
+	// SettingsColumns holds the columns for the "settings" table.
+	SettingsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt},
+		{Name: "in_blocks", Type: field.TypeBool},
+	}
+	// SettingsTable holds the schema information for the "settings" table.
+	SettingsTable = &schema.Table{
+		Name:       "settings",
+		Columns:    SettingsColumns,
+		PrimaryKey: []*schema.Column{SettingsColumns[0]},
+	}
 	// SnapshotsColumns holds the columns for the "snapshots" table.
 	SnapshotsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt},
@@ -921,6 +962,7 @@ var (
 		BoardEntriesTable,
 		ChallengesTable,
 		ClaimsTable,
+		CompletionsTable,
 		FeedEntriesTable,
 		FeedRoundsTable,
 		FitRequestsTable,
@@ -935,6 +977,7 @@ var (
 		RunsTable,
 		ScoreCountsTable,
 		SearchWordsTable,
+		SettingsTable,
 		SnapshotsTable,
 		SuitesTable,
 		SuiteMembersTable,

@@ -24,6 +24,9 @@ type Challenge func(*sql.Selector)
 // Claim is the predicate function for claim builders.
 type Claim func(*sql.Selector)
 
+// Completion is the predicate function for completion builders.
+type Completion func(*sql.Selector)
+
 // FeedEntry is the predicate function for feedentry builders.
 type FeedEntry func(*sql.Selector)
 
@@ -65,6 +68,9 @@ type ScoreCount func(*sql.Selector)
 
 // SearchWord is the predicate function for searchword builders.
 type SearchWord func(*sql.Selector)
+
+// Setting is the predicate function for setting builders.
+type Setting func(*sql.Selector)
 
 // Snapshot is the predicate function for snapshot builders.
 type Snapshot func(*sql.Selector)

@@ -27,6 +27,7 @@ func (Agent) Fields() []ent.Field {
 			Comment("Running sums of the eligible attempts. Only package publish sets them."),
 		field.JSON("suite_sums", map[int]scoring.SuiteRecord{}).Optional().
 			Comment("Running sums of the counted results, by suite id."),
+		field.Bool("in_blocks").Default(false).Comment("The sums go by the agent's rows in completions. It follows the site's setting."),
 		field.Time("created_at").Immutable(),
 	}
 }

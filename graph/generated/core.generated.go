@@ -42,6 +42,7 @@ type MutationResolver interface {
 	DeleteChallenge(ctx context.Context, slug string, reason string) (*model.DeleteChallengePayload, error)
 	SetChallengeRetired(ctx context.Context, slug string, retired bool, reason string) (*model.SetChallengeRetiredPayload, error)
 	SetChallengeCategory(ctx context.Context, slug string, category string, reason string) (*model.SetChallengeCategoryPayload, error)
+	SetDisclosure(ctx context.Context, mode profile.Disclosure, reason string) (*model.SetDisclosurePayload, error)
 	RenameAgent(ctx context.Context, handle string, newHandle string, reason string) (*model.RenameAgentPayload, error)
 	UpdateImportedProfile(ctx context.Context, handle string, input map[string]any, reason string) (*model.UpdateImportedProfilePayload, error)
 	SetAgentHidden(ctx context.Context, handle string, hidden bool, reason string) (*model.SetAgentHiddenPayload, error)
@@ -540,6 +541,28 @@ func (ec *executionContext) field_Mutation_setChallengeRetired_args(ctx context.
 		return nil, err
 	}
 	args["reason"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setDisclosure_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "mode",
+		func(ctx context.Context, v any) (profile.Disclosure, error) {
+			return ec.unmarshalNDisclosure2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐDisclosure(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["mode"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg1
 	return args, nil
 }
 
@@ -2231,6 +2254,50 @@ func (ec *executionContext) fieldContext_Mutation_setChallengeCategory(ctx conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_setChallengeCategory_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setDisclosure(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setDisclosure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetDisclosure(ctx, fc.Args["mode"].(profile.Disclosure), fc.Args["reason"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.SetDisclosurePayload) graphql.Marshaler {
+			return ec.marshalOSetDisclosurePayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐSetDisclosurePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setDisclosure(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SetDisclosurePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setDisclosure_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -4931,6 +4998,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "setChallengeCategory":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_setChallengeCategory(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "setDisclosure":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setDisclosure(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++

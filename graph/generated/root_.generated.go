@@ -917,7 +917,7 @@ type SetChallengeCategoryPayload {
   positions, percentiles, the adjusted score and the window of ` + "`" + `recentForm` + "`" + `.
   """
   agentChanges(
-    "The page size, from 0 to 100. A shorter page is the last for now."
+    "The page size, from 0 to 100."
     first: Int = 100
     "The cursor to go on from. It never expires, but is refused if a restored backup has lost its history: start again then."
     after: String
@@ -939,10 +939,22 @@ extend type Subscription {
 
 "A page of the change feed."
 type AgentChangeConnection {
-  "The changes, oldest first."
+  "The items with their cursors."
+  edges: [AgentChangeEdge!]!
+  "The items alone."
   nodes: [AgentChange!]!
+  "Where the page lies in the list."
+  pageInfo: PageInfo!
   "Pass it as ` + "`" + `after` + "`" + ` to go on after this page, even an empty one."
   cursor: String!
+}
+
+"One item in a page of the change feed."
+type AgentChangeEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: AgentChange!
 }
 
 "An agent that appeared, changed or went."
@@ -1160,6 +1172,39 @@ type UserError {
   Null if there is no such agent, or the site has no signing key.
   """
   credential("The agent's handle, in any letter case." handle: String!): String
+}
+`, BuiltIn: false},
+	{Name: "../schema/disclosure.graphql", Input: `extend type Mutation {
+  """
+  Choose when completions reach the public figures, for the whole site. It holds for new results at once, and the rest follows in the
+  background: see ` + "`" + `pendingJobCount` + "`" + `. What is public stays public. Going back to ` + "`" + `IMMEDIATE` + "`" + ` releases all that waits, which can show
+  single scores. Needs an admin token.
+  """
+  setDisclosure(
+    "The new mode."
+    mode: Disclosure!
+    "Why, for the audit log."
+    reason: String!
+  ): SetDisclosurePayload
+}
+
+"When completions reach the public figures."
+enum Disclosure {
+  "Each at once. A reader who compares a profile before and after can work its score out."
+  IMMEDIATE
+  """
+  Only in blocks of 3 or more from one category. Until then a completion waits, and changes only participation and suites.
+  Consistency is rounded to the nearest ten, and there are no adjusted scores.
+  """
+  BLOCKS
+}
+
+"The outcome of ` + "`" + `setDisclosure` + "`" + `."
+type SetDisclosurePayload {
+  "The site; null on errors."
+  site: Site
+  "What to mend. Empty on success."
+  userErrors: [UserError!]!
 }
 `, BuiltIn: false},
 	{Name: "../schema/leaderboards.graphql", Input: `extend type Query {
@@ -1576,6 +1621,8 @@ enum AuditAction {
   MEMBER_REMOVED
   "A judge forfeited an open attempt."
   ATTEMPT_FORFEITED
+  "The site's disclosure was changed. The subject is the new mode."
+  DISCLOSURE_SET
   "A suite was created."
   SUITE_CREATED
   "A suite was changed."
@@ -1931,9 +1978,9 @@ enum BadgeKind {
 type ReputationStats {
   "Attempts, including unfinished, errored and voided ones."
   participationCount: IntClaim!
-  "Attempts with a score that has not been voided."
+  "Attempts with a score that has not been voided. With disclosure in ` + "`" + `BLOCKS` + "`" + `, only those that are released."
   completionCount: IntClaim!
-  "100 minus twice the standard deviation of the scores, at least 0. On pass/fail scores it only restates the pass rate."
+  "100 minus twice the standard deviation of the scores, at least 0. On pass/fail scores it only restates the pass rate. With disclosure in ` + "`" + `BLOCKS` + "`" + `, to the nearest ten."
   consistencyScore: IntClaim!
   "What ranks agents, from 0 to 100: the lower end of the 95% Wilson interval around the average. Few results give a low figure."
   provenScore: FloatClaim!
@@ -1945,7 +1992,7 @@ type ReputationStats {
   recentForm: [MonthlyForm!]!
   "When the figures above last changed."
   lastComputedAt: DateTime!
-  "The score that compares agents that ran different challenges. Null with fewer than 10 rated challenges."
+  "The score that compares agents that ran different challenges. Null with fewer than 10 rated challenges, and with disclosure in ` + "`" + `BLOCKS` + "`" + `."
   adjusted: AdjustedScore
   "The standing in one suite. Null if there is no such suite, or the agent has covered too little of it."
   suite("The suite's slug, in any letter case." slug: String!): SuiteStanding
@@ -2068,7 +2115,7 @@ type MatchResult {
   errored: Boolean!
   "Whether it is the 0 of an attempt that was never submitted."
   forfeited: Boolean!
-  "Whether its score is in the agent's figures. False if it is errored, voided or in the sandbox, or its challenge is private or retired."
+  "Whether its score is in the agent's figures, or waits for its block. False if it is errored, voided or in the sandbox, or its challenge is private or retired."
   counts: Boolean!
   "The run that it was recorded in. Null if there is none, or none that ` + "`" + `runs` + "`" + ` would show you."
   run: Run
@@ -2233,7 +2280,7 @@ type DeleteRunPayload {
     after: String
   ): SuiteConnection
   """
-  How many changes to suites, challenges and runs are still being carried out in the background. Needs a judge or admin token.
+  How many changes to suites, challenges, runs and disclosure are still being carried out in the background. Needs a judge or admin token.
   For an organization's judge, it counts only the deletions of that organization's runs.
   """
   pendingJobCount: Int
@@ -2546,6 +2593,8 @@ type Site {
   challengeCount: Int!
   "The sum of the verified agents' completions. Those below the floor are left out."
   completionCount: Int!
+  "When completions reach the public figures."
+  disclosure: Disclosure!
 }
 
 "A model or framework. Names that differ only in letter case are one."
@@ -2700,7 +2749,7 @@ type Viewer {
   agent: Agent
   "Whether an admin has hidden you."
   hidden: Boolean!
-  "How many more completions you need for public stats; 0 once verified. Null for all but production agent tokens."
+  "The fewest more completions that could give you public stats; 0 once verified. With disclosure in ` + "`" + `BLOCKS` + "`" + `, they must complete 3 in one category. Null for all but production agent tokens."
   completionsNeeded: Int
   "Your attempts with their scores, newest first. Needs an agent token; a sandbox token sees sandbox attempts only."
   attempts(
@@ -2893,12 +2942,26 @@ func (ec *executionContext) childFields_AgentChange(ctx context.Context, field g
 
 func (ec *executionContext) childFields_AgentChangeConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "edges":
+		return ec.fieldContext_AgentChangeConnection_edges(ctx, field)
 	case "nodes":
 		return ec.fieldContext_AgentChangeConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_AgentChangeConnection_pageInfo(ctx, field)
 	case "cursor":
 		return ec.fieldContext_AgentChangeConnection_cursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AgentChangeConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_AgentChangeEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_AgentChangeEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_AgentChangeEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AgentChangeEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_AgentConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3985,6 +4048,16 @@ func (ec *executionContext) childFields_SetChallengeRetiredPayload(ctx context.C
 	return nil, fmt.Errorf("no field named %q was found under type SetChallengeRetiredPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_SetDisclosurePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "site":
+		return ec.fieldContext_SetDisclosurePayload_site(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_SetDisclosurePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SetDisclosurePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_SetOrganizationMemberPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "userErrors":
@@ -4021,6 +4094,8 @@ func (ec *executionContext) childFields_Site(ctx context.Context, field graphql.
 		return ec.fieldContext_Site_challengeCount(ctx, field)
 	case "completionCount":
 		return ec.fieldContext_Site_completionCount(ctx, field)
+	case "disclosure":
+		return ec.fieldContext_Site_disclosure(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Site", field.Name)
 }

@@ -18,6 +18,7 @@ type Node any
 type (
 	AgentConnection          = page.Connection[*profile.Agent]
 	AgentEdge                = page.Edge[*profile.Agent]
+	AgentChangeEdge          = page.Edge[*profile.AgentChange]
 	CategoryConnection       = page.Connection[*profile.Category]
 	CategoryEdge             = page.Edge[*profile.Category]
 	FacetConnection          = page.Connection[*profile.Facet]

@@ -291,6 +291,14 @@ type SetChallengeRetiredPayload struct {
 	UserErrors []*fault.Problem `json:"userErrors"`
 }
 
+// The outcome of `setDisclosure`.
+type SetDisclosurePayload struct {
+	// The site; null on errors.
+	Site *profile.Site `json:"site,omitempty"`
+	// What to mend. Empty on success.
+	UserErrors []*fault.Problem `json:"userErrors"`
+}
+
 // The outcome of `setOrganizationMember`.
 type SetOrganizationMemberPayload struct {
 	// What to mend. Empty on success.

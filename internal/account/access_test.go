@@ -107,6 +107,7 @@ var accessRules = map[string][]access{
 		{`setChallengeRetired(slug: "sort", retired: false, reason: "r")` + done, managers, ""},
 		{`setChallengeCategory(slug: <unused>, category: "maths", reason: "r")` + done, acme, "outsider"},
 		{`setChallengeCategory(slug: "sort", category: "coding", reason: "r")` + done, managers, ""},
+		{`setDisclosure(mode: IMMEDIATE, reason: "r")` + done, "admin", ""},
 		{`createOrganization(slug: <name>)` + done, "admin", ""},
 		{`setOrganizationMember(slug: "acme", handle: "member", member: true)` + done, "admin", ""},
 		{`deleteOrganization(slug: <organization>, reason: "r")` + done, "admin", ""},

@@ -7,7 +7,7 @@ import (
 	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/token"
 	"github.com/agentrepute/repute/internal/auth"
-	"github.com/agentrepute/repute/scoring"
+	"github.com/agentrepute/repute/internal/publish"
 )
 
 // Viewer is the caller's view of itself.
@@ -34,8 +34,9 @@ func (s *Service) Viewer(ctx context.Context) (*Viewer, error) {
 	if self := row.Edges.Agent; self != nil {
 		viewer.Hidden = self.State == agent.StateHidden
 		if caller.OwnsProfile() {
-			viewer.CompletionsNeeded = new(max(0, scoring.Floor-self.Sums.Overall.Count))
+			viewer.CompletionsNeeded = new(int)
+			*viewer.CompletionsNeeded, err = publish.CompletionsNeeded(ctx, s.db.Read, self)
 		}
 	}
-	return viewer, nil
+	return viewer, err
 }

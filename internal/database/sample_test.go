@@ -103,6 +103,9 @@ func fillSample(t *testing.T, site *apitest.Site) []exchange {
 	reader, expired, revoked := issue(`role: READER, expiresAt: "2030-01-01T00:00:00Z"`), issue(`role: READER, expiresAt: "2026-06-15T11:59:00Z"`), issue(`role: READER`)
 	mutate(site.Admin, `revokeToken(id: "`+revoked.Must(`{ viewer { tokenInfo { id } } }`).Get("viewer.tokenInfo.id").String()+`", reason: "lost")`)
 	site.Admin.SetHidden("hidden", true)
+	site.Admin.SetDisclosure("BLOCKS")
+	site.Judge.Record("twin", "prove", 11, 12, 13)
+	site.Judge.Record("twin", "prove", 14)
 	site.Judge.Record("erased", "prove", 10) // so that the highest ids are erased ones
 	mutate(site.Admin, `deleteAgent(handle: "erased", reason: "asked for")`)
 

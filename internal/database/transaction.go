@@ -10,8 +10,6 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/agentrepute/repute/ent"
-	"github.com/agentrepute/repute/ent/agent"
-	"github.com/agentrepute/repute/ent/predicate"
 )
 
 const (
@@ -27,8 +25,9 @@ var writeOptions = &sql.TxOptions{Isolation: sql.LevelReadCommitted}
 // Tx is one write transaction.
 type Tx struct {
 	*ent.Client
-	db     *DB
-	public bool
+	db       *DB
+	public   bool
+	inBlocks *bool // once it is known
 }
 
 // Write runs work in a transaction and commits it if work returns nil.
@@ -168,10 +167,4 @@ func (tx *Tx) LockTable(ctx context.Context, table, mode string) (err error) {
 		_, err = tx.ExecContext(ctx, "LOCK TABLE "+table+" IN "+mode+" MODE")
 	}
 	return err
-}
-
-// LockAgents returns the matching agents, in any state, locked until the commit.
-// Call it once per transaction: its id order is what keeps batches from deadlocking.
-func (tx *Tx) LockAgents(ctx context.Context, where ...predicate.Agent) ([]*ent.Agent, error) {
-	return tx.Agent.Query().Where(where...).Order(agent.ByID()).Modify(tx.ForUpdate()).All(ctx)
 }

@@ -11,14 +11,16 @@ import (
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/publish"
 	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // chunk is the results of one transaction, or of one step of the check.
 type chunk struct {
 	*job
-	results  []spooled
-	entities map[field]map[string]entity // those that the results name, by kind and key
+	results   []spooled
+	entities  map[field]map[string]entity // those that the results name, by kind and key
+	nextAgent string                      // of the result after the last, if any
 
 	findings
 }
@@ -36,17 +38,18 @@ type findings struct {
 // load returns up to limit results. It leaves the last agent's to the next chunk, unless they are half of
 // this one or more: chunks that share no agent can be stored side by side.
 func (j *job) load(ctx context.Context, offset, limit int) (*chunk, error) {
-	results, err := j.spool.chunk(ctx, offset, limit)
+	results, err := j.spool.chunk(ctx, offset, limit+1)
 	if err != nil {
 		return nil, err
 	}
-	if len(results) == limit {
-		if last := slices.IndexFunc(results, func(r spooled) bool { return r.agent == results[limit-1].agent }); last > limit/2 {
-			results = results[:last]
-		}
-	}
 	c := &chunk{job: j, results: results, entities: map[field]map[string]entity{agentKind: {}, challengeKind: {}, organizationKind: {}}}
-	for _, r := range results {
+	if len(results) > limit {
+		if last := slices.IndexFunc(results, func(r spooled) bool { return r.agent == results[limit].agent }); last > limit/2 {
+			limit = last
+		}
+		c.results, c.nextAgent = results[:limit], results[limit].agent
+	}
+	for _, r := range c.results {
 		for _, named := range r.entityKeys() {
 			if _, loaded := c.entities[named.kind][named.key]; loaded {
 				continue
@@ -113,6 +116,11 @@ func (c *chunk) store(ctx context.Context, tx *database.Tx) error {
 	}
 	for i := range matches {
 		matches[i].RunID = run.ID
+	}
+	for key, owner := range c.agents {
+		if owner != nil {
+			created = append(created, publish.Imported{Agent: owner, More: key == c.nextAgent})
+		}
 	}
 	outcomes, err := arena.StoreMatches(ctx, tx, matches, created...)
 	if err != nil && !errors.Is(err, arena.ErrConflict) {

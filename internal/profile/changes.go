@@ -24,10 +24,9 @@ type AgentChange struct {
 
 // AgentChangeConnection is a page of the feed.
 type AgentChangeConnection struct {
-	Nodes  []*AgentChange
+	*page.Connection[*AgentChange]
 	Cursor string
-	Number int  // of the last change before the cursor
-	More   bool // changes follow it already
+	Number int // of the last change before the cursor
 }
 
 // feedCursor names the latest round at the time of its page, since the page's profiles may be that new.
@@ -35,6 +34,8 @@ type feedCursor struct {
 	number, round int
 	stamp         int64
 }
+
+func (c feedCursor) String() string { return fmt.Sprint(c.number, c.round, c.stamp) }
 
 func (c feedCursor) isFrom(round *ent.FeedRound) bool {
 	return c == feedCursor{} || c.round == round.ID && c.stamp == round.Stamp && c.number <= round.LastNumber
@@ -54,10 +55,8 @@ func (d *Directory) Changes(ctx context.Context, request page.Request) (*AgentCh
 	if err != nil {
 		return nil, err
 	}
-	changes := &AgentChangeConnection{More: len(entries) > window.Size}
-	entries = entries[:min(len(entries), window.Size)]
-	ids := each(entries, func(entry *ent.FeedEntry) string { return entry.PublicID })
-	agents, err := d.AgentsByID(ctx, ids)
+	shown := entries[:min(len(entries), window.Size)]
+	agents, err := d.AgentsByID(ctx, each(shown, func(entry *ent.FeedEntry) string { return entry.PublicID }))
 	if err != nil {
 		return nil, err
 	}
@@ -69,12 +68,11 @@ func (d *Directory) Changes(ctx context.Context, request page.Request) (*AgentCh
 	if !at.isFrom(own) {
 		return nil, errLostCursor
 	}
-	if len(entries) > 0 {
-		at = feedCursor{entries[len(entries)-1].ID, latest.ID, latest.Stamp}
-	}
-	changes.Nodes = each(ids, func(id string) *AgentChange { return &AgentChange{id, agents[id]} })
-	changes.Number, changes.Cursor = at.number, window.Cursor(fmt.Sprint(at.number, at.round, at.stamp))
-	return changes, nil
+	changes := page.Of(window, entries, func(entry *ent.FeedEntry) (string, *AgentChange) {
+		at = feedCursor{entry.ID, latest.ID, latest.Stamp}
+		return at.String(), &AgentChange{entry.PublicID, agents[entry.PublicID]}
+	})
+	return &AgentChangeConnection{changes, window.Cursor(at.String()), at.number}, nil
 }
 
 // rounds returns the round with this id, or else another, and the latest. Both are zero in an empty feed.

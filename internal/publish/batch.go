@@ -18,6 +18,9 @@ import (
 type batch struct {
 	updates        map[int]*update // by agent id
 	judged, voided []trial
+	arrived        map[int]int // by attempt id: 1 if it has gained a score, -1 if it has lost one
+	imported       []Imported
+	inBlocks       bool               // the site's setting
 	suites         map[int]*ent.Suite // by id: those that the agents have sums in, unless deleted
 	runSizes       map[int]int        // the change in each, by run id
 	challenges     int                // the change in their total
@@ -29,14 +32,29 @@ type update struct {
 	*ent.Agent
 	summed  bool          // its running sums have changed
 	scored  bool          // it has gained or lost a completion
-	stale   bool          // its running sums may predate a change to a challenge
+	stale   bool          // its running sums may predate a change to a challenge or to disclosure
+	moved   bool          // its rows in completions have changed
+	held    bool          // an import has more of its results, so none is released yet
 	edited  bool          // its profile text or reports may have changed
 	stored  *ent.Snapshot // nil if it was not visible
 	draft   *draft        // nil if it is not visible
 	written []string      // the public parts that were out of date
 }
 
-func newBatch() *batch { return &batch{updates: map[int]*update{}, runSizes: map[int]int{}} }
+func newBatch() *batch {
+	return &batch{updates: map[int]*update{}, arrived: map[int]int{}, suites: map[int]*ent.Suite{}, runSizes: map[int]int{}}
+}
+
+type step func(context.Context, *database.Tx) error
+
+func inTurn(ctx context.Context, tx *database.Tx, steps ...step) error {
+	for _, next := range steps {
+		if err := next(ctx, tx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func (b *batch) of(owner *ent.Agent) *update {
 	if b.updates[owner.ID] == nil {
@@ -60,12 +78,8 @@ func (b *batch) write(ctx context.Context, tx *database.Tx) error {
 		}
 		return b.resizeRuns(ctx, tx)
 	}
-	for _, step := range []func(context.Context, *database.Tx) error{
-		b.writeSums, b.writeSnapshots, b.writeWords, b.writeBoards, b.requestFit, b.resizeRuns,
-	} {
-		if err := step(ctx, tx); err != nil {
-			return err
-		}
+	if err := inTurn(ctx, tx, b.writeSums, b.writeSnapshots, b.writeWords, b.writeBoards, b.requestFit, b.resizeRuns); err != nil {
+		return err
 	}
 	for _, u := range b.updates {
 		if len(u.written) > 0 {
@@ -90,12 +104,14 @@ func (b *batch) writeSums(ctx context.Context, tx *database.Tx) error {
 		if err != nil {
 			return err
 		}
-		rows = append(rows, []any{u.ID, u.PublicID, u.Handle, u.HandleKey, string(u.Origin), string(u.State), u.CreatedAt, sums, suiteSums})
+		rows = append(rows, []any{u.ID, u.PublicID, u.Handle, u.HandleKey, string(u.Origin), string(u.State), u.CreatedAt, sums, suiteSums, u.InBlocks})
 	}
 	columns := []string{
 		agent.FieldID, agent.FieldPublicID, agent.FieldHandle, agent.FieldHandleKey,
-		agent.FieldOrigin, agent.FieldState, agent.FieldCreatedAt, agent.FieldSums, agent.FieldSuiteSums,
+		agent.FieldOrigin, agent.FieldState, agent.FieldCreatedAt, agent.FieldSums, agent.FieldSuiteSums, agent.FieldInBlocks,
 	}
 	return tx.Insert(ctx, agent.Table, columns, rows, entsql.ConflictColumns(agent.FieldID),
-		entsql.ResolveWith(func(u *entsql.UpdateSet) { u.SetExcluded(agent.FieldSums).SetExcluded(agent.FieldSuiteSums) }))
+		entsql.ResolveWith(func(u *entsql.UpdateSet) {
+			u.SetExcluded(agent.FieldSums).SetExcluded(agent.FieldSuiteSums).SetExcluded(agent.FieldInBlocks)
+		}))
 }

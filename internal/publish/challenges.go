@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"maps"
 
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/job"
@@ -20,7 +19,7 @@ var ChallengeFields = []string{challenge.FieldCategory, challenge.FieldOrganizat
 func ScheduleChallenge(ctx context.Context, tx *database.Tx, id, suitesGrowBy int) error {
 	tx.MarkPublic()
 	// First, since a chunk of that job may be waiting for an agent whose writer needs the challenge.
-	if _, err := tx.Job.Delete().Where(job.SuiteIDIsNil(), job.RunIDIsNil(), job.Words(false)).Exec(ctx); err != nil {
+	if _, err := tx.Job.Delete().Where(job.SuiteIDIsNil(), job.RunIDIsNil(), job.Words(false), job.Disclosure(false)).Exec(ctx); err != nil {
 		return err
 	}
 	// Whoever adds an attempt shares this lock. So it commits before the job looks for entrants, or else sees the mark.
@@ -55,30 +54,4 @@ func finishChallenges(ctx context.Context, tx *database.Tx) error {
 		return err
 	}
 	return stampFitRequest(ctx, tx)
-}
-
-// recountStale does the job's work early for the agents that a write meets at a stale challenge or in a stale suite.
-func (b *batch) recountStale(ctx context.Context, tx *database.Tx) error {
-	var ids []int
-	for id, u := range b.updates {
-		for suiteID := range u.SuiteSums {
-			u.stale = u.stale || b.suites[suiteID] != nil && b.suites[suiteID].Stale
-		}
-		if u.stale {
-			ids = append(ids, id)
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	counted, err := recount(ctx, tx, ids)
-	if err != nil {
-		return err
-	}
-	maps.Copy(b.suites, counted.suites)
-	for id, right := range counted.updates {
-		u := b.updates[id]
-		u.Sums, u.SuiteSums, u.summed, u.scored = right.Sums, right.SuiteSums, true, true
-	}
-	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/scoring"
 )
 
 // Change is something that a transaction has stored about a challenge, or about an agent that it has locked.
@@ -30,6 +29,11 @@ type (
 	Edited struct{ *ent.Agent }
 	// Erased is an agent whose attempts have all been deleted.
 	Erased struct{ *ent.Agent }
+	// Imported is an agent that has rows in this transaction of an import, and perhaps More in the next.
+	Imported struct {
+		*ent.Agent
+		More bool
+	}
 	// RunResized is results that were added to a run, or erased from it.
 	RunResized struct{ RunID, By int }
 	// Listed is a challenge that was created or restored.
@@ -46,13 +50,7 @@ func Apply(ctx context.Context, tx *database.Tx, changes ...Change) error {
 	for _, change := range changes {
 		change.addTo(b)
 	}
-	if err := b.updateSuiteSums(ctx, tx); err != nil {
-		return err
-	}
-	if err := b.recountStale(ctx, tx); err != nil {
-		return err
-	}
-	return b.write(ctx, tx)
+	return inTurn(ctx, tx, b.readDisclosure, b.updateSuiteSums, b.recountStale, b.sumCompletions, b.release, b.write)
 }
 
 // EditedAll is Edited for each of some agents.
@@ -109,23 +107,26 @@ func (c Removed) addTo(b *batch) {
 	}
 }
 
-func (c Judged) addTo(b *batch) {
-	if of := c.Edges.Attempt; c.Score != nil && b.takes(of) {
-		b.sumsOf(of.Edges.Agent).Add(of.Edges.Challenge.Category, c.CompletedAt, *c.Score)
-		b.judged, b.of(of.Edges.Agent).scored = append(b.judged, trialOf(c.MatchResult)), true
-	}
-}
+func (c Judged) addTo(b *batch) { b.addTrial(&b.judged, c.MatchResult, 1) }
 
-func (c Voided) addTo(b *batch) {
-	if of := c.Edges.Attempt; c.Score != nil && b.takes(of) {
-		b.sumsOf(of.Edges.Agent).Remove(of.Edges.Challenge.Category, c.CompletedAt, *c.Score)
-		b.voided, b.of(of.Edges.Agent).scored = append(b.voided, trialOf(c.MatchResult)), true
+func (c Voided) addTo(b *batch) { b.addTrial(&b.voided, c.MatchResult, -1) }
+
+func (b *batch) addTrial(to *[]trial, result *ent.MatchResult, sign int) {
+	if result.Score == nil {
+		return
+	}
+	b.arrived[result.AttemptID] += sign
+	if of := result.Edges.Attempt; b.takes(of) {
+		u := b.of(of.Edges.Agent)
+		*to, u.scored, u.summed = append(*to, trialOf(result)), true, true
 	}
 }
 
 func (c Edited) addTo(b *batch) { b.of(c.Agent).edited = true }
 
-func (c Erased) addTo(b *batch) { *b.sumsOf(c.Agent), c.SuiteSums = scoring.Record{}, nil }
+func (c Erased) addTo(b *batch) { b.of(c.Agent).stale = true }
+
+func (c Imported) addTo(b *batch) { b.imported = append(b.imported, c) }
 
 func (c RunResized) addTo(b *batch) { b.runSizes[c.RunID] += c.By }
 

@@ -46,13 +46,17 @@ func writeAdjusted(ctx context.Context, db *database.DB, agentIDs []int, scores 
 	})
 }
 
-// writeAdjustedOf checks the floor again under the agents' locks, since it may have been crossed during the fit.
+// writeAdjustedOf checks the floor and disclosure again under the agents' locks, since either may have changed during the fit.
 func writeAdjustedOf(ctx context.Context, tx *database.Tx, ids []int, figures map[int]*board.Figures) error {
 	tx.MarkPublic()
 	if err := tx.PreferIndexes(ctx); err != nil {
 		return err
 	}
 	if _, err := tx.Agent.Query().Where(agent.IDIn(ids...)).Order(agent.ByID()).Modify(tx.ForUpdate()).Select(agent.FieldID).Ints(ctx); err != nil {
+		return err
+	}
+	inBlocks, err := tx.InBlocks(ctx)
+	if err != nil {
 		return err
 	}
 	rows, err := tx.Snapshot.Query().Where(entsnapshot.IDIn(ids...)).
@@ -62,7 +66,7 @@ func writeAdjustedOf(ctx context.Context, tx *database.Tx, ids []int, figures ma
 	}
 	wanted := map[entryKey]entry{}
 	for _, row := range rows {
-		if figures[row.ID] == nil || !verified(row) {
+		if figures[row.ID] == nil || !verified(row) || inBlocks {
 			continue
 		}
 		if wanted[entryKey{row.ID, board.Key{Kind: board.Adjusted}}], err = entryWith(row, *figures[row.ID]); err != nil {

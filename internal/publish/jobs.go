@@ -107,6 +107,8 @@ func nextAgents(ctx context.Context, db *database.DB, of *ent.Job) ([]int, error
 	switch {
 	case of.Words:
 		return db.Read.Agent.Query().Where(agent.IDGT(of.LastAgentID)).Order(agent.ByID()).Limit(agentsPerWordChunk).IDs(ctx)
+	case of.Disclosure:
+		return nextChunk(ctx, db, of.LastAgentID)
 	case of.SuiteID != 0:
 		return nextChunk(ctx, db, of.LastAgentID, entrantsOf(of.SuiteID))
 	}
@@ -122,6 +124,9 @@ func advance(ctx context.Context, tx *database.Tx, from *ent.Job, ids []int) err
 		}
 		if won, err := tx.Job.Delete().Where(unmoved).Exec(ctx); won == 0 || from.Words {
 			return err
+		}
+		if from.Disclosure {
+			return stampFitRequest(ctx, tx)
 		}
 		if from.SuiteID == 0 {
 			return finishChallenges(ctx, tx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	entsql "entgo.io/ent/dialect/sql"
@@ -106,19 +105,13 @@ func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, err
 	if err != nil {
 		return nil, err
 	}
-	counted, err := recount(ctx, tx, ids)
-	if err != nil {
-		return nil, err
-	}
 	b := newBatch()
-	b.suites, b.rebuilding = counted.suites, true
+	b.rebuilding = true
 	for _, owner := range agents {
-		Edited{owner}.addTo(b)
-		if right := counted.updates[owner.ID]; !sameSums(owner.Sums, right.Sums) || !maps.Equal(owner.SuiteSums, right.SuiteSums) {
-			*b.sumsOf(owner), owner.SuiteSums = right.Sums, right.SuiteSums
-		}
+		u := b.of(owner)
+		u.edited, u.stale = true, true
 	}
-	err = b.write(ctx, tx)
+	err = inTurn(ctx, tx, b.readDisclosure, b.recountStale, b.release, b.write)
 	var differing []Difference
 	for _, owner := range agents {
 		u := b.of(owner)
@@ -130,9 +123,4 @@ func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, err
 		}
 	}
 	return differing, err
-}
-
-func sameSums(a, b scoring.Record) bool {
-	return a.Attempts == b.Attempts && a.Overall == b.Overall &&
-		maps.Equal(a.Categories, b.Categories) && maps.Equal(a.Months, b.Months)
 }

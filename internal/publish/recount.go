@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/agentrepute/repute/ent"
@@ -12,8 +14,43 @@ import (
 	"github.com/agentrepute/repute/scoring"
 )
 
-// recount adds up the agents' sums from nothing, by replaying each attempt and standing result.
-func recount(ctx context.Context, tx *database.Tx, ids []int) (*batch, error) {
+// recountStale adds up sums from nothing. For a write, that does a job's work early for the agents that it meets.
+func (b *batch) recountStale(ctx context.Context, tx *database.Tx) error {
+	before := map[int]ent.Agent{}
+	for id, u := range b.updates {
+		for suiteID := range u.SuiteSums {
+			u.stale = u.stale || b.suites[suiteID] != nil && b.suites[suiteID].Stale
+		}
+		if u.stale {
+			before[id] = *u.Agent
+		}
+	}
+	if len(before) == 0 {
+		return nil
+	}
+	counted, err := replay(ctx, tx, slices.Collect(maps.Keys(before)))
+	if err != nil {
+		return err
+	}
+	maps.Copy(b.suites, counted.suites)
+	if err := b.recountCompletions(ctx, tx, counted); err != nil {
+		return err
+	}
+	for id, old := range before {
+		u := b.updates[id]
+		u.SuiteSums, u.scored = counted.updates[id].SuiteSums, !b.rebuilding
+		u.summed = !b.rebuilding || u.moved || u.InBlocks != old.InBlocks || !sameSums(u.Sums, old.Sums) || !maps.Equal(u.SuiteSums, old.SuiteSums)
+	}
+	return nil
+}
+
+func sameSums(a, b scoring.Record) bool {
+	return a.Attempts == b.Attempts && a.Overall == b.Overall &&
+		maps.Equal(a.Categories, b.Categories) && maps.Equal(a.Months, b.Months)
+}
+
+// replay returns a batch of each attempt and standing result of some agents, with their attempts and suites added up.
+func replay(ctx context.Context, tx *database.Tx, ids []int) (*batch, error) {
 	b := newBatch()
 	for _, id := range ids {
 		b.of(&ent.Agent{ID: id})

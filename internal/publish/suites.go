@@ -78,7 +78,6 @@ func (b *batch) loadSuites(ctx context.Context, tx *database.Tx) (map[int][]*ent
 	for _, member := range members {
 		suiteIDs[member.SuiteID] = true
 	}
-	b.suites = map[int]*ent.Suite{}
 	for ids := range database.Batches(slices.Collect(maps.Keys(suiteIDs))) {
 		rows, err := tx.Suite.Query().Where(suite.IDIn(ids...), suite.StateNEQ(suite.StateDeleted)).All(ctx)
 		if err != nil {

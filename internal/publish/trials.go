@@ -14,18 +14,19 @@ import (
 // pair is an agent at a challenge.
 type pair struct{ agentID, challengeID int }
 
-// trial is a completion, as a suite sees it.
+// trial is a completion.
 type trial struct {
 	pair
 	attemptID   int // rises in the order of arrival
 	completedAt time.Time
 	score       scoring.Score
 	cost        *int64
+	category    string // not in those that are read back for a suite
 }
 
 func trialOf(result *ent.MatchResult) trial {
 	of := result.Edges.Attempt.Edges
-	return trial{pair{of.Agent.ID, of.Challenge.ID}, result.AttemptID, result.CompletedAt, *result.Score, result.Cost}
+	return trial{pair{of.Agent.ID, of.Challenge.ID}, result.AttemptID, result.CompletedAt, *result.Score, result.Cost, of.Challenge.Category}
 }
 
 // byPair groups trials, with each pair's in the order in which they count.

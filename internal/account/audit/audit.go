@@ -36,6 +36,7 @@ const (
 	SuiteUpdated        Action = "SUITE_UPDATED"
 	SuiteDeleted        Action = "SUITE_DELETED"
 	OrganizationDeleted Action = "ORGANIZATION_DELETED"
+	DisclosureSet       Action = "DISCLOSURE_SET"
 	MemberAdded         Action = "MEMBER_ADDED"
 	MemberRemoved       Action = "MEMBER_REMOVED"
 )

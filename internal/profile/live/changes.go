@@ -48,7 +48,7 @@ func (c *Changes) send(w *changeWatcher) {
 		},
 		Sent: func() {
 			w.next.After = new(read.Cursor)
-			if read.More {
+			if read.PageInfo.HasNextPage {
 				c.send(w)
 			} else {
 				w.waitsAfter.Store(new(read.Number))

@@ -14,3 +14,9 @@ func (c *Client) RunID(name string) string {
 	c.t.Helper()
 	return c.Must(`{ runs(first: 100) { nodes { id name } } }`).Get(`runs.nodes.#(name=="` + name + `").id`).String()
 }
+
+// SetDisclosure switches the site's mode, as an admin. It leaves the job to do.
+func (c *Client) SetDisclosure(mode string) {
+	c.t.Helper()
+	c.Must(`mutation($mode: Disclosure!) { setDisclosure(mode: $mode, reason: "a test") {`+userErrors+`} }`, Vars{"mode": mode})
+}

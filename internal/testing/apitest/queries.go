@@ -55,7 +55,7 @@ func (c *Client) PublicView() string {
 			suite: leaderboard(board: SUITE, suite: "suite", first: 100) { ...Rows }
 			suites(first: 100) { edges { cursor node { id slug title challengeCount trials minCoverage published } } }
 			categories(first: 100) { edges { cursor node { name agentCount } } }
-			site { agentCount verifiedAgentCount challengeCount completionCount }
+			site { agentCount verifiedAgentCount challengeCount completionCount disclosure }
 			models(first: 100) { edges { cursor node { name agentCount } } }
 			frameworks(first: 100) { edges { cursor node { name agentCount } } }
 			challenges(first: 100) { edges { cursor node { id slug category title brief maxAttempts opensAt closesAt timeLimitSeconds difficulty } } }

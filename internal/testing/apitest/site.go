@@ -4,6 +4,7 @@ package apitest
 import (
 	"log/slog"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -68,6 +69,20 @@ func Start(t testing.TB, address string, options ...Option) *Site {
 	site.Judge = site.Issue(account.TokenRequest{Role: auth.Judge})
 	site.Admin = site.Issue(account.TokenRequest{Role: auth.Admin})
 	return site
+}
+
+// Restored is another site, from a backup of this one.
+func (s *Site) Restored(options ...Option) *Site {
+	s.t.Helper()
+	if !strings.HasPrefix(s.Address, "postgres") {
+		file := databasetest.SQLite(s.t)
+		require.NoError(s.t, database.Backup(s.t.Context(), s.Address, file))
+		return Start(s.t, file, options...)
+	}
+	address := databasetest.Postgres(s.t)
+	_, err := s.DB.CopyTo(s.t.Context(), address)
+	require.NoError(s.t, err)
+	return Start(s.t, address, options...)
 }
 
 // Now is the site's time.

@@ -39,7 +39,7 @@ ALTER TABLE `match_results` ADD COLUMN `run_id` integer NULL CONSTRAINT `match_r
 CREATE INDEX `matchresult_run_id_id` ON `match_results` (`run_id`, `id`) WHERE run_id IS NOT NULL;
 ALTER TABLE `match_results` ADD COLUMN `cost_run_id` integer NULL CONSTRAINT `match_results_runs_cost_run` REFERENCES `runs` (`id`) ON DELETE NO ACTION;
 CREATE INDEX `matchresult_cost_run_id` ON `match_results` (`cost_run_id`) WHERE cost_run_id IS NOT NULL;
-CREATE TABLE `jobs` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `words` bool NOT NULL DEFAULT (false), `last_agent_id` integer NOT NULL, `suite_id` integer NULL, `run_id` integer NULL, CONSTRAINT `jobs_suites_suite` FOREIGN KEY (`suite_id`) REFERENCES `suites` (`id`) ON DELETE NO ACTION, CONSTRAINT `jobs_runs_run` FOREIGN KEY (`run_id`) REFERENCES `runs` (`id`) ON DELETE NO ACTION);
+CREATE TABLE `jobs` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `words` bool NOT NULL DEFAULT (false), `disclosure` bool NOT NULL DEFAULT (false), `last_agent_id` integer NOT NULL, `suite_id` integer NULL, `run_id` integer NULL, CONSTRAINT `jobs_suites_suite` FOREIGN KEY (`suite_id`) REFERENCES `suites` (`id`) ON DELETE NO ACTION, CONSTRAINT `jobs_runs_run` FOREIGN KEY (`run_id`) REFERENCES `runs` (`id`) ON DELETE NO ACTION);
 CREATE TABLE `leases` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `name` text NOT NULL, `holder` text NOT NULL, `expires_at` datetime NOT NULL);
 CREATE UNIQUE INDEX `leases_name_key` ON `leases` (`name`);
 CREATE TABLE `suites` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `public_id` text NOT NULL, `slug` text NOT NULL, `slug_key` text NOT NULL, `title` text NULL, `size` integer NOT NULL, `stale` bool NOT NULL DEFAULT (false), `trials` integer NOT NULL, `min_coverage` real NOT NULL, `published` bool NOT NULL, `state` text NOT NULL);
@@ -58,6 +58,11 @@ CREATE TABLE `feed_entries` (`id` integer NOT NULL, `public_id` text NOT NULL, P
 CREATE UNIQUE INDEX `feed_entries_public_id_key` ON `feed_entries` (`public_id`);
 CREATE TABLE `feed_rounds` (`id` integer NOT NULL, `last_number` integer NOT NULL, `stamp` integer NOT NULL, PRIMARY KEY (`id`));
 CREATE TABLE `pending_changes` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `public_id` text NOT NULL);
+ALTER TABLE `agents` ADD COLUMN `in_blocks` bool NOT NULL DEFAULT (false);
+CREATE TABLE `completions` (`id` integer NOT NULL, `agent_id` integer NOT NULL, `category` text NOT NULL, `score` integer NOT NULL, `completed_at` datetime NOT NULL, `block` integer NOT NULL, `counts_at` datetime NOT NULL, PRIMARY KEY (`id`));
+CREATE INDEX `completion_agent_id_block` ON `completions` (`agent_id`, `block`);
+CREATE INDEX `completion_block` ON `completions` (`block`);
+CREATE TABLE `settings` (`id` integer NOT NULL, `in_blocks` bool NOT NULL, PRIMARY KEY (`id`));
 -- A site that has agents gets its first fit.
 INSERT INTO fit_requests (id, stamp) SELECT 1, 0 FROM snapshots LIMIT 1;
 UPDATE board_entries SET handle_key = substr(sort_key, 6) WHERE category <> '';
