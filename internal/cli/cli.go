@@ -30,7 +30,7 @@ type commands struct {
 	Runs       runCommands       `cmd:"" name:"run" help:"List runs, and delete them with their results."`
 	Challenge  challengeCommands `cmd:"" help:"Retire, restore and move challenges."`
 	Agent      agentCommands     `cmd:"" help:"Rename an agent."`
-	Disclosure disclosureCommand `cmd:"" help:"Publish results at once, or only in blocks that give no single score away."`
+	Disclosure disclosureCommand `cmd:"" help:"Publish results at once, or only in blocks of three or more."`
 	Key        keyCommands       `cmd:"" help:"Create a key to sign credentials with."`
 	Verify     verifyCommand     `cmd:"" help:"Check a credential against a saved key set, and print it. It needs no database or network."`
 	Recompute  recomputeCommand  `cmd:"" help:"Rebuild profiles and boards from the stored reports and results."`

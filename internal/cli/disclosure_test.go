@@ -57,3 +57,22 @@ func TestAnImportReleasesAfterEachAgentsLastRow(t *testing.T) {
 		assert.Zero(t, site.DB.Read.Completion.Query().CountX(t.Context()))
 	})
 }
+
+func TestAnImportWithNothingNewReleasesWhatWasHeld(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		site.Admin.SetDisclosure("BLOCKS")
+		file := filepath.Join(t.TempDir(), "results.csv")
+		rows := "agent,challenge,category,score\n"
+		for i := range 10 {
+			rows += fmt.Sprintf("ada,task-%d,c%d,50\nbob,task-%[1]d,c%[2]d,50\n", i, i/2)
+		}
+		require.NoError(t, os.WriteFile(file, []byte(rows), 0o600))
+		report := operator{t, site.Address}.must("import", file, "--suite", "pairs")
+		assert.Contains(t, report, "Agents with a standing in pairs: 0 of 2.", "two in each category all wait")
+
+		site.Tamper("UPDATE completions SET category = 'c0'") // as if an import had stopped with ten held
+		mustImport(t, site, "", file)
+		count, _ := categoryFigures(site, "ada", "c0")
+		assert.Equal(t, 10, count)
+	})
+}

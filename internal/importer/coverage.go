@@ -82,11 +82,17 @@ func (s *suiteJob) coverage(ctx context.Context) (*Coverage, error) {
 	}
 }
 
+// suiteSums is an agent's record in a suite. It can be enough for a standing while its completions wait for their blocks.
+type suiteSums struct {
+	scoring.SuiteRecord
+	belowFloor bool
+}
+
 // records returns the agents' sums in the suite, by key.
-func (s *suiteJob) records(ctx context.Context, page []covered) (map[string]scoring.SuiteRecord, error) {
-	records, keys := map[string]scoring.SuiteRecord{}, make([]string, len(page))
+func (s *suiteJob) records(ctx context.Context, page []covered) (map[string]suiteSums, error) {
+	records, keys := map[string]suiteSums{}, make([]string, len(page))
 	for i, c := range page {
-		records[c.key], keys[i] = scoring.SuiteRecord{Challenges: c.challenges}, c.key
+		records[c.key], keys[i] = suiteSums{SuiteRecord: scoring.SuiteRecord{Challenges: c.challenges}}, c.key
 	}
 	if s.options.DryRun {
 		return records, nil
@@ -97,14 +103,14 @@ func (s *suiteJob) records(ctx context.Context, page []covered) (map[string]scor
 	}
 	agents, err := account.FindByHandles(ctx, s.db.Read, keys)
 	for key, row := range agents {
-		records[key] = row.SuiteSums[stored.ID]
+		records[key] = suiteSums{row.SuiteSums[stored.ID], row.Sums.Overall.Count < scoring.Floor}
 	}
 	return records, err
 }
 
-func (c *Coverage) add(handle string, record scoring.SuiteRecord) {
+func (c *Coverage) add(handle string, record suiteSums) {
 	standing, ok := record.Standing(c.SuiteRules)
-	if ok {
+	if ok = ok && !record.belowFloor; ok {
 		c.WithStanding++
 	}
 	if c.Agents++; c.Agents <= maxListedAgents {

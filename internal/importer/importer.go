@@ -99,10 +99,13 @@ func newJob(ctx context.Context, db *database.DB, options Options, report *Repor
 }
 
 // write skips the steps that an interrupted import has done, and reports what it commits.
-func (j *job) write(ctx context.Context, foreseen Changes, suites []*suiteJob) error {
+func (j *job) write(ctx context.Context, foreseen Changes, suites []*suiteJob) (err error) {
 	if foreseen.New+foreseen.CostsAdded == 0 {
-		j.report.Changes = foreseen
-	} else if err := j.store(ctx, &j.report.Changes); err != nil {
+		j.report.Changes, err = foreseen, publish.ReleaseHeld(ctx, j.db)
+	} else {
+		err = j.store(ctx, &j.report.Changes)
+	}
+	if err != nil {
 		return err
 	}
 	if err := j.reportRun(ctx); err != nil {

@@ -18,7 +18,8 @@ import (
 type batch struct {
 	updates        map[int]*update // by agent id
 	judged, voided []trial
-	arrived        map[int]int // by attempt id: 1 if it has gained a score, -1 if it has lost one
+	arrived        map[int]int  // by attempt id: 1 if it has gained a score, -1 if it has lost one
+	corrected      map[int]bool // in a replay: the challenges whose retiring, restoring or moving is not finished
 	imported       []Imported
 	inBlocks       bool               // the site's setting
 	suites         map[int]*ent.Suite // by id: those that the agents have sums in, unless deleted
@@ -33,7 +34,7 @@ type update struct {
 	summed  bool          // its running sums have changed
 	scored  bool          // it has gained or lost a completion
 	stale   bool          // its running sums may predate a change to a challenge or to disclosure
-	moved   bool          // its rows in completions have changed
+	moved   bool          // its rows in completions have changed, here or earlier in an import
 	held    bool          // an import has more of its results, so none is released yet
 	edited  bool          // its profile text or reports may have changed
 	stored  *ent.Snapshot // nil if it was not visible

@@ -83,11 +83,11 @@ func (b *batch) storeCompletions(ctx context.Context, tx *database.Tx, completio
 	return tx.Insert(ctx, completion.Table, completion.Columns, rows, entsql.ConflictColumns(completion.FieldID), entsql.ResolveWithNewValues())
 }
 
-// release ends a write. A rebuild that moves nothing releases nothing, since an import may be holding the agent's completions.
+// release ends a write. One that moves no completion releases none, since an import may be holding them.
 func (b *batch) release(ctx context.Context, tx *database.Tx) error {
 	var ids []int
 	for id, u := range b.updates {
-		if u.InBlocks && !u.held && (u.moved || !b.rebuilding) {
+		if u.InBlocks && u.moved && !u.held {
 			ids = append(ids, id)
 		}
 	}

@@ -202,3 +202,19 @@ func TestASiteWithoutBlocksRunsNoStatementForThem(t *testing.T) {
 		assert.Equal(t, "3:30 coding:3:30 2026-06:3:30", figures(site, "ada"))
 	})
 }
+
+func TestWhatIsRestoredDuringASwitchWaits(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		tasks := site.Judge.CreateChallenges("coding", 2)
+		site.Register("ada")
+		site.Judge.Record("ada", tasks[0], 10, 20, 30)
+		site.Judge.Must(apitest.RetireMutation, vars{"slug": tasks[1], "retired": true})
+		site.RunJobs()
+		site.Judge.Record("ada", tasks[1], 100)
+		site.Admin.SetDisclosure("BLOCKS")
+		site.Judge.Must(apitest.RetireMutation, vars{"slug": tasks[1], "retired": false})
+		site.RunJobs()
+		assert.Equal(t, "3:20 coding:3:20 2026-06:3:20", figures(site, "ada"))
+		assert.Empty(t, site.Differences())
+	})
+}

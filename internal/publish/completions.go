@@ -73,7 +73,8 @@ func (b *batch) recountCompletions(ctx context.Context, tx *database.Tx, counted
 		if c := gone[t.attemptID]; c != nil && c.Category == t.category && c.Score == t.score {
 			delete(gone, c.ID)
 		} else {
-			added = append(added, t.completion(b.inBlocks && (!wasPublic[t.agentID] || b.arrived[t.attemptID] > 0)))
+			shown := wasPublic[t.agentID] && b.arrived[t.attemptID] <= 0 && !counted.corrected[t.challengeID]
+			added = append(added, t.completion(b.inBlocks && !shown))
 		}
 	}
 	if !b.inBlocks {

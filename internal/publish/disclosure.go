@@ -51,13 +51,34 @@ func (b *batch) readDisclosure(ctx context.Context, tx *database.Tx) (err error)
 	for _, c := range b.imported {
 		if b.inBlocks {
 			u := b.of(c.Agent)
-			u.held = u.held || c.More // a renamed agent can come under two handles
+			u.moved, u.held = true, u.held || c.More // a renamed agent can come under two handles
 		}
 	}
 	for _, u := range b.updates {
 		u.stale = u.stale || u.InBlocks && !b.inBlocks || b.inBlocks && !u.InBlocks && u.Sums.Overall.Count > 0
 	}
 	return err
+}
+
+// ReleaseHeld releases what an interrupted import has held back.
+func ReleaseHeld(ctx context.Context, db *database.DB) error {
+	ids, err := db.Read.Completion.Query().Where(completion.Block(waiting)).Modify(func(s *entsql.Selector) {
+		s.Select(completion.FieldAgentID).GroupBy(completion.FieldAgentID, completion.FieldCategory).Having(entsql.GTE("count(*)", minBlock))
+	}).Ints(ctx)
+	if len(ids) == 0 {
+		return err
+	}
+	return db.Write(ctx, func(tx *database.Tx) error {
+		agents, err := tx.LockAgents(ctx, agent.IDIn(ids...))
+		if err != nil {
+			return err
+		}
+		var changes []Change
+		for _, owner := range agents {
+			changes = append(changes, Imported{Agent: owner})
+		}
+		return Apply(ctx, tx, changes...)
+	})
 }
 
 // CompletionsNeeded is the fewest more completions that could take an agent to the floor.

@@ -52,6 +52,7 @@ func sameSums(a, b scoring.Record) bool {
 // replay returns a batch of each attempt and standing result of some agents, with their attempts and suites added up.
 func replay(ctx context.Context, tx *database.Tx, ids []int) (*batch, error) {
 	b := newBatch()
+	b.corrected = map[int]bool{}
 	for _, id := range ids {
 		b.of(&ent.Agent{ID: id})
 	}
@@ -60,21 +61,23 @@ func replay(ctx context.Context, tx *database.Tx, ids []int) (*batch, error) {
 		of          = &ent.Attempt{Edges: ent.AttemptEdges{Challenge: at}}
 		result      = &ent.MatchResult{Edges: ent.MatchResultEdges{Attempt: of}}
 		completedAt sql.NullTime
+		stale       bool // not in the challenge, where it would keep its attempts out of the sums
 	)
 	args := make([]any, len(ids))
 	for i, id := range ids {
 		args[i] = id
 	}
 	err := database.EachRow(ctx, tx.Client, `
-		SELECT a.id, a.agent_id, a.environment, c.id, c.category, coalesce(c.organization_id, 0), c.retired, r.score, r.cost, r.completed_at
+		SELECT a.id, a.agent_id, a.environment, c.id, c.category, coalesce(c.organization_id, 0), c.retired, c.stale, r.score, r.cost, r.completed_at
 		FROM attempts AS a
 		JOIN challenges AS c ON c.id = a.challenge_id
 		LEFT JOIN match_results AS r ON r.attempt_id = a.id AND r.void_reason IS NULL
 		WHERE a.agent_id IN `+database.Values(len(ids), "bigint"),
 		args,
-		[]any{&result.AttemptID, &of.AgentID, &of.Environment, &at.ID, &at.Category, &at.OrganizationID, &at.Retired, &result.Score, &result.Cost, &completedAt},
+		[]any{&result.AttemptID, &of.AgentID, &of.Environment, &at.ID, &at.Category, &at.OrganizationID, &at.Retired, &stale, &result.Score, &result.Cost, &completedAt},
 		func() {
 			of.Edges.Agent, result.CompletedAt = b.updates[of.AgentID].Agent, completedAt.Time
+			b.corrected[at.ID] = stale
 			Entered{of}.addTo(b)
 			Judged{result}.addTo(b)
 		})
