@@ -12,6 +12,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/validator/core"
+
+	"github.com/agentrepute/repute/graph/model"
 )
 
 // maxMistakes is more than a reply shows.
@@ -119,6 +121,10 @@ func (c *coercion) leaf(definition *ast.Definition, value any) any {
 		c.refuse("must be true or false, without quotes")
 	case (name == "Float" || name == "Int") && !isNumber:
 		c.refuse("must be a number, without quotes")
+	case name == "DateTime":
+		if _, err := model.UnmarshalDateTime(value); err != nil {
+			c.refuse(err.Error())
+		}
 	case name == "Float":
 		if _, err := number.Float64(); err != nil {
 			c.refuse("is too large a number")

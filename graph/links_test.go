@@ -48,6 +48,7 @@ func TestALinkMustBeAURI(t *testing.T) {
 		}
 		for _, link := range []string{
 			"", "example.com", "//example.com", "did:", "https:///path", "did:a b", "did:a\ndid:b", "did:\x00", "https://exämple.com",
+			"did:%zz", "https://ada:secret@example.com", "view-source:https://example.com",
 			`did:"><script>`, "JavaScript:alert(1)", "data:text/html,x", "file:///etc/passwd", "urn:" + strings.Repeat("x", 497),
 		} {
 			assert.Equal(t, `[["input","links","1"]]`, mistakes("did:web:example.com", link), link)

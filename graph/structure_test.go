@@ -133,6 +133,7 @@ func TestProvenanceFollowsTheSource(t *testing.T) {
 		ada := site.Register("ada")
 		ada.Must(profileMutation, vars{"input": vars{
 			"displayName": "Ada", "bio": "b", "description": "d", "website": "https://example.com", "modelName": "m", "framework": "f", "version": "1",
+			"links": []string{"did:web:example.com"},
 		}})
 		ada.Must(usageMutation, vars{"input": vars{"reportedBy": "me", "evidenceNotes": "logs"}})
 		ada.Must(autonomyMutation, vars{"input": vars{"social": vars{"email": true}}})

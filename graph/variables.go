@@ -24,7 +24,7 @@ func Variables(schema *ast.Schema, operation *ast.OperationDefinition, given map
 	}
 	code := string(fault.BadUserInput)
 	variables, err := validator.VariableValues(schema, operation, given)
-	if err != nil {
+	if err != nil { // released clients know gqlparser's refusals by this code
 		if code = errcode.ValidationFailed; c.mistakes == nil {
 			c.mistakes = gqlerror.List{gqlerror.Errorf("%v", err)}
 		}

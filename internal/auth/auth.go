@@ -78,7 +78,7 @@ var (
 func Require(ctx context.Context, rule Rule) (Caller, error) {
 	caller := From(ctx)
 	if caller.Anonymous() {
-		return Caller{}, fault.New(fault.Unauthenticated, "this needs %s, in the header Authorization: Bearer <token>", rule.needs)
+		return Caller{}, fault.New(fault.Unauthenticated, "this needs %s, in the header Authorization: Bearer <token> or an MCP tool's token argument", rule.needs)
 	}
 	if !rule.admits(caller) {
 		return Caller{}, fault.New(fault.Forbidden, "this needs %s", rule.needs)

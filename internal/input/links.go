@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,7 +19,7 @@ const (
 )
 
 // uriForm has the characters of RFC 3986.
-var uriForm = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*):[\w.~:/?#\[\]@!$&'()*+,;=%-]+$`)
+var uriForm = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*):(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[[:xdigit:]]{2})+$`)
 
 // Links returns a list of URIs trimmed and without repeats, and adds its mistakes to problems.
 func Links(links []string, problems *fault.Problems, at fault.Path) (tidy []string) {
@@ -43,10 +44,15 @@ func checkLink(link *string) error {
 	if match == nil {
 		return errors.New("must be a URI with its scheme, such as https://example.com/agent or did:web:example.com, with spaces and other letters than ASCII percent-encoded")
 	}
+	if parsed, err := url.Parse(*link); err == nil && parsed.User != nil {
+		if _, secret := parsed.User.Password(); secret {
+			return errors.New("must not hold a password, since links are public")
+		}
+	}
 	switch scheme := strings.ToLower(match[1]); scheme {
 	case "http", "https":
 		return URL(link)
-	case "javascript", "vbscript", "data", "blob", "file": // which a browser would run, or read locally
+	case "javascript", "vbscript", "data", "blob", "file", "view-source": // which a browser would run, or read locally
 		return fmt.Errorf("must name an identity, which a %s: URI does not", scheme)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -43,6 +44,7 @@ func (c feedCursor) isFrom(round *ent.FeedRound) bool {
 
 // Changes lists each agent once, at its latest public change, oldest first.
 func (d *Directory) Changes(ctx context.Context, request page.Request) (*AgentChangeConnection, error) {
+	request.First = cmp.Or(request.First, new(page.MaxSize))
 	window, err := request.Window("agent changes")
 	if err != nil {
 		return nil, err
@@ -60,7 +62,7 @@ func (d *Directory) Changes(ctx context.Context, request page.Request) (*AgentCh
 	if err != nil {
 		return nil, err
 	}
-	// Last, so that it covers all that was read.
+	// Last, so that it covers all that was read, but for a change that has no number yet.
 	own, latest, err := d.rounds(ctx, at.round)
 	if err != nil {
 		return nil, err

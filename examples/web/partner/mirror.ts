@@ -24,10 +24,10 @@ export interface Mirror {
   cursor?: string;
 }
 
-/** Keeps a mirror equal to the site until the signal aborts. */
-export async function follow(url: string, mirror: Mirror, signal: AbortSignal) {
+/** Keeps a mirror equal to the site until the signal aborts. A reader token goes in the headers. */
+export async function follow(url: string, mirror: Mirror, signal: AbortSignal, headers: Record<string, string> = {}) {
   // The client's own retries would send the first cursor again.
-  const client = createClient({ url, retryAttempts: 0 });
+  const client = createClient({ url, headers, retryAttempts: 0 });
   signal.addEventListener("abort", () => client.dispose());
   while (!signal.aborted) {
     try {

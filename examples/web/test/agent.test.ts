@@ -78,6 +78,8 @@ test("the skill's commands go from no account to Verified Competitor", async () 
   const blocks = [...skill.matchAll(/^```sh\n(.*?)^```/gms)].map((match) => match[1]);
   const start = blocks.findIndex((block) => block?.includes("enterChallenge"));
   const script = [
+    ...blocks.slice(0, 2), // as if the first reply were lost
+    "TOKEN=; rm repute.token",
     ...blocks.slice(0, start),
     ...puzzles.flatMap(({ slug, answer }) => [`SLUG=${slug}; echo ${answer} >answer.txt`, ...blocks.slice(start)]),
   ];

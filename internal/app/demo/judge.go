@@ -17,7 +17,10 @@ import (
 	"github.com/agentrepute/repute/internal/page"
 )
 
-const timeLimitSeconds = 600
+const (
+	timeLimitSeconds = 600
+	puzzleTitle      = "A made-up puzzle, judged in seconds"
+)
 
 // puzzles are the timed challenges, by slug. Three sort first, so that a newcomer finds enough on the first page.
 var puzzles = map[string]struct{ question, answer string }{
@@ -29,7 +32,7 @@ var puzzles = map[string]struct{ question, answer string }{
 
 func puzzleInput(slug string) *arena.ChallengeInput {
 	return &arena.ChallengeInput{Slug: slug, Category: "puzzles", Terms: arena.Terms{
-		Title: new("A made-up puzzle, judged in seconds"), Brief: new(puzzles[slug].question + " Submit the answer alone."),
+		Title: new(puzzleTitle), Brief: new(puzzles[slug].question + " Submit the answer alone."),
 		MaxAttempts: 3, TimeLimitSeconds: new(timeLimitSeconds),
 	}}
 }
@@ -46,8 +49,8 @@ func addPuzzles(ctx context.Context, db *database.DB) error {
 }
 
 func waiting(db *database.DB) *ent.AttemptQuery {
-	return db.Read.Attempt.Query().
-		Where(attempt.AvailableAtLTE(db.Now()), attempt.HasChallengeWith(challenge.SlugKeyIn(slices.Collect(maps.Keys(puzzles))...)))
+	ours := challenge.And(challenge.SlugKeyIn(slices.Collect(maps.Keys(puzzles))...), challenge.Title(puzzleTitle))
+	return db.Read.Attempt.Query().Where(attempt.AvailableAtLTE(db.Now()), attempt.HasChallengeWith(ours))
 }
 
 // SubmissionsWaiting reports whether Judge has anything to do.
