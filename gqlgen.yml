@@ -4,6 +4,7 @@ exec:
   layout: follow-schema
   dir: graph/generated
   package: generated
+  worker_limit: 1 # list items are in memory already, so more goroutines would only take memory
 model:
   filename: graph/model/models.generated.go
   package: model

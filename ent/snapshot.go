@@ -25,7 +25,7 @@ type Snapshot struct {
 	HandleKey string `json:"handle_key,omitempty"`
 	// RegisteredAt holds the value of the "registered_at" field.
 	RegisteredAt time.Time `json:"registered_at,omitempty"`
-	// Rises only when public content changes.
+	// Is replaced when public content changes, and only then.
 	Revision int `json:"revision,omitempty"`
 	// UpdatedAt holds the value of the "updated_at" field.
 	UpdatedAt time.Time `json:"updated_at,omitempty"`
@@ -55,7 +55,7 @@ type Snapshot struct {
 	Months string `json:"months,omitempty"`
 	// ComputedAt holds the value of the "computed_at" field.
 	ComputedAt time.Time `json:"computed_at,omitempty"`
-	// Of the standings in published suites, so that the revision rises with them.
+	// Of the standings in published suites, so that the revision changes with them.
 	SuitesDigest *string `json:"suites_digest,omitempty"`
 	// UsageVersion holds the value of the "usage_version" field.
 	UsageVersion int `json:"usage_version,omitempty"`

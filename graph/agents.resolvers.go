@@ -27,7 +27,7 @@ func (r *queryResolver) AgentsByHandle(ctx context.Context, handles []string) ([
 }
 
 func (r *queryResolver) Agents(ctx context.Context, search *string, filter *profile.Filter, first *int, after *string) (*page.Connection[*profile.Agent], error) {
-	return r.Directory.Search(ctx, search, filter, page.Request{First: first, After: after}, depthOf(ctx))
+	return r.Directory.Search(ctx, search, filter, page.Request{First: first, After: after})
 }
 
 func (r *subscriptionResolver) AgentUpdated(ctx context.Context, handle string) (<-chan *profile.Agent, error) {

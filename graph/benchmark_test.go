@@ -1,23 +1,23 @@
 package graph_test
 
 import (
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"strings"
 	"testing"
 
-	"github.com/99designs/gqlgen/graphql"
-	"github.com/99designs/gqlgen/graphql/executor"
-	"github.com/99designs/gqlgen/graphql/handler/lru"
 	"github.com/stretchr/testify/require"
-	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
-// BenchmarkReads runs the queries of bench/run on the demo, without HTTP, for profiling.
+// BenchmarkReads runs the queries of bench/run on the demo, without a socket, for profiling.
 func BenchmarkReads(b *testing.B) {
 	for _, name := range []string{"profile", "board"} {
 		b.Run(name, func(b *testing.B) {
@@ -25,17 +25,16 @@ func BenchmarkReads(b *testing.B) {
 			require.NoError(b, demo.Fill(b.Context(), site.DB))
 			query, err := os.ReadFile("../bench/queries/" + name + ".repute.graphql")
 			require.NoError(b, err)
-			exec := executor.New(graph.NewSchema(app.NewResolver(site.DB)))
-			exec.SetQueryCache(lru.New[*ast.QueryDocument](1))
-			exec.AroundFields(graph.MarshalClaims)
+			body, err := json.Marshal(vars{"query": string(query), "variables": vars{"handle": "demo-heron"}})
+			require.NoError(b, err)
+			api := app.New(b.Context(), site.DB, app.Options{Logger: slog.New(slog.DiscardHandler)})
 
 			b.ReportAllocs()
 			for b.Loop() {
-				ctx := graphql.StartOperationTrace(b.Context())
-				operation, errs := exec.CreateOperationContext(ctx, &graphql.RawParams{Query: string(query), Variables: vars{"handle": "demo-heron"}})
-				require.Empty(b, errs)
-				respond, ctx := exec.DispatchOperation(ctx, operation)
-				require.Empty(b, respond(ctx).Errors)
+				request, reply := httptest.NewRequest(http.MethodPost, "/graphql", strings.NewReader(string(body))), httptest.NewRecorder()
+				request.Header.Set("Content-Type", "application/json")
+				api.ServeHTTP(reply, request)
+				require.True(b, strings.HasPrefix(reply.Body.String(), `{"data":`))
 			}
 		})
 	}

@@ -34,9 +34,16 @@ func TestFloorHoldsAgainstAWrongSnapshot(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		expect := floorFixture(t, site)
 		site.Judge.Record("ada", "c1", 80, 90, 70)
+		expect(true) // which fills the cache of rows
 		// All figures and board entries stay, so only the guard is left.
 		site.Tamper("UPDATE snapshots SET completions = 2")
 		expect(false)
+
+		const query = `{ agent(handle: "ada") { ...F } leaderboard(board: USAGE) { nodes { ...F } } }
+			fragment F on Agent { reputation { stats { provenScore { value } } } }`
+		const hidden = `{"reputation":{"stats":null}}`
+		plain := apitest.NewClient(t, servePlainGqlgen(t, site), "")
+		assert.JSONEq(t, `{"agent":`+hidden+`,"leaderboard":{"nodes":[`+hidden+`]}}`, plain.Must(query).Raw)
 	}, apitest.Signing("https://repute.example"))
 }
 

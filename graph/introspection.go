@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"context"
 	"maps"
 	"slices"
 
@@ -32,11 +31,8 @@ var kindsWith = map[string][]ast.DefinitionKind{
 	"inputFields":   {ast.InputObject},
 }
 
-// nullUnlessOfKind gives null for a list that does not apply to its type, as the specification asks. gqlgen gives [].
-func nullUnlessOfKind(ctx context.Context, list any) any {
-	field := graphql.GetFieldContext(ctx)
-	if owner, ok := field.Parent.Result.(*introspection.Type); ok && !slices.Contains(kindsWith[field.Field.Name], ast.DefinitionKind(owner.Kind())) {
-		return nil
-	}
-	return list
+// Applies is false for a list of __Type that its kind lacks. The specification asks for null there, and gqlgen gives [].
+func Applies(field *graphql.FieldContext) bool {
+	owner, ok := field.Parent.Result.(*introspection.Type)
+	return !ok || kindsWith[field.Field.Name] == nil || slices.Contains(kindsWith[field.Field.Name], ast.DefinitionKind(owner.Kind()))
 }

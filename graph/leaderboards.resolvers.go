@@ -15,7 +15,7 @@ import (
 
 func (r *queryResolver) Leaderboard(ctx context.Context, board board.Kind, category *string, suite *string, filter *profile.BoardFilter, around *string, first *int, after *string, last *int, before *string) (*profile.Leaderboard, error) {
 	return r.Directory.Leaderboard(ctx, profile.BoardChoice{Kind: board, Category: category, Suite: suite, Filter: filter},
-		around, page.TwoWayRequest{First: first, After: after, Last: last, Before: before}, depthOf(ctx))
+		around, page.TwoWayRequest{First: first, After: after, Last: last, Before: before})
 }
 
 func (r *queryResolver) Categories(ctx context.Context, first *int, after *string) (*page.Connection[*profile.Category], error) {

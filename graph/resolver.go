@@ -2,9 +2,7 @@
 // it never sees a database row. The schema is in schema/, and gqlgen's output in generated/.
 package graph
 
-//go:generate go tool gqlgen generate
-//go:generate gofmt -w -r "graphql.MarshalSliceConcurrently -> marshalSliceInOrder" generated
-//go:generate gofmt -w -r "graphql.NewDeferredGroup -> nothingDeferred" generated
+//go:generate go run ./writer/plugin
 
 import (
 	"context"
@@ -14,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/formatter"
 
 	"github.com/agentrepute/repute/graph/generated"
+	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/auth"
@@ -37,10 +36,10 @@ type Resolver struct {
 }
 
 // NewSchema returns the schema, ready for gqlgen's executor.
-func NewSchema(resolver *Resolver) graphql.ExecutableSchema {
+func NewSchema(resolver *Resolver) writer.Schema {
 	schema := *generated.NewExecutableSchema(generated.Config{}).Schema()
 	schema.Directives = servedDirectives(schema.Directives)
-	return generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: resolver})
+	return generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: resolver}).(writer.Schema)
 }
 
 // PrintSchema writes the schema in GraphQL's own language.

@@ -13,7 +13,6 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/graph"
-	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
@@ -158,40 +157,8 @@ func TestProvenanceFollowsTheSource(t *testing.T) {
 	})
 }
 
-// The generated code relies on this: see generated/shortcuts.go.
+// The writers rely on this.
 func TestDeferIsRefused(t *testing.T) {
 	site := apitest.Start(t, databasetest.SQLite(t))
 	assert.Equal(t, "GRAPHQL_VALIDATION_FAILED", site.Anonymous.Do(`{ agent(handle: "ada") { ... @defer { id } } }`).Code())
-}
-
-// A list reads only the columns that its selection needs, so each field must work with no other beside it.
-func TestEveryFieldOfAListedAgentWorksAlone(t *testing.T) {
-	site := apitest.Start(t, databasetest.SQLite(t))
-	require.NoError(t, demo.Fill(t.Context(), site.DB))
-	var selections func(typeName string) []string
-	selections = func(typeName string) (all []string) {
-		for _, field := range schema.Types[typeName].Fields {
-			name := strings.Replace(field.Name, "position", `position(board: REPUTATION, category: "debugging")`, 1)
-			if field.Arguments.ForName("slug") != nil {
-				name += `(slug: "demo")`
-			}
-			if schema.Types[field.Type.Name()].IsLeafType() {
-				all = append(all, name)
-				continue
-			}
-			for _, inner := range selections(field.Type.Name()) {
-				all = append(all, name+" { "+inner+" }")
-			}
-		}
-		return all
-	}
-	for _, selection := range selections("Agent") {
-		data := site.Anonymous.Must(`{
-			agent(handle: "demo-heron") { ...F }
-			agents(search: "demo-heron") { nodes { ... on Agent { ...F } } }
-			leaderboard(board: USAGE, first: 1) { edges { node { ...F } } }
-		} fragment F on Agent { ` + selection + ` }`)
-		assert.Equal(t, data.Get("agent").Raw, data.Get("agents.nodes.0").Raw, selection)
-		assert.Equal(t, data.Get("agent").Raw, data.Get("leaderboard.edges.0.node").Raw, selection)
-	}
 }

@@ -55,9 +55,21 @@ func misplacedNull(selections ast.SelectionSet, variables map[string]any) (name 
 			check(child.Value)
 		}
 	}
-	for field := range fieldsUnder(selections) {
-		for _, argument := range field.Arguments {
-			check(argument.Value)
+	seen := map[*ast.FragmentDefinition]bool{}
+	for pending := slices.Clone(selections); len(pending) > 0; pending = pending[1:] {
+		switch selection := pending[0].(type) {
+		case *ast.Field:
+			for _, argument := range selection.Arguments {
+				check(argument.Value)
+			}
+			pending = append(pending, selection.SelectionSet...)
+		case *ast.InlineFragment:
+			pending = append(pending, selection.SelectionSet...)
+		case *ast.FragmentSpread:
+			if !seen[selection.Definition] {
+				seen[selection.Definition] = true
+				pending = append(pending, selection.Definition.SelectionSet...)
+			}
 		}
 	}
 	return name

@@ -23,7 +23,7 @@ func (Snapshot) Fields() []ent.Field {
 		field.String("handle"),
 		field.String("handle_key").Unique().Annotations(bytewise),
 		field.Time("registered_at").Immutable(),
-		field.Int("revision").Comment("Rises only when public content changes."),
+		field.Int("revision").Comment("Is replaced when public content changes, and only then."),
 		field.Time("updated_at"),
 
 		field.Text("texts").SchemaType(jsonColumn),
@@ -41,7 +41,7 @@ func (Snapshot) Fields() []ent.Field {
 		field.Text("months").SchemaType(jsonColumn),
 		field.Time("computed_at").Optional(),
 		field.String("suites_digest").Optional().Nillable().
-			Comment("Of the standings in published suites, so that the revision rises with them."),
+			Comment("Of the standings in published suites, so that the revision changes with them."),
 
 		field.Int("usage_version"),
 		field.Int("usage_reports").Comment("Zero means no usage score."),

@@ -999,7 +999,7 @@ func (ec *executionContext) _Attempt(ctx context.Context, sel ast.SelectionSet, 
 	fields := graphql.CollectFields(ec.OperationContext, sel, attemptImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1098,7 +1098,7 @@ func (ec *executionContext) _AttemptConnection(ctx context.Context, sel ast.Sele
 	fields := graphql.CollectFields(ec.OperationContext, sel, attemptConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1141,7 +1141,7 @@ func (ec *executionContext) _AttemptEdge(ctx context.Context, sel ast.SelectionS
 	fields := graphql.CollectFields(ec.OperationContext, sel, attemptEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1179,7 +1179,7 @@ func (ec *executionContext) _EnterChallengePayload(ctx context.Context, sel ast.
 	fields := graphql.CollectFields(ec.OperationContext, sel, enterChallengePayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1217,7 +1217,7 @@ func (ec *executionContext) _ForfeitAttemptPayload(ctx context.Context, sel ast.
 	fields := graphql.CollectFields(ec.OperationContext, sel, forfeitAttemptPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1255,7 +1255,7 @@ func (ec *executionContext) _JudgeAttemptPayload(ctx context.Context, sel ast.Se
 	fields := graphql.CollectFields(ec.OperationContext, sel, judgeAttemptPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1293,7 +1293,7 @@ func (ec *executionContext) _LeaseSubmissionsPayload(ctx context.Context, sel as
 	fields := graphql.CollectFields(ec.OperationContext, sel, leaseSubmissionsPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1331,7 +1331,7 @@ func (ec *executionContext) _SubmitSolutionPayload(ctx context.Context, sel ast.
 	fields := graphql.CollectFields(ec.OperationContext, sel, submitSolutionPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1368,7 +1368,7 @@ func (ec *executionContext) _SubmitSolutionPayload(ctx context.Context, sel ast.
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) marshalNAttempt2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐAttemptᚄ(ctx context.Context, sel ast.SelectionSet, v []*arena.Attempt) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAttempt2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐAttempt(ctx, sel, v[i])
@@ -1396,7 +1396,7 @@ func (ec *executionContext) marshalNAttemptEdge2githubᚗcomᚋagentreputeᚋrep
 }
 
 func (ec *executionContext) marshalNAttemptEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*arena.Attempt]) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAttemptEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx, sel, v[i])
@@ -1440,7 +1440,7 @@ func (ec *executionContext) marshalOAttempt2ᚕᚖgithubᚗcomᚋagentreputeᚋr
 	if v == nil {
 		return graphql.Null
 	}
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAttempt2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐAttempt(ctx, sel, v[i])

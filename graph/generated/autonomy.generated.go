@@ -1010,7 +1010,7 @@ func (ec *executionContext) _AutonomyScore(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1078,7 +1078,7 @@ func (ec *executionContext) _CapabilityScore(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, capabilityScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1126,7 +1126,7 @@ func (ec *executionContext) _DimensionScore(ctx context.Context, sel ast.Selecti
 	fields := graphql.CollectFields(ec.OperationContext, sel, dimensionScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1179,7 +1179,7 @@ func (ec *executionContext) _SubmitAutonomyReportPayload(ctx context.Context, se
 	fields := graphql.CollectFields(ec.OperationContext, sel, submitAutonomyReportPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1259,7 +1259,7 @@ func (ec *executionContext) marshalNAutonomyTier2githubᚗcomᚋagentreputeᚋre
 }
 
 func (ec *executionContext) marshalNCapabilityScore2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCapabilityScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.CapabilityScore) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCapabilityScore2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCapabilityScore(ctx, sel, v[i])
@@ -1283,7 +1283,7 @@ func (ec *executionContext) marshalNCapabilityScore2ᚖgithubᚗcomᚋagentreput
 }
 
 func (ec *executionContext) marshalNDimensionScore2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐDimensionScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.DimensionScore) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDimensionScore2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐDimensionScore(ctx, sel, v[i])

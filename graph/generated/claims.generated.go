@@ -736,7 +736,7 @@ func (ec *executionContext) _AutonomyTierClaim(ctx context.Context, sel ast.Sele
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyTierClaimImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -784,7 +784,7 @@ func (ec *executionContext) _BadgeKindClaim(ctx context.Context, sel ast.Selecti
 	fields := graphql.CollectFields(ec.OperationContext, sel, badgeKindClaimImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -832,7 +832,7 @@ func (ec *executionContext) _EloRankClaim(ctx context.Context, sel ast.Selection
 	fields := graphql.CollectFields(ec.OperationContext, sel, eloRankClaimImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -880,7 +880,7 @@ func (ec *executionContext) _FloatClaim(ctx context.Context, sel ast.SelectionSe
 	fields := graphql.CollectFields(ec.OperationContext, sel, floatClaimImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -928,7 +928,7 @@ func (ec *executionContext) _IntClaim(ctx context.Context, sel ast.SelectionSet,
 	fields := graphql.CollectFields(ec.OperationContext, sel, intClaimImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -976,7 +976,7 @@ func (ec *executionContext) _StringClaim(ctx context.Context, sel ast.SelectionS
 	fields := graphql.CollectFields(ec.OperationContext, sel, stringClaimImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1024,7 +1024,7 @@ func (ec *executionContext) _StringListClaim(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, stringListClaimImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1152,7 +1152,7 @@ func (ec *executionContext) marshalOIntClaim2ᚕᚖgithubᚗcomᚋagentreputeᚋ
 	if v == nil {
 		return graphql.Null
 	}
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNIntClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(ctx, sel, v[i])

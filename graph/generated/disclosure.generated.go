@@ -107,7 +107,7 @@ func (ec *executionContext) _SetDisclosurePayload(ctx context.Context, sel ast.S
 	fields := graphql.CollectFields(ec.OperationContext, sel, setDisclosurePayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":

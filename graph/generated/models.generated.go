@@ -1636,7 +1636,7 @@ func (ec *executionContext) _AdjustedModel(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, adjustedModelImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1704,7 +1704,7 @@ func (ec *executionContext) _AutonomyModel(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyModelImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1762,7 +1762,7 @@ func (ec *executionContext) _AutonomyTierBand(ctx context.Context, sel ast.Selec
 	fields := graphql.CollectFields(ec.OperationContext, sel, autonomyTierBandImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1815,7 +1815,7 @@ func (ec *executionContext) _CapabilityRule(ctx context.Context, sel ast.Selecti
 	fields := graphql.CollectFields(ec.OperationContext, sel, capabilityRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1868,7 +1868,7 @@ func (ec *executionContext) _DimensionRule(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, dimensionRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1921,7 +1921,7 @@ func (ec *executionContext) _EloRankBand(ctx context.Context, sel ast.SelectionS
 	fields := graphql.CollectFields(ec.OperationContext, sel, eloRankBandImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1964,7 +1964,7 @@ func (ec *executionContext) _LimitationRule(ctx context.Context, sel ast.Selecti
 	fields := graphql.CollectFields(ec.OperationContext, sel, limitationRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -2007,7 +2007,7 @@ func (ec *executionContext) _ReputationModel(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, reputationModelImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -2075,7 +2075,7 @@ func (ec *executionContext) _ScoringModels(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, scoringModelsImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -2128,7 +2128,7 @@ func (ec *executionContext) _SuiteModel(ctx context.Context, sel ast.SelectionSe
 	fields := graphql.CollectFields(ec.OperationContext, sel, suiteModelImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -2186,7 +2186,7 @@ func (ec *executionContext) _UsageMetricRule(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageMetricRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -2239,7 +2239,7 @@ func (ec *executionContext) _UsageModel(ctx context.Context, sel ast.SelectionSe
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageModelImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -2312,7 +2312,7 @@ func (ec *executionContext) marshalNAutonomyModel2ᚖgithubᚗcomᚋagentrepute�
 }
 
 func (ec *executionContext) marshalNAutonomyTierBand2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAutonomyTierBandᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.AutonomyTierBand) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAutonomyTierBand2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAutonomyTierBand(ctx, sel, v[i])
@@ -2336,7 +2336,7 @@ func (ec *executionContext) marshalNAutonomyTierBand2ᚖgithubᚗcomᚋagentrepu
 }
 
 func (ec *executionContext) marshalNCapabilityRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*scoring.CapabilityRule) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCapabilityRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule(ctx, sel, v[i])
@@ -2360,7 +2360,7 @@ func (ec *executionContext) marshalNCapabilityRule2ᚖgithubᚗcomᚋagentrepute
 }
 
 func (ec *executionContext) marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.DimensionRule) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRule(ctx, sel, v[i])
@@ -2384,7 +2384,7 @@ func (ec *executionContext) marshalNDimensionRule2ᚖgithubᚗcomᚋagentrepute�
 }
 
 func (ec *executionContext) marshalNEloRankBand2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐEloRankBandᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.EloRankBand) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEloRankBand2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐEloRankBand(ctx, sel, v[i])
@@ -2408,7 +2408,7 @@ func (ec *executionContext) marshalNEloRankBand2ᚖgithubᚗcomᚋagentreputeᚋ
 }
 
 func (ec *executionContext) marshalNLimitationRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐLimitationRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*scoring.LimitationRule) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLimitationRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐLimitationRule(ctx, sel, v[i])
@@ -2456,7 +2456,7 @@ func (ec *executionContext) marshalNSuiteModel2ᚖgithubᚗcomᚋagentreputeᚋr
 }
 
 func (ec *executionContext) marshalNUsageMetricRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐUsageMetricRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.UsageMetricRule) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNUsageMetricRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐUsageMetricRule(ctx, sel, v[i])

@@ -926,7 +926,7 @@ func (ec *executionContext) _AdjustedScore(ctx context.Context, sel ast.Selectio
 	fields := graphql.CollectFields(ec.OperationContext, sel, adjustedScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -974,7 +974,7 @@ func (ec *executionContext) _CategoryStrength(ctx context.Context, sel ast.Selec
 	fields := graphql.CollectFields(ec.OperationContext, sel, categoryStrengthImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1022,7 +1022,7 @@ func (ec *executionContext) _MonthlyForm(ctx context.Context, sel ast.SelectionS
 	fields := graphql.CollectFields(ec.OperationContext, sel, monthlyFormImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1065,7 +1065,7 @@ func (ec *executionContext) _Reputation(ctx context.Context, sel ast.SelectionSe
 	fields := graphql.CollectFields(ec.OperationContext, sel, reputationImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1119,7 +1119,7 @@ func (ec *executionContext) _ReputationStats(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, reputationStatsImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1219,7 +1219,7 @@ func (ec *executionContext) marshalNBadgeKind2githubᚗcomᚋagentreputeᚋreput
 }
 
 func (ec *executionContext) marshalNCategoryStrength2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCellᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.Cell) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCategoryStrength2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCell(ctx, sel, v[i])
@@ -1243,7 +1243,7 @@ func (ec *executionContext) marshalNCategoryStrength2ᚖgithubᚗcomᚋagentrepu
 }
 
 func (ec *executionContext) marshalNMonthlyForm2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCellᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.Cell) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMonthlyForm2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCell(ctx, sel, v[i])

@@ -988,7 +988,7 @@ func (ec *executionContext) _LaneScore(ctx context.Context, sel ast.SelectionSet
 	fields := graphql.CollectFields(ec.OperationContext, sel, laneScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1026,7 +1026,7 @@ func (ec *executionContext) _MatchResult(ctx context.Context, sel ast.SelectionS
 	fields := graphql.CollectFields(ec.OperationContext, sel, matchResultImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1147,7 +1147,7 @@ func (ec *executionContext) _MatchResultConnection(ctx context.Context, sel ast.
 	fields := graphql.CollectFields(ec.OperationContext, sel, matchResultConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1190,7 +1190,7 @@ func (ec *executionContext) _MatchResultEdge(ctx context.Context, sel ast.Select
 	fields := graphql.CollectFields(ec.OperationContext, sel, matchResultEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1228,7 +1228,7 @@ func (ec *executionContext) _RecordMatchResultsPayload(ctx context.Context, sel 
 	fields := graphql.CollectFields(ec.OperationContext, sel, recordMatchResultsPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1266,7 +1266,7 @@ func (ec *executionContext) _VoidMatchResultsPayload(ctx context.Context, sel as
 	fields := graphql.CollectFields(ec.OperationContext, sel, voidMatchResultsPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -1322,7 +1322,7 @@ func (ec *executionContext) marshalNLaneScore2githubᚗcomᚋagentreputeᚋreput
 }
 
 func (ec *executionContext) marshalNLaneScore2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐLaneScoreᚄ(ctx context.Context, sel ast.SelectionSet, v []arena.LaneScore) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLaneScore2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐLaneScore(ctx, sel, v[i])
@@ -1343,7 +1343,7 @@ func (ec *executionContext) unmarshalNLaneScoreInput2ᚖgithubᚗcomᚋagentrepu
 }
 
 func (ec *executionContext) marshalNMatchResult2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*arena.Result) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMatchResult2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐResult(ctx, sel, v[i])
@@ -1371,7 +1371,7 @@ func (ec *executionContext) marshalNMatchResultEdge2githubᚗcomᚋagentrepute�
 }
 
 func (ec *executionContext) marshalNMatchResultEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []page.Edge[*arena.Result]) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMatchResultEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx, sel, v[i])
@@ -1445,7 +1445,7 @@ func (ec *executionContext) marshalOMatchResult2ᚕᚖgithubᚗcomᚋagentrepute
 	if v == nil {
 		return graphql.Null
 	}
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMatchResult2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐResult(ctx, sel, v[i])

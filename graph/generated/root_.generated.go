@@ -913,8 +913,8 @@ type SetChallengeCategoryPayload {
 	{Name: "../schema/changes.graphql", Input: `extend type Query {
   """
   Each agent once, at its latest public change, oldest first. Read from the start for a copy of the site, and go on from ` + "`" + `cursor` + "`" + `
-  to keep it exact: no change is skipped, and each shows within a second. What moves with other agents or with the clock is no change:
-  positions, percentiles, the adjusted score and the window of ` + "`" + `recentForm` + "`" + `.
+  to keep it exact: no change is skipped, and each shows within a second of its commit. What moves with other agents or with the clock
+  is no change: positions, percentiles, the adjusted score and the window of ` + "`" + `recentForm` + "`" + `.
   """
   agentChanges(
     "The page size, from 0 to 100."

@@ -555,7 +555,7 @@ func (ec *executionContext) _SubmitUsageReportPayload(ctx context.Context, sel a
 	fields := graphql.CollectFields(ec.OperationContext, sel, submitUsageReportPayloadImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -593,7 +593,7 @@ func (ec *executionContext) _UsageComponent(ctx context.Context, sel ast.Selecti
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageComponentImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -646,7 +646,7 @@ func (ec *executionContext) _UsageScore(ctx context.Context, sel ast.SelectionSe
 	fields := graphql.CollectFields(ec.OperationContext, sel, usageScoreImplementors)
 
 	out := graphql.NewFieldSet(fields)
-	deferred := nothingDeferred(ctx)
+	deferred := graphql.NewDeferredGroup(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -724,7 +724,7 @@ func (ec *executionContext) marshalNEloRank2githubᚗcomᚋagentreputeᚋrepute�
 }
 
 func (ec *executionContext) marshalNUsageComponent2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐUsageComponentᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.UsageComponent) graphql.Marshaler {
-	ret := marshalSliceInOrder(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNUsageComponent2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐUsageComponent(ctx, sel, v[i])

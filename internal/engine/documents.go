@@ -11,8 +11,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/agentrepute/repute/internal/engine/limits"
-	"github.com/agentrepute/repute/internal/engine/lru"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/lru"
 )
 
 const (

@@ -16,6 +16,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/engine/limits"
@@ -48,7 +49,7 @@ type Engine struct {
 
 // Parts is what an Engine works with.
 type Parts struct {
-	Schema   graphql.ExecutableSchema
+	Schema   writer.Schema
 	Accounts *account.Service
 	Tokens   *live.Tokens
 	Rates    *ratelimit.Limiter
@@ -119,6 +120,7 @@ type Operation struct {
 	graphql.OperationContext
 	client   ratelimit.Client
 	estimate limits.Estimate
+	plan     *writer.Plan
 
 	// What the estimate was made from, and the limits on what really comes of it.
 	document          *limits.Document
@@ -144,7 +146,7 @@ func (e *Engine) Prepare(ctx context.Context, client ratelimit.Client, r *Reques
 		return nil, missing
 	}
 	telemetry.From(ctx).Field = document.RootField(definition)
-	op := &Operation{client: client, OperationContext: graphql.OperationContext{
+	op := &Operation{client: client, plan: document.Plan(definition), OperationContext: graphql.OperationContext{
 		RawQuery: r.Query, OperationName: r.OperationName, Doc: document.QueryDocument, Operation: definition,
 		RecoverFunc: Recovered,
 	}}

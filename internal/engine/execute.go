@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/agentrepute/repute/internal/auth"
@@ -20,7 +19,7 @@ func (e *Engine) Execute(ctx context.Context, op *Operation) (*Reply, limits.Hol
 func (e *Engine) execute(ctx context.Context, op *Operation, cache *replycache.Cache[*Reply], key string) (answer *Reply, hold limits.Hold) {
 	ctx, cancel := context.WithTimeoutCause(auth.With(ctx, op.client.Caller), limits.RequestTimeout, limits.ErrTimeout)
 	defer cancel()
-	m := &meter{op: op, gate: e.Gate(op.client)}
+	m := &meter{op: op, schema: e.Schema, gate: e.Gate(op.client)}
 	var err error
 	// Before the cache, or those who share the reply would wait for this client's turn.
 	if m.hold, err = m.gate.Admit(ctx, op.estimate); err != nil {
@@ -43,14 +42,6 @@ func (e *Engine) run(ctx context.Context, m *meter) (answer *Reply) {
 	}()
 	op := m.op
 	op.ResolverMiddleware, op.RootResolverMiddleware = m.resolveField, m.resolveRootField
-	if op.rootValue != nil {
-		op.ResolverMiddleware = func(ctx context.Context, next graphql.Resolver) (any, error) {
-			if graphql.GetFieldContext(ctx).Object == e.schema.Query.Name {
-				return op.rootValue(ctx)
-			}
-			return m.resolveField(ctx, next)
-		}
-	}
 	next, ctx := e.executor.DispatchOperation(ctx, &op.OperationContext)
 	response := next(ctx)
 	e.Rates.Surplus(op.client, m.surplus.Cost)

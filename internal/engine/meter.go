@@ -8,16 +8,19 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
-// meter holds one execution to the limits where its lists turn out longer than the estimate took them to be.
+// meter holds one execution to the limits where its lists or texts turn out longer than the estimate took them to be.
 type meter struct {
-	op      *Operation
-	gate    limits.Entrance
-	hold    limits.Hold
-	stopped atomic.Pointer[error] // why the reply is given up
+	op         *Operation
+	schema     writer.Schema
+	gate       limits.Entrance
+	hold       limits.Hold
+	stopped    atomic.Pointer[error] // why the reply is given up
+	replyBytes atomic.Int64
 
 	mutex   sync.Mutex
 	items   map[string]limits.Estimate // by alias
@@ -26,28 +29,40 @@ type meter struct {
 
 func (m *meter) stop(reason error) { m.stopped.CompareAndSwap(nil, &reason) }
 
-// resolveField counts a long list before its items are resolved. Once stopped, it leaves such lists
-// empty: an error for each would cost more than the rest of the operation, which its estimate bounds.
+// resolveField passes each root field to the writers. Below one that they gave up on, it counts a long list before its items
+// are resolved. Once stopped, it leaves such lists empty: an error for each would cost more than the rest of the operation.
 func (m *meter) resolveField(ctx context.Context, next graphql.Resolver) (any, error) {
-	if m.stopped.Load() != nil && graphql.GetFieldContext(ctx).Field.Name == limits.GrowingList {
+	field := graphql.GetFieldContext(ctx)
+	switch {
+	case field.Parent.Parent == nil:
+		if m.op.rootValue != nil {
+			next = m.op.rootValue
+		}
+		value, err := next(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return m.write(ctx, value), nil
+	case !graph.Applies(field):
+		return nil, nil
+	case m.stopped.Load() != nil && field.Field.Name == limits.GrowingList:
 		return []*profile.Cell{}, nil
 	}
-	result, err := graph.MarshalClaims(ctx, next)
+	result, err := next(ctx)
 	if cells, ok := result.([]*profile.Cell); ok && len(cells) > limits.AssumedLength {
-		if m.grow(ctx, len(cells)-limits.AssumedLength); m.stopped.Load() != nil {
+		if m.grow(ctx, field.Field.Alias, len(cells)-limits.AssumedLength); m.stopped.Load() != nil {
 			return cells[:0], err
 		}
 	}
 	return result, err
 }
 
-func (m *meter) grow(ctx context.Context, count int) {
+func (m *meter) grow(ctx context.Context, alias string, count int) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.stopped.Load() != nil {
 		return
 	}
-	alias := graphql.GetFieldContext(ctx).Field.Alias
 	item, known := m.items[alias]
 	if !known {
 		if m.items == nil {

@@ -68,7 +68,7 @@ func (u *updater) render(ctx context.Context, state *live.Update) (*Reply, limit
 	u.begun = true
 	update, hold := u.execute(ctx, &Operation{
 		OperationContext: graphql.OperationContext{Doc: op.Doc, Operation: u.query, Variables: op.Variables, RecoverFunc: Recovered},
-		client:           op.client, document: op.document, definition: op.definition, estimate: op.estimate,
+		client:           op.client, document: op.document, definition: op.definition, estimate: op.estimate, plan: op.plan,
 		maxCost: op.maxCost, maxBytes: op.maxBytes, rootValue: state.Value,
 	}, u.updates, key)
 	if update.Code() == fault.Unavailable || ctx.Err() != nil {

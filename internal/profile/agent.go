@@ -39,23 +39,17 @@ func (a *Agent) RegisteredAt() time.Time { return a.row.RegisteredAt }
 func (a *Agent) UpdatedAt() time.Time { return a.row.UpdatedAt }
 
 // Revision tells one published state of an agent from any other. It is zero for no agent.
-type Revision struct {
-	id        string
-	number    int
-	updatedAt int64 // the number starts again when a hidden agent is restored
-}
+type Revision struct{ id, number, completions int }
 
-// RevisionOf needs only the snapshot's public id, revision and time of update.
-func RevisionOf(row *ent.Snapshot) Revision {
-	return Revision{row.PublicID, row.Revision, row.UpdatedAt.UnixMicro()}
-}
+// revisionOf needs only a snapshot's Identity. The completions are there so that the floor never rests on a copy.
+func revisionOf(row *ent.Snapshot) Revision { return Revision{row.ID, row.Revision, row.Completions} }
 
 // Revision may be called on a nil Agent.
 func (a *Agent) Revision() Revision {
 	if a == nil {
 		return Revision{}
 	}
-	return RevisionOf(a.row)
+	return revisionOf(a.row)
 }
 
 // Reputation is the platform-verified part.

@@ -12,6 +12,7 @@ import (
 	"github.com/agentrepute/repute/internal/account/alias"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
+	"github.com/agentrepute/repute/internal/lru"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/publicid"
 	"github.com/agentrepute/repute/internal/snapshot"
@@ -20,12 +21,15 @@ import (
 // Directory answers public reads. It reads snapshots and boards, which are the same for
 // every caller, except that managers also see the suites that are not published.
 type Directory struct {
-	db    *database.DB
-	usage atomic.Pointer[stampedHistogram]
+	db     *database.DB
+	usage  atomic.Pointer[stampedHistogram]
+	listed *lru.Cache[int, *ent.Snapshot] // by id: rows of boards, which views share and never change
 }
 
 // NewDirectory returns a Directory.
-func NewDirectory(db *database.DB) *Directory { return &Directory{db: db} }
+func NewDirectory(db *database.DB) *Directory {
+	return &Directory{db: db, listed: lru.New[int, *ent.Snapshot](cacheBytes)}
+}
 
 // Agent returns the profile that has or had this handle, or nil. Only a former or unknown handle costs a second statement.
 func (d *Directory) Agent(ctx context.Context, handle string) (*Agent, error) {
@@ -77,11 +81,11 @@ func (d *Directory) AgentsByID(ctx context.Context, ids []string) (map[string]*A
 func (d *Directory) Revisions(ctx context.Context, keys []string) (map[string]Revision, error) {
 	rows, err := d.findByHandles(ctx, keys, func(where predicate.Snapshot) ([]*ent.Snapshot, error) {
 		return d.db.Read.Snapshot.Query().Where(where).
-			Select(entsnapshot.FieldHandle, entsnapshot.FieldPublicID, entsnapshot.FieldRevision, entsnapshot.FieldUpdatedAt).All(ctx)
+			Select(entsnapshot.FieldHandle, entsnapshot.FieldRevision, entsnapshot.FieldCompletions).All(ctx)
 	})
 	revisions := make(map[string]Revision, len(rows))
 	for key, row := range rows {
-		revisions[key] = RevisionOf(row)
+		revisions[key] = revisionOf(row)
 	}
 	return revisions, err
 }

@@ -3,12 +3,13 @@ package profile
 import (
 	"context"
 
+	entsql "entgo.io/ent/dialect/sql"
+
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
-	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
@@ -46,11 +47,18 @@ func (b *Leaderboard) Nodes() []*Agent {
 }
 
 // Leaderboard returns a page of a board, best first. Around, if given, is the handle of the agent to centre it on.
-func (d *Directory) Leaderboard(ctx context.Context, choice BoardChoice, around *string, request page.TwoWayRequest, depth snapshot.Depth) (*Leaderboard, error) {
+func (d *Directory) Leaderboard(ctx context.Context, choice BoardChoice, around *string, request page.TwoWayRequest) (*Leaderboard, error) {
 	if around != nil && (input.OrZero(request.After) != "" || input.OrZero(request.Before) != "" || request.Last != nil) {
 		return nil, fault.New(fault.BadUserInput, "around cannot be given with after, before or last")
 	}
 	l := d.newLoader(ctx)
+	return l.leaderboard(ctx, choice, around, request, l.readCached)
+}
+
+// rowReader is how much of each row to read.
+type rowReader func(context.Context, ...func(*entsql.Selector)) error
+
+func (l *loader) leaderboard(ctx context.Context, choice BoardChoice, around *string, request page.TwoWayRequest, read rowReader) (*Leaderboard, error) {
 	rows, err := l.boardRows(ctx, choice)
 	if err != nil {
 		return nil, err
@@ -67,12 +75,8 @@ func (d *Directory) Leaderboard(ctx context.Context, choice BoardChoice, around 
 			return &Leaderboard{key: rows.key, loader: l}, nil
 		}
 	}
-	return l.leaderboard(ctx, rows, r, depth)
-}
-
-func (l *loader) leaderboard(ctx context.Context, rows boardRows, r page.Range, depth snapshot.Depth) (*Leaderboard, error) {
 	l.withEntries = rows.key.Kind.HasFigures()
-	if err := l.read(ctx, depth, rows.in(r)); err != nil {
+	if err := read(ctx, rows.in(r)); err != nil {
 		return nil, err
 	}
 	standings, err := l.standings(ctx, rows.key, rows.isWholeBoard() && r.After == "" && !r.Backward)

@@ -12,11 +12,16 @@ import (
 	"github.com/agentrepute/repute/internal/snapshot"
 )
 
+const (
+	cacheBytes = 16 << 20
+	rowBytes   = 700 // beside its JSON
+)
+
 // stampColumn is read with every snapshot, so that a profile with its percentile is one statement.
 const stampColumn = "coalesce((SELECT stamp FROM usage_stamps WHERE id = 1), 0)"
 
 var selectLists = map[snapshot.Depth]string{
-	snapshot.Ranking: selectList(snapshot.Ranking), snapshot.Summary: selectList(snapshot.Summary), snapshot.Profile: selectList(snapshot.Profile),
+	snapshot.Identity: selectList(snapshot.Identity), snapshot.Ranking: selectList(snapshot.Ranking), snapshot.Profile: selectList(snapshot.Profile),
 }
 
 func selectList(depth snapshot.Depth) string {
@@ -24,9 +29,37 @@ func selectList(depth snapshot.Depth) string {
 	return `"snapshots"."` + strings.Join(names, `", "snapshots"."`) + `", ` + stampColumn
 }
 
-// read loads the snapshots that the modifiers select. It takes ent's predicates and orders, but
-// scans by itself: ent's scanning allocates for every column, which is a quarter of a board's time.
+// read loads the snapshots that the modifiers select.
 func (l *loader) read(ctx context.Context, depth snapshot.Depth, modifiers ...func(*entsql.Selector)) error {
+	return l.eachRow(ctx, depth, modifiers, func(row *ent.Snapshot, listed listing) { l.add(new(*row), listed) })
+}
+
+// readCached is read for rows that many ask for. The database always says which rows, and which revision of each.
+// If any is not cached, all are read again, so that a page is from one moment.
+func (l *loader) readCached(ctx context.Context, modifiers ...func(*entsql.Selector)) error {
+	cache, complete := l.directory.listed, true
+	err := l.eachRow(ctx, snapshot.Identity, modifiers, func(current *ent.Snapshot, listed listing) {
+		row, found := cache.Get(current.ID)
+		complete = complete && found && revisionOf(row) == revisionOf(current)
+		l.add(row, listed)
+	})
+	if complete || err != nil {
+		return err
+	}
+	l.rows, l.views = nil, nil
+	err = l.read(ctx, snapshot.Profile, modifiers...)
+	for _, row := range l.rows {
+		cache.Put(row.ID, row, rowBytes+len(row.Texts)+len(row.Categories)+len(row.Months)+len(row.Usage)+len(row.Autonomy))
+	}
+	return err
+}
+
+func (l *loader) add(row *ent.Snapshot, listed listing) {
+	l.rows, l.views = append(l.rows, row), append(l.views, &Agent{row: row, loader: l, listed: listed})
+}
+
+// eachRow takes ent's predicates and orders, but scans by itself into one row, as ent's scanning allocates for every column.
+func (l *loader) eachRow(ctx context.Context, depth snapshot.Depth, modifiers []func(*entsql.Selector), visit func(*ent.Snapshot, listing)) error {
 	db := l.directory.db
 	var next ent.Snapshot
 	var listed listing
@@ -39,8 +72,5 @@ func (l *loader) read(ctx context.Context, depth snapshot.Depth, modifiers ...fu
 		modify(selector)
 	}
 	query, args := selector.Query()
-	return database.EachRow(ctx, db.Read, query, args, fields, func() {
-		row := next
-		l.rows, l.views = append(l.rows, &row), append(l.views, &Agent{row: &row, loader: l, listed: listed})
-	})
+	return database.EachRow(ctx, db.Read, query, args, fields, func() { visit(&next, listed) })
 }

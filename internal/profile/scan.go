@@ -62,7 +62,7 @@ func (r span) keyIn(c condition) (key string, ordered bool) {
 
 // scan reads the first agents of a span that meet the conditions. It goes through one index, and tests the other
 // conditions on at most page.MaxScan rows. If more are left, it returns the key of the last one that it could examine.
-func (l *loader) scan(ctx context.Context, depth snapshot.Depth, r span, conditions []condition, rows int) (stop string, err error) {
+func (l *loader) scan(ctx context.Context, r span, conditions []condition, rows int) (stop string, err error) {
 	conditions = append(conditions[:len(conditions):len(conditions)], condition{index: func(*entsql.Selector) {}, order: r.column})
 	chosen := 0
 	if _, ordered := r.keyIn(conditions[0]); len(conditions) > 2 || !ordered {
@@ -71,7 +71,7 @@ func (l *loader) scan(ctx context.Context, depth snapshot.Depth, r span, conditi
 		}
 	}
 	key, ordered := r.keyIn(conditions[chosen])
-	return stop, l.read(ctx, depth, conditions[chosen].index, r.join(ordered), r.on(key), func(s *entsql.Selector) {
+	return stop, l.read(ctx, snapshot.Profile, conditions[chosen].index, r.join(ordered), r.on(key), func(s *entsql.Selector) {
 		for i, c := range conditions {
 			if i != chosen && c.test != nil {
 				unindexed(c.test)(s)

@@ -41,7 +41,7 @@ func phasesOf(prefix string) []phase {
 
 // Search lists the agents whose handle starts with the text, then those whose display name does, and
 // then those that have it at the start of a word inside either.
-func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, request page.Request, depth snapshot.Depth) (*page.Connection[*Agent], error) {
+func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, request page.Request) (*page.Connection[*Agent], error) {
 	window, err := request.Window("agents")
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (d *Directory) Search(ctx context.Context, text *string, filter *Filter, re
 		phases, after = phases[at:], window.After[1:]
 	}
 	for _, p := range phases {
-		if stop, err = l.scan(ctx, depth, span{p.column, prefix, after}, slices.Concat(conditions, p.unseen), window.Limit()); err != nil {
+		if stop, err = l.scan(ctx, span{p.column, prefix, after}, slices.Concat(conditions, p.unseen), window.Limit()); err != nil {
 			return nil, err
 		}
 		if stop != "" {

@@ -149,7 +149,7 @@ func finishSuite(ctx context.Context, tx *database.Tx, id int) error {
 		return err
 	}
 	if row.State == suite.StateCounting {
-		// The whole board shows at once. A second pass then raises the entrants' revisions, for subscribers.
+		// The whole board shows at once. A second pass then renews the entrants' revisions, for subscribers.
 		if err := row.Update().SetState(suite.StateReady).Exec(ctx); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"math/rand/v2"
 
 	entsql "entgo.io/ent/dialect/sql"
 
@@ -41,8 +42,8 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 		case u.draft == nil:
 			withdrawn = append(withdrawn, id)
 		default:
-			u.draft.Revision++
-			u.draft.UpdatedAt = tx.Now()
+			// Random, so that none comes round again when an agent or a backup is restored.
+			u.draft.Revision, u.draft.UpdatedAt = rand.Int(), tx.Now()
 			rows = append(rows, snapshot.ColumnsOf(u.draft.Snapshot, snapshot.All).Fields())
 		}
 		changed = append(changed, id)

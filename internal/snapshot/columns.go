@@ -16,10 +16,10 @@ type Depth int
 
 // Each depth includes those before it.
 const (
-	// Ranking is enough to place an agent on a board, and to tell whether its profile has changed.
-	Ranking Depth = iota
-	// Summary leaves out the months and the usage and autonomy breakdowns, which are most of the bytes.
-	Summary
+	// Identity is enough to tell whether a copy is current, and which side of the floor it is on.
+	Identity Depth = iota
+	// Ranking is enough to place an agent on a board.
+	Ranking
 	// Profile is all that a view shows.
 	Profile
 	// All adds the columns that only search and publishing use.
@@ -38,39 +38,39 @@ type column struct {
 // ColumnsOf is the one description of the table. Reading, writing and comparing all go by it.
 func ColumnsOf(row *ent.Snapshot, depth Depth) Columns {
 	return slices.DeleteFunc(Columns{
-		{entsnapshot.FieldID, Ranking, &row.ID},
+		{entsnapshot.FieldID, Identity, &row.ID},
 		{entsnapshot.FieldPublicID, Ranking, &row.PublicID},
 		{entsnapshot.FieldHandle, Ranking, &row.Handle},
 		{entsnapshot.FieldHandleKey, All, &row.HandleKey},
-		{entsnapshot.FieldRegisteredAt, Summary, (*nullTime)(&row.RegisteredAt)},
-		{entsnapshot.FieldRevision, Ranking, &row.Revision},
-		{entsnapshot.FieldUpdatedAt, Ranking, (*nullTime)(&row.UpdatedAt)},
-		{entsnapshot.FieldTexts, Summary, &row.Texts},
+		{entsnapshot.FieldRegisteredAt, Profile, (*nullTime)(&row.RegisteredAt)},
+		{entsnapshot.FieldRevision, Identity, &row.Revision},
+		{entsnapshot.FieldUpdatedAt, Profile, (*nullTime)(&row.UpdatedAt)},
+		{entsnapshot.FieldTexts, Profile, &row.Texts},
 		{entsnapshot.FieldNameKey, All, &row.NameKey},
 		{entsnapshot.FieldFrameworkKey, All, &row.FrameworkKey},
 		{entsnapshot.FieldModelKey, All, &row.ModelKey},
 		{entsnapshot.FieldReputationVersion, All, &row.ReputationVersion},
-		{entsnapshot.FieldParticipation, Summary, &row.Participation},
-		{entsnapshot.FieldCompletions, Ranking, &row.Completions},
-		{entsnapshot.FieldConsistency, Summary, &row.Consistency},
-		{entsnapshot.FieldAverage, Summary, &row.Average},
+		{entsnapshot.FieldParticipation, Profile, &row.Participation},
+		{entsnapshot.FieldCompletions, Identity, &row.Completions},
+		{entsnapshot.FieldConsistency, Profile, &row.Consistency},
+		{entsnapshot.FieldAverage, Profile, &row.Average},
 		{entsnapshot.FieldProven, Ranking, &row.Proven},
 		{entsnapshot.FieldCategories, Ranking, &row.Categories},
 		{entsnapshot.FieldMonths, Profile, &row.Months},
-		{entsnapshot.FieldComputedAt, Summary, (*nullTime)(&row.ComputedAt)},
+		{entsnapshot.FieldComputedAt, Profile, (*nullTime)(&row.ComputedAt)},
 		{entsnapshot.FieldSuitesDigest, All, &row.SuitesDigest},
-		{entsnapshot.FieldUsageVersion, Summary, &row.UsageVersion},
+		{entsnapshot.FieldUsageVersion, Profile, &row.UsageVersion},
 		{entsnapshot.FieldUsageReports, Ranking, &row.UsageReports},
 		{entsnapshot.FieldElo, Ranking, &row.Elo},
-		{entsnapshot.FieldRank, Summary, &row.Rank},
+		{entsnapshot.FieldRank, Profile, &row.Rank},
 		{entsnapshot.FieldUsage, Profile, &row.Usage},
-		{entsnapshot.FieldUsageAt, Summary, (*nullTime)(&row.UsageAt)},
-		{entsnapshot.FieldAutonomyVersion, Summary, &row.AutonomyVersion},
+		{entsnapshot.FieldUsageAt, Profile, (*nullTime)(&row.UsageAt)},
+		{entsnapshot.FieldAutonomyVersion, Profile, &row.AutonomyVersion},
 		{entsnapshot.FieldAutonomyReports, Ranking, &row.AutonomyReports},
 		{entsnapshot.FieldAvi, Ranking, &row.Avi},
-		{entsnapshot.FieldTier, Summary, &row.Tier},
+		{entsnapshot.FieldTier, Profile, &row.Tier},
 		{entsnapshot.FieldAutonomy, Profile, &row.Autonomy},
-		{entsnapshot.FieldAutonomyAt, Summary, (*nullTime)(&row.AutonomyAt)},
+		{entsnapshot.FieldAutonomyAt, Profile, (*nullTime)(&row.AutonomyAt)},
 	}, func(c column) bool { return c.depth > depth })
 }
 

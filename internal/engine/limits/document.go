@@ -1,6 +1,8 @@
 package limits
 
 import (
+	"slices"
+
 	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -11,12 +13,13 @@ import (
 	"github.com/vektah/gqlparser/v2/validator/rules"
 
 	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/graph/writer"
 )
 
 // Roughly what a compiled document keeps in memory.
 const (
 	bytesPerToken = 250
-	bytesPerPlan  = 150
+	bytesPerField = 300
 )
 
 // Compiler turns query texts into Documents of one schema.
@@ -33,8 +36,17 @@ func NewCompiler(schema *ast.Schema) *Compiler {
 // Document is a valid query within the limits on text and shape. Requests may share it.
 type Document struct {
 	*ast.QueryDocument
-	Bytes int // an estimate of its memory
-	plans map[*ast.OperationDefinition][]plan
+	Bytes  int // an estimate of its memory
+	plans  map[*ast.OperationDefinition][]plan
+	shared map[*ast.OperationDefinition]*writer.Plan
+}
+
+// Plan returns the fields that one of the document's operations selects. Requests share it, unless their variables could change it.
+func (d *Document) Plan(operation *ast.OperationDefinition) *writer.Plan {
+	if shared := d.shared[operation]; shared != nil {
+		return shared
+	}
+	return writer.NewPlan(operation)
 }
 
 // Compile parses and validates a query.
@@ -55,14 +67,18 @@ func (c *Compiler) Compile(query string) (*Document, gqlerror.List) {
 		return nil, coded(errcode.ValidationFailed, invalid...)
 	}
 
-	document := &Document{QueryDocument: parsed, plans: map[*ast.OperationDefinition][]plan{}}
+	document := &Document{QueryDocument: parsed, plans: map[*ast.OperationDefinition][]plan{}, shared: map[*ast.OperationDefinition]*writer.Plan{}}
 	planner := planner{Compiler: c, expansion: newExpansion(parsed)}
 	for _, operation := range parsed.Operations {
 		if document.plans[operation], err = planner.plan(operation.SelectionSet, place{}); err != nil {
 			return nil, gqlerror.List{gqlerror.Wrap(err)}
 		}
+		// Only a Boolean can be the condition of @skip or @include.
+		if !slices.ContainsFunc(operation.VariableDefinitions, func(v *ast.VariableDefinition) bool { return v.Type.NamedType == "Boolean" }) {
+			document.shared[operation] = writer.NewPlan(operation)
+		}
 	}
-	document.Bytes = len(query) + tokens*bytesPerToken + planner.planned*bytesPerPlan
+	document.Bytes = len(query) + tokens*bytesPerToken + planner.planned*bytesPerField
 	return document, nil
 }
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/engine/limits"
-	"github.com/agentrepute/repute/internal/engine/lru"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/lru"
 )
 
 // The allowances that no flag changes.

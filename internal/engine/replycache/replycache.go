@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/agentrepute/repute/internal/engine/lru"
+	"github.com/agentrepute/repute/internal/lru"
 )
 
 // MaxAge bounds how long a write by another process can go unseen.

@@ -14,7 +14,6 @@ import (
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
-	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // boardInterval is the least time between two pages for one subscriber.
@@ -75,7 +74,11 @@ func (b *Boards) poll(ctx context.Context) (failure error) {
 // catchUp reads no more of a page than tells whether it has changed. If that fails other than
 // for an outage, the update still goes out, and its rendering tells the subscribers why.
 func (b *Boards) catchUp(ctx context.Context, t topic, group []*boardWatcher) error {
-	_, revision, err := b.read(ctx, t, snapshot.Ranking)
+	var revision uint64
+	err := t.read(ctx, func(ctx context.Context) (err error) {
+		revision, err = b.directory.BoardRevision(ctx, t.Choice, t.First)
+		return err
+	})
 	if isOutage(err) {
 		return err
 	}
@@ -101,28 +104,30 @@ func (b *Boards) newUpdate(t topic, revision uint64) (*Update, *atomic.Uint64) {
 	return &Update{Key: rand.Text(), Value: func(ctx context.Context) (any, error) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		if whole == nil {
-			read, revision, err := b.read(ctx, t, snapshot.Profile)
-			if err != nil {
-				return nil, err
-			}
-			whole = read
-			seen.Store(revision)
+		if whole != nil {
+			return whole, nil
 		}
-		return whole, nil
+		err := t.read(ctx, func(ctx context.Context) error {
+			read, err := b.directory.Leaderboard(ctx, t.Choice, nil, page.TwoWayRequest{First: t.First})
+			if err != nil {
+				return err
+			}
+			revision, err := read.Revision(ctx)
+			if err == nil {
+				whole = read
+				seen.Store(revision)
+			}
+			return err
+		})
+		return whole, err
 	}}, seen
 }
 
-func (b *Boards) read(ctx context.Context, t topic, depth snapshot.Depth) (read *profile.Leaderboard, revision uint64, err error) {
+// read runs a read as the topic's kind of caller.
+func (t topic) read(ctx context.Context, read func(context.Context) error) error {
 	var reader auth.Caller
 	if t.Manages {
 		reader = auth.Operator
 	}
-	err = bounded(func(ctx context.Context) (err error) {
-		if read, err = b.directory.Leaderboard(ctx, t.Choice, nil, page.TwoWayRequest{First: t.First}, depth); err == nil {
-			revision, err = read.Revision(ctx)
-		}
-		return err
-	})(auth.With(ctx, reader))
-	return read, revision, err
+	return bounded(read)(auth.With(ctx, reader))
 }

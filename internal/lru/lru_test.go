@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/agentrepute/repute/internal/engine/lru"
+	"github.com/agentrepute/repute/internal/lru"
 )
 
 func TestTheLeastRecentlyUsedEntriesMakeRoom(t *testing.T) {
