@@ -27,7 +27,7 @@ func (b *bench) measureAbuse(ctx context.Context) error {
 	}
 	var columns [2][]figure
 	for i, address := range []string{postgres, filepath.Join(b.Scratch, "abuse.db")} {
-		if err := b.importResults(ctx, address); err != nil {
+		if err := b.importResults(ctx, b.Repute, address); err != nil {
 			return err
 		}
 		if err := multiply(ctx, address, copiesOfImport, append([]table{{agent.Table, agent.Columns}}, publicTables...)); err != nil {

@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/agentrepute/repute/internal/database"
 )
 
 var (
@@ -31,109 +33,124 @@ type ratio struct {
 	value float64
 }
 
-// contest is one row of the comparison.
+// contest is one kind of work in the comparison.
 type contest struct {
 	name, query string
 	replyCache  bool // and writes meanwhile
 }
 
-// bareProfile leaves out the percentile, which Repute reads from memory and PostGraphile must add up.
-var bareProfile = contest{name: "bare", query: "profile"}
+var contests = []contest{
+	{"profile", "profile", false}, {"bare", "profile", false}, {"board", "board", false}, {"apollo", "apollo", false}, {"board-live", "board", true},
+}
 
 func (c contest) queryFor(side string) string {
-	if c == bareProfile {
+	if c.name == "bare" { // Repute reads the percentile from memory, and PostGraphile must add it up
 		return regexp.MustCompile(`percentile.*`).ReplaceAllString(queryOf(c.query, side), "")
 	}
 	return queryOf(c.query, side)
 }
 
+// side is one server in a contest.
+type side struct {
+	*server
+	label, dialect string
+}
+
 func (b *bench) compare(ctx context.Context) ([]ratio, error) {
-	err := withDatabase(ctx, b.Postgres, func(ctx context.Context, db *database.DB) error {
-		for statement := range strings.SplitSeq(strings.TrimSuffix(postGraphileSetup, ";\n"), ";\n") {
-			if _, err := db.Read.ExecContext(ctx, statement); err != nil {
-				return err
-			}
+	if err := execute(ctx, b.Postgres, strings.Split(strings.TrimSuffix(postGraphileSetup, ";\n"), ";\n")...); err != nil {
+		return nil, err
+	}
+	var peers []side
+	for _, version := range postGraphiles {
+		peer, err := b.startPostGraphile(ctx, version.command)
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
+		defer peer.stop()
+		peers = append(peers, side{peer, version.name, "postgraphile"})
 	}
-	postGraphile, err := b.startPostGraphile(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer postGraphile.stop()
 
 	fmt.Printf("\n%-11s %-26s %10s %10s %10s %8s\n", "work", "server", "requests/s", "median ms", "p99 ms", "peak MB")
 	var ratios []ratio
-	for _, c := range []contest{{"profile", "profile", false}, {"board", "board", false}, {"board-live", "board", true}} {
-		value, err := b.hold(ctx, c, postGraphile)
+	for _, c := range contests {
+		if b.Quick && c.name == "apollo" {
+			continue
+		}
+		value, err := b.hold(ctx, c, peers)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name, err)
 		}
 		ratios = append(ratios, ratio{c.name, value})
 	}
-	if !b.Quick {
-		_, err = b.hold(ctx, bareProfile, postGraphile)
-	}
-	return ratios, err
+	return ratios, nil
 }
 
-// hold runs a contest in interleaved rounds, and returns Repute's median rate over PostGraphile's.
-func (b *bench) hold(ctx context.Context, c contest, postGraphile *server) (_ float64, err error) {
+// hold runs a contest in interleaved rounds, and returns Repute's median rate over that of the faster peer.
+func (b *bench) hold(ctx context.Context, c contest, peers []side) (_ float64, err error) {
 	repute, err := b.startRepute(ctx, b.Postgres, c.replyCache)
 	if err != nil {
 		return 0, err
 	}
 	defer repute.stop()
-	if err := sameValues(ctx, repute, postGraphile); err != nil {
-		return 0, err
-	}
-	sides := []struct {
-		label, name string
-		server      *server
-		work        workload
-		rounds      []sample
-	}{
-		{label: "Repute (no reply cache)", name: "repute", server: repute},
-		{label: "PostGraphile", name: "postgraphile", server: postGraphile},
-	}
-	for i, side := range sides {
-		if c.query == "profile" {
-			sides[i].work, err = b.newWorkload(c.queryFor(side.name), agentCount, func(n int) vars { return vars{"handle": handleOf(n)} }, `"elo":`, 1)
-		} else {
-			sides[i].work, err = b.newWorkload(c.queryFor(side.name), 1, func(int) vars { return nil }, `"elo":`, 50)
-		}
-		if err != nil {
-			return 0, err
+	for _, peer := range peers {
+		if err := sameValues(ctx, repute, peer.server); err != nil {
+			return 0, fmt.Errorf("%s: %w", peer.label, err)
 		}
 	}
-	if c.replyCache {
+	sides := append([]side{{repute, "Repute (no reply cache)", "repute"}}, peers...)
+	switch {
+	case c.replyCache:
 		sides[0].label = "Repute (reply cache on)"
 		stopWriting := repute.writeSteadily(ctx, randomMatch)
 		defer func() {
 			_, writeErr := stopWriting()
 			err = errors.Join(err, writeErr)
 		}()
+	case c.name == "bare" || c.name == "board":
+		data, err := repute.post(ctx, c.queryFor("repute"), vars{"handle": handleOf(0)})
+		if err != nil {
+			return 0, err
+		}
+		reply := []byte(`{"data":` + data.Raw + `}`)
+		limit := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			w.Header().Set("Content-Length", strconv.Itoa(len(reply)))
+			_, _ = w.Write(reply)
+		}))
+		defer limit.Close()
+		sides = append(sides, side{&server{url: limit.URL}, "net/http with fixed bytes", "repute"})
 	}
 
+	requests, rows := 1, 50
+	if c.query == "profile" {
+		requests, rows = agentCount, 1
+	}
+	work, rounds := make([]workload, len(sides)), make([][]sample, len(sides))
+	for i, side := range sides {
+		if work[i], err = b.newWorkload(c.queryFor(side.dialect), requests, func(n int) vars { return vars{"handle": handleOf(n)} }, `"elo":`, rows); err != nil {
+			return 0, err
+		}
+	}
 	for range 1 + b.rounds {
 		for i, side := range sides {
-			round, err := side.server.drive(ctx, side.work, connections, b.round)
+			round, err := side.drive(ctx, work[i], connections, b.round)
 			if err != nil {
 				return 0, fmt.Errorf("%s: %w", side.label, err)
 			}
-			sides[i].rounds = append(sides[i].rounds, round)
+			rounds[i] = append(rounds[i], round)
 		}
 	}
 	var rates []float64
-	for _, side := range sides {
-		result := medianOf(side.rounds[1:]) // the first warms up
-		fmt.Printf("%-11s %-26s %10.0f %10.1f %10.1f %8d\n", c.name, side.label, result.rate, result.median, result.p99, side.server.peakMemory())
+	for i, side := range sides {
+		result := medianOf(rounds[i][1:]) // the first warms up
+		fmt.Printf("%-11s %-26s %10.0f %10.1f %10.1f", c.name, side.label, result.rate, result.median, result.p99)
+		if side.process != nil {
+			fmt.Printf(" %8d", side.peakMemory())
+		}
+		fmt.Println()
 		rates = append(rates, result.rate)
 	}
-	return rates[0] / rates[1], nil
+	return rates[0] / slices.Max(rates[1:1+len(peers)]), nil
 }
 
 // sameValues checks that the two servers say the same of the board and of some profiles.

@@ -32,7 +32,7 @@ func (b *bench) measureErasure(ctx context.Context) error {
 			return err
 		}
 		for _, target := range [][2]string{{"PostgreSQL", postgres}, {"SQLite", filepath.Join(b.Scratch, name+".db")}} {
-			if err := b.importResults(ctx, target[1]); err != nil {
+			if err := b.importResults(ctx, b.Repute, target[1]); err != nil {
 				return err
 			}
 			fmt.Printf("deleting a run of %d results of %d agents from %s: ", results, agents, target[0])
@@ -87,7 +87,7 @@ func (b *bench) eraseRun(ctx context.Context, db *database.DB, address string) e
 
 // writeWhileLeft starts a server, writes to it until no matching result is left, and kills it.
 func (b *bench) writeWhileLeft(ctx context.Context, db *database.DB, address, token string, where predicate.MatchResult) ([]float64, error) {
-	repute, err := b.serveRepute(ctx, address, token, true)
+	repute, err := b.serveRepute(ctx, b.Repute, address, token, true)
 	if err != nil {
 		return nil, err
 	}

@@ -37,9 +37,11 @@ func (b *bench) load(ctx context.Context) error {
 	if err := b.writeResults(agentCount, anyTask); err != nil {
 		return err
 	}
-	if err := b.measureImport(ctx, "PostgreSQL", b.Postgres); err != nil {
+	start := time.Now()
+	if err := b.importResults(ctx, b.Repute, b.Postgres); err != nil {
 		return err
 	}
+	fmt.Printf("import of %d rows into PostgreSQL: %.0f a second\n", agentCount*resultsPerAgent, float64(agentCount*resultsPerAgent)/time.Since(start).Seconds())
 	return withDatabase(ctx, b.Postgres, func(ctx context.Context, db *database.DB) error {
 		random := rand.New(rand.NewPCG(3, 4))
 		const step = 500
@@ -49,18 +51,8 @@ func (b *bench) load(ctx context.Context) error {
 				return err
 			}
 		}
-		return settle(ctx, db)
+		return settle(ctx, b.Postgres)
 	})
-}
-
-// settle does now what PostgreSQL would otherwise do in the middle of a measurement.
-func settle(ctx context.Context, db *database.DB) error {
-	for _, statement := range []string{"VACUUM ANALYZE", "CHECKPOINT"} {
-		if _, err := db.Read.ExecContext(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (b *bench) resultsFile() string { return filepath.Join(b.Scratch, "results.csv") }
@@ -87,38 +79,6 @@ func (b *bench) writeResultsOf(agents, each int, taskOf func(random *rand.Rand, 
 		}
 	}
 	return errors.Join(out.Flush(), file.Close())
-}
-
-// measureImport imports the results while a server on the same database takes other writes.
-func (b *bench) measureImport(ctx context.Context, name, address string) error {
-	repute, err := b.startRepute(ctx, address, true)
-	if err != nil {
-		return err
-	}
-	defer repute.stop()
-	_, err = repute.post(ctx, `mutation {
-		registerAgent(input: {handle: "bystander"}) { userErrors { message } }
-		createChallenges(inputs: {slug: "aside", category: "debugging"}) { userErrors { message } }
-	}`, nil)
-	if err != nil {
-		return err
-	}
-
-	stopWriting := repute.writeSteadily(ctx, func() (string, string) { return "bystander", "aside" })
-	start := time.Now()
-	err = b.importResults(ctx, address)
-	elapsed := time.Since(start)
-	latencies, writeErr := stopWriting()
-	if err := errors.Join(err, writeErr); err != nil {
-		return err
-	}
-	fmt.Printf("import into %s: %.0f rows/s; p99 of %d other writes meanwhile: %.0f ms\n",
-		name, float64(agentCount*resultsPerAgent)/elapsed.Seconds(), len(latencies), quantile(latencies, 0.99))
-	return nil
-}
-
-func (b *bench) measureSQLiteImport(ctx context.Context) error {
-	return b.measureImport(ctx, "SQLite", filepath.Join(b.Scratch, "repute.db"))
 }
 
 // describeAgents gives a range of agents all seven texts and both reports.
@@ -187,8 +147,8 @@ func randomAutonomy(random *rand.Rand) scoring.AutonomyReport {
 	}
 }
 
-func (b *bench) importResults(ctx context.Context, address string) error {
-	if output, err := exec.CommandContext(ctx, b.Repute, "import", b.resultsFile(), "--database", address).CombinedOutput(); err != nil {
+func (b *bench) importResults(ctx context.Context, binary, address string) error {
+	if output, err := exec.CommandContext(ctx, binary, "import", b.resultsFile(), "--database", address).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
 	return nil

@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"net/url"
 	"os"
@@ -24,7 +25,7 @@ import (
 const (
 	resultsPerAgent = 10
 	// timeLimit makes sure that a run stops by itself.
-	timeLimit = time.Hour
+	timeLimit = 2 * time.Hour
 )
 
 // agentCount is lowered by --quick.
@@ -33,6 +34,7 @@ var agentCount = 100_000
 type bench struct {
 	Postgres string   `required:"" help:"The URL of an empty database."`
 	Repute   string   `required:"" help:"The binary to measure."`
+	Baseline string   `required:"" help:"An earlier release's binary, to compare writes with."`
 	Scratch  string   `required:"" help:"A folder for temporary files."`
 	Quick    bool     `help:"Measure on 30,000 agents and in shorter rounds."`
 	Only     []string `enum:"compare,writes,growth,ranking,abuse,erase" help:"The sections to measure: ${enum}. The default is all, or compare with --quick."`
@@ -45,7 +47,7 @@ func main() {
 	b := &bench{rounds: 5, round: 6 * time.Second}
 	command := kong.Parse(b)
 	if b.Quick {
-		agentCount, b.rounds, b.round = 30_000, 3, 4*time.Second
+		agentCount, b.rounds, b.round = 30_000, 3, 3*time.Second
 		if b.Only == nil {
 			b.Only = []string{"compare"}
 		}
@@ -67,10 +69,9 @@ func (b *bench) run(ctx context.Context) error {
 		sections []string // that need it
 		run      func(context.Context) error
 	}{
-		{[]string{"compare", "writes", "growth"}, b.load},
+		{[]string{"compare", "growth"}, b.load},
 		{[]string{"compare"}, compare},
 		{[]string{"writes"}, b.measureWrites},
-		{[]string{"writes"}, b.measureSQLiteImport},
 		{[]string{"growth"}, b.measureGrowth},
 		{[]string{"ranking"}, b.measureRanking},
 		{[]string{"abuse"}, b.measureAbuse},
@@ -107,10 +108,27 @@ func (b *bench) createDatabase(ctx context.Context, name string) (string, error)
 		return "", err
 	}
 	address.Path = "/" + name
-	return address.String(), withDatabase(ctx, b.Postgres, func(ctx context.Context, db *database.DB) error {
-		_, err := db.Read.ExecContext(ctx, "CREATE DATABASE "+name)
+	return address.String(), execute(ctx, b.Postgres, "CREATE DATABASE "+name)
+}
+
+// execute runs statements in PostgreSQL, and does not migrate it.
+func execute(ctx context.Context, address string, statements ...string) error {
+	db, err := sql.Open("postgres", address)
+	if err != nil {
 		return err
-	})
+	}
+	defer db.Close()
+	for _, statement := range statements {
+		if _, err := db.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle does now what PostgreSQL would otherwise do in the middle of a measurement.
+func settle(ctx context.Context, address string) error {
+	return execute(ctx, address, "VACUUM ANALYZE", "CHECKPOINT")
 }
 
 // prepare returns an admin token. It also does any fit that earlier writes left, which would disturb the next measurement.

@@ -57,7 +57,7 @@ func multiply(ctx context.Context, address string, factor int, tables []table) e
 		if err != nil || !isPostgres {
 			return err
 		}
-		return settle(ctx, db)
+		return settle(ctx, address)
 	})
 }
 

@@ -62,7 +62,7 @@ func (b *bench) loadRanking(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	if err := b.importResults(ctx, address); err != nil {
+	if err := b.importResults(ctx, b.Repute, address); err != nil {
 		return err
 	}
 	if err := multiply(ctx, address, copiesOfImport, slices.Concat(recordTables, publicTables)); err != nil {

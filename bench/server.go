@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -37,22 +38,37 @@ func (b *bench) startRepute(ctx context.Context, address string, replyCache bool
 	if err != nil {
 		return nil, err
 	}
-	return b.serveRepute(ctx, address, token, replyCache)
+	return b.serveRepute(ctx, b.Repute, address, token, replyCache)
 }
 
-func (b *bench) serveRepute(ctx context.Context, address, token string, replyCache bool) (*server, error) {
+func (b *bench) serveRepute(ctx context.Context, binary, address, token string, replyCache bool) (*server, error) {
 	return b.start(ctx, token, func(port string) []string {
-		return []string{b.Repute, "--listen", "127.0.0.1:" + port, "--database", address, "--rate-limit", "0", fmt.Sprint("--reply-cache=", replyCache)}
+		return []string{binary, "--listen", "127.0.0.1:" + port, "--database", address, "--rate-limit", "0", fmt.Sprint("--reply-cache=", replyCache)}
 	})
 }
 
-func (b *bench) startPostGraphile(ctx context.Context) (*server, error) {
+// twoWorkers runs the script after it in Node's cluster mode, for which PostGraphile 5 has no flag.
+const twoWorkers = `cluster.setupPrimary({exec: process.argv[1], args: process.argv.slice(2), execArgv: process.execArgv.slice(0, 1)})
+cluster.fork(); cluster.fork()`
+
+// postGraphiles is the command of each version, after node and its heap's size.
+var postGraphiles = []struct {
+	name    string
+	command []string
+}{
+	{"PostGraphile 4", []string{
+		"bench/postgraphile/v4/node_modules/postgraphile/cli.js", "--cluster-workers", "2",
+		"--dynamic-json", "--disable-query-log", "--disable-graphiql", "--disable-default-mutations",
+	}},
+	{"PostGraphile 5", []string{
+		"--eval", twoWorkers, "bench/postgraphile/v5/node_modules/.bin/postgraphile",
+		"--preset", "postgraphile/presets/amber,../../../preset.json", // from its own folder
+	}},
+}
+
+func (b *bench) startPostGraphile(ctx context.Context, command []string) (*server, error) {
 	return b.start(ctx, "", func(port string) []string {
-		return []string{
-			"node", "--max-semi-space-size=64", "bench/postgraphile/node_modules/postgraphile/cli.js",
-			"--connection", b.Postgres, "--host", "127.0.0.1", "--port", port, "--cluster-workers", "2",
-			"--dynamic-json", "--disable-query-log", "--disable-graphiql", "--disable-default-mutations",
-		}
+		return slices.Concat([]string{"node", "--max-semi-space-size=64"}, command, []string{"--connection", b.Postgres, "--host", "127.0.0.1", "--port", port})
 	})
 }
 
@@ -70,7 +86,7 @@ func (b *bench) start(ctx context.Context, token string, command func(port strin
 
 	args := command(port)
 	s := &server{url: "http://127.0.0.1:" + port + "/graphql", token: token, log: log.Name(), process: exec.Command(args[0], args[1:]...)}
-	s.process.Env = append(os.Environ(), "NODE_ENV=production", "GRAPHILE_TURBO=1")
+	s.process.Env = append(os.Environ(), "NODE_ENV=production", "GRAPHILE_ENV=production", "GRAPHILE_TURBO=1")
 	s.process.Stdout, s.process.Stderr = log, log
 	s.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that stop reaches its workers
 	if err := s.process.Start(); err != nil {

@@ -7,99 +7,113 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"sync"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
-const steadyWritesPerSecond = 20
+const (
+	writeRounds    = 3
+	importedAgents = 10_000
+)
 
-const recordMutation = `mutation($inputs: [MatchResultInput!]!) { recordMatchResults(inputs: $inputs) { results { id } userErrors { message } } }`
+// writeRates is one round of one binary.
+type writeRates struct{ imported, p99, single float64 }
 
-func randomMatch() (agent, challenge string) {
-	return handleOf(rand.IntN(agentCount)), challengeOf(rand.IntN(challengeCount))
-}
-
-// record stores new results of one agent with one mutation, and returns the milliseconds it took.
-func (s *server) record(ctx context.Context, agent, challenge string, count int) (float64, error) {
-	inputs := make([]vars, count)
-	for i := range inputs {
-		inputs[i] = vars{"agent": agent, "challenge": challenge, "key": fmt.Sprint(rand.Uint64()), "score": rand.IntN(101)}
-	}
-	start := time.Now()
-	_, err := s.post(ctx, recordMutation, vars{"inputs": inputs})
-	return time.Since(start).Seconds() * 1000, err
-}
-
-// writeSteadily records results at a fixed rate, however slow the replies, until stop returns their latencies.
-func (s *server) writeSteadily(ctx context.Context, next func() (agent, challenge string)) (stop func() ([]float64, error)) {
-	var (
-		writes    errgroup.Group
-		mutex     sync.Mutex
-		latencies []float64
-	)
-	ticker, done := time.NewTicker(time.Second/steadyWritesPerSecond), make(chan struct{})
-	writes.Go(func() error {
-		defer ticker.Stop()
-		for {
-			select {
-			case <-done:
-				return nil
-			case <-ticker.C:
-			}
-			writes.Go(func() error {
-				agent, challenge := next()
-				latency, err := s.record(ctx, agent, challenge, 1)
-				mutex.Lock()
-				defer mutex.Unlock()
-				latencies = append(latencies, latency)
-				return err
-			})
-		}
-	})
-	return func() ([]float64, error) {
-		close(done)
-		err := writes.Wait()
-		return latencies, err
-	}
-}
-
+// measureWrites runs the baseline and this build by turns, each round in a new database.
 func (b *bench) measureWrites(ctx context.Context) error {
-	repute, err := b.startRepute(ctx, b.Postgres, true)
+	if err := b.writeResults(importedAgents, anyTask); err != nil {
+		return err
+	}
+	fmt.Printf("\n%-11s %-9s %16s %20s %18s\n", "database", "binary", "imported rows/s", "other writes' p99 ms", "single results/s")
+	for _, dialect := range []string{"postgres", "sqlite"} {
+		var imported, p99, single [2][]float64
+		for round := range 2 * writeRounds {
+			i, name := round%2, fmt.Sprint("writes", round)
+			address, err := filepath.Join(b.Scratch, name+".db"), error(nil)
+			if dialect == "postgres" {
+				if address, err = b.createDatabase(ctx, name); err != nil {
+					return err
+				}
+			}
+			rates, err := b.writeRound(ctx, []string{b.Baseline, b.Repute}[i], address)
+			if err != nil {
+				return err
+			}
+			imported[i], p99[i], single[i] = append(imported[i], rates.imported), append(p99[i], rates.p99), append(single[i], rates.single)
+		}
+		for i, label := range []string{"baseline", "this"} {
+			fmt.Printf("%-11s %-9s %16.0f %20.0f %18.0f\n", dialect, label, quantile(imported[i], 0.5), quantile(p99[i], 0.5), quantile(single[i], 0.5))
+		}
+	}
+	return b.measureHistoryCost(ctx)
+}
+
+// writeRound imports the results while a server takes other writes, and then sends that server single results.
+func (b *bench) writeRound(ctx context.Context, binary, address string) (rates writeRates, err error) {
+	token, err := exec.CommandContext(ctx, binary, "token", "create", "--role", "admin", "--database", address).Output()
+	if err != nil {
+		return rates, err
+	}
+	repute, err := b.serveRepute(ctx, binary, address, strings.TrimSpace(string(token)), true)
+	if err != nil {
+		return rates, err
+	}
+	defer repute.stop()
+	_, err = repute.post(ctx, `mutation {
+		registerAgent(input: {handle: "bystander"}) { userErrors { message } }
+		createChallenges(inputs: {slug: "aside", category: "debugging"}) { userErrors { message } }
+	}`, nil)
+	if err != nil {
+		return rates, err
+	}
+
+	stopWriting, start := repute.writeSteadily(ctx, func() (string, string) { return "bystander", "aside" }), time.Now()
+	err = b.importResults(ctx, binary, address)
+	rates.imported = importedAgents * resultsPerAgent / time.Since(start).Seconds()
+	latencies, writeErr := stopWriting()
+	if strings.HasPrefix(address, "postgres") {
+		err = errors.Join(err, settle(ctx, address))
+	}
+	if err := errors.Join(err, writeErr); err != nil {
+		return rates, err
+	}
+	rates.p99 = quantile(latencies, 0.99)
+
+	var writers errgroup.Group
+	var written atomic.Int64
+	start = time.Now()
+	for range connections {
+		writers.Go(func() error {
+			for time.Since(start) < 2*b.round {
+				if _, err := repute.record(ctx, handleOf(rand.IntN(importedAgents)), challengeOf(rand.IntN(challengeCount)), 1); err != nil {
+					return err
+				}
+				written.Add(1)
+			}
+			return nil
+		})
+	}
+	err = writers.Wait()
+	rates.single = float64(written.Load()) / time.Since(start).Seconds()
+	return rates, err
+}
+
+// measureHistoryCost records in turn for agents with about 10 results and for one with 100,000.
+func (b *bench) measureHistoryCost(ctx context.Context) error {
+	address, err := b.createDatabase(ctx, "history")
+	if err = errors.Join(err, b.importResults(ctx, b.Repute, address)); err != nil {
+		return err
+	}
+	repute, err := b.startRepute(ctx, address, true)
 	if err != nil {
 		return err
 	}
 	defer repute.stop()
-	var rates []float64
-	for range b.rounds {
-		var writers errgroup.Group
-		var written atomic.Int64
-		start := time.Now()
-		for range connections {
-			writers.Go(func() error {
-				for time.Since(start) < b.round {
-					agent, challenge := randomMatch()
-					if _, err := repute.record(ctx, agent, challenge, 1); err != nil {
-						return err
-					}
-					written.Add(1)
-				}
-				return nil
-			})
-		}
-		if err := writers.Wait(); err != nil {
-			return err
-		}
-		rates = append(rates, float64(written.Load())/time.Since(start).Seconds())
-	}
-	fmt.Printf("\nsingle-result mutations: %.0f/s\n", quantile(rates, 0.5))
-	return measureHistoryCost(ctx, repute)
-}
-
-// measureHistoryCost records in turn for agents with about 10 results and for one with 100,000.
-func measureHistoryCost(ctx context.Context, repute *server) error {
 	veteran := handleOf(0)
 	for batch := range 100 {
 		if _, err := repute.record(ctx, veteran, challengeOf(batch%len(categories)), 1000); err != nil {
@@ -108,8 +122,7 @@ func measureHistoryCost(ctx context.Context, repute *server) error {
 	}
 	var short, long []float64
 	for range 500 {
-		novice, _ := randomMatch()
-		a, errA := repute.record(ctx, novice, challengeOf(0), 1)
+		a, errA := repute.record(ctx, handleOf(1+rand.IntN(importedAgents-1)), challengeOf(0), 1)
 		b, errB := repute.record(ctx, veteran, challengeOf(0), 1)
 		if err := errors.Join(errA, errB); err != nil {
 			return err
