@@ -84,5 +84,5 @@ type bearer string
 
 func (token bearer) Do(request *http.Request) (*http.Response, error) {
 	request.Header.Set("Authorization", "Bearer "+string(token))
-	return (&http.Client{Timeout: 30 * time.Second}).Do(request)
+	return (&http.Client{Timeout: 30 * time.Second}).Do(request) //nolint:gosec // to the site that the operator names
 }

@@ -83,7 +83,7 @@ func (c *verifyCommand) Run(streams Streams) error {
 }
 
 func readTextFile(name string) ([]byte, error) {
-	file, err := os.Open(name) //nolint:gosec // the operator's choice
+	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}

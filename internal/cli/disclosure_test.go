@@ -41,7 +41,7 @@ func TestAnImportReleasesAfterEachAgentsLastRow(t *testing.T) {
 			}
 		}})
 		require.ErrorIs(t, err, context.Canceled)
-		require.Positive(t, report.Changes.New)
+		require.Positive(t, report.New)
 		assert.Equal(t, "No differences.\n", repute.must("recompute", "--check"))
 		repute.must("recompute")
 		count, _ := categoryFigures(site, "ada", "coding")
