@@ -46,7 +46,8 @@ func (tx *Tx) PreferIndexes(ctx context.Context) error {
 	if !tx.db.source.isPostgres() {
 		return nil
 	}
-	_, err := tx.ExecContext(ctx, "SET LOCAL enable_seqscan = off")
+	// A scan that it cannot avoid then seems so costly that it would compile the statement, for 0.1 s each time.
+	_, err := tx.ExecContext(ctx, "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
 	return err
 }
 

@@ -1,0 +1,23 @@
+package database_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
+)
+
+func TestPreferringIndexesCompilesNoScan(t *testing.T) {
+	db := apitest.Start(t, databasetest.Postgres(t)).DB
+	var line, plan string
+	require.NoError(t, db.Write(t.Context(), func(tx *database.Tx) error {
+		require.NoError(t, tx.PreferIndexes(t.Context()))
+		return database.EachRow(t.Context(), tx.Client, "EXPLAIN SELECT count(*) FROM settings WHERE in_blocks", nil, []any{&line}, func() { plan += line })
+	}))
+	assert.Contains(t, plan, "Seq Scan")
+	assert.NotContains(t, plan, "JIT")
+}
