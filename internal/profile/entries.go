@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	entsql "entgo.io/ent/dialect/sql"
+	"github.com/lib/pq"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/boardentry"
@@ -33,10 +34,13 @@ func (a *Agent) entryOn(ctx context.Context, key board.Key) (*ent.BoardEntry, er
 	return byAgent[a.row.ID], err
 }
 
+// onBoard makes a parameter only of what a user wrote. Not knowing a board's size, PostgreSQL would plan each read anew.
 func onBoard(entries *entsql.SelectTable, key board.Key) *entsql.Predicate {
-	return entsql.And(
-		entsql.EQ(entries.C(boardentry.FieldBoard), string(key.Kind)),
-		entsql.EQ(entries.C(boardentry.FieldCategory), key.Category))
+	category := entsql.ExprP(entries.C(boardentry.FieldCategory) + " = ''")
+	if key.Category != "" {
+		category = entsql.EQ(entries.C(boardentry.FieldCategory), key.Category)
+	}
+	return entsql.And(entsql.ExprP(entries.C(boardentry.FieldBoard)+" = "+pq.QuoteLiteral(string(key.Kind))), category)
 }
 
 // onVisibleBoard matches nothing on the board of a suite that the reader cannot see.
