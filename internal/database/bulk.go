@@ -1,27 +1,24 @@
 package database
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
-
-	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/agentrepute/repute/ent"
 )
 
+const smallBatch, largeBatch = 8, 64
+
 // Batches splits rows for statements with parameters per row. It uses only a few
 // sizes, so that the statements repeat and stay prepared.
 func Batches[Row any](rows []Row) iter.Seq[[]Row] {
-	const large, small = 64, 8
 	return func(yield func([]Row) bool) {
 		for rest := rows; len(rest) > 0; {
-			size := min(len(rest), small)
-			if len(rest) >= large {
-				size = large
+			size := min(len(rest), smallBatch)
+			if len(rest) >= largeBatch {
+				size = largeBatch
 			}
 			if !yield(rest[:size]) {
 				return
@@ -49,74 +46,6 @@ func (tx *Tx) PreferIndexes(ctx context.Context) error {
 	// A scan that it cannot avoid then seems so costly that it would compile the statement, for 0.1 s each time.
 	_, err := tx.ExecContext(ctx, "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
 	return err
-}
-
-// Insert adds rows of column values, in order. It is several times as fast as ent's CreateBulk, and has no limit.
-func (tx *Tx) Insert(ctx context.Context, table string, columns []string, rows [][]any, onConflict ...entsql.ConflictOption) error {
-	for batch := range Batches(rows) {
-		insert := tx.insert(table, columns, batch)
-		if len(onConflict) > 0 {
-			insert.OnConflict(onConflict...)
-		}
-		query, args := insert.Query()
-		if _, err := tx.ExecContext(ctx, query, args...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// InsertForIDs is Insert that returns the rows' new ids.
-func (tx *Tx) InsertForIDs(ctx context.Context, table string, columns []string, rows [][]any) ([]int, error) {
-	run := tx.lastIDs
-	if tx.db.source.isPostgres() {
-		run = tx.returnedIDs
-	}
-	ids := make([]int, 0, len(rows))
-	for batch := range Batches(rows) {
-		added, err := run(ctx, tx.insert(table, columns, batch), len(batch))
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, added...)
-	}
-	return ids, nil
-}
-
-func (tx *Tx) returnedIDs(ctx context.Context, insert *entsql.InsertBuilder, count int) ([]int, error) {
-	query, args := insert.Returning("id").Query()
-	returned, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer returned.Close()
-	ids := make([]int, 0, count)
-	err = entsql.ScanSlice(returned, &ids)
-	slices.Sort(ids) // they rise in the order of the rows, but may be returned in any
-	return ids, cmp.Or(err, returned.Err())
-}
-
-// lastIDs counts back from the last id. SQLite's one writer leaves no gaps, and its RETURNING is slow.
-func (tx *Tx) lastIDs(ctx context.Context, insert *entsql.InsertBuilder, count int) ([]int, error) {
-	query, args := insert.Query()
-	result, err := tx.ExecContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	last, err := result.LastInsertId()
-	ids := make([]int, count)
-	for i := range ids {
-		ids[i] = int(last) - count + 1 + i
-	}
-	return ids, err
-}
-
-func (tx *Tx) insert(table string, columns []string, rows [][]any) *entsql.InsertBuilder {
-	insert := tx.db.Builder().Insert(table).Columns(columns...)
-	for _, row := range rows {
-		insert.Values(row...)
-	}
-	return insert
 }
 
 // EachRow scans a query's rows into fields, one at a time, and calls visit after each.

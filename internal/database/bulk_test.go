@@ -21,3 +21,14 @@ func TestPreferringIndexesCompilesNoScan(t *testing.T) {
 	assert.Contains(t, plan, "Seq Scan")
 	assert.NotContains(t, plan, "JIT")
 }
+
+func TestOneResultTakesTwelveStatements(t *testing.T) {
+	site := apitest.Start(t, databasetest.Postgres(t))
+	site.Register("ada")
+	site.Judge.CreateChallenge("sort", "coding")
+	site.Judge.Record("ada", "sort", 50, 60, 70)
+	var statements []string
+	site.DB.Trace(func(query string, _ []any) { statements = append(statements, query) })
+	site.Judge.Record("ada", "sort", 90)
+	assert.Len(t, statements, 12)
+}

@@ -28,6 +28,7 @@ type Tx struct {
 	db       *DB
 	public   bool
 	inBlocks *bool // once it is known
+	queued   insertions
 }
 
 // Write runs work in a transaction and commits it if work returns nil.
@@ -67,6 +68,9 @@ func (db *DB) writeOnce(ctx context.Context, work func(*Tx) error) error {
 	defer func() { _ = sqlTx.Rollback() }()
 	tx := &Tx{Client: db.client(watchedTx{sqlTx}), db: db}
 	if err := work(tx); err != nil {
+		return err
+	}
+	if err := tx.Flush(ctx); err != nil {
 		return err
 	}
 	err = sqlTx.Commit()

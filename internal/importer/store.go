@@ -81,8 +81,7 @@ func (s *storing) note(c *chunk, took time.Duration, err error) {
 		return
 	}
 	s.stored += len(c.results)
-	// Another writer may wait behind each of the chunks in flight.
-	s.size = nextChunkSize(len(c.results), took*time.Duration(c.db.BulkWriters()))
+	s.size = nextChunkSize(len(c.results), took)
 	s.creating = slices.ContainsFunc(c.missing, func(e entity) bool { return e.kind != agentKind })
 	c.count(s.changes)
 	for _, e := range c.missing {

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/internal/database"
@@ -79,7 +77,7 @@ func (b *batch) write(ctx context.Context, tx *database.Tx) error {
 		}
 		return b.resizeRuns(ctx, tx)
 	}
-	if err := inTurn(ctx, tx, b.writeSums, b.writeSnapshots, b.writeWords, b.writeBoards, b.requestFit, b.resizeRuns); err != nil {
+	if err := inTurn(ctx, tx, b.writeSums, b.writeSnapshots, b.writeWords, b.requestFit, b.writeBoards, b.resizeRuns); err != nil {
 		return err
 	}
 	for _, u := range b.updates {
@@ -111,8 +109,5 @@ func (b *batch) writeSums(ctx context.Context, tx *database.Tx) error {
 		agent.FieldID, agent.FieldPublicID, agent.FieldHandle, agent.FieldHandleKey,
 		agent.FieldOrigin, agent.FieldState, agent.FieldCreatedAt, agent.FieldSums, agent.FieldSuiteSums, agent.FieldInBlocks,
 	}
-	return tx.Insert(ctx, agent.Table, columns, rows, entsql.ConflictColumns(agent.FieldID),
-		entsql.ResolveWith(func(u *entsql.UpdateSet) {
-			u.SetExcluded(agent.FieldSums).SetExcluded(agent.FieldSuiteSums).SetExcluded(agent.FieldInBlocks)
-		}))
+	return tx.Queue(ctx, agent.Table, columns, rows, database.Overwrite([]string{agent.FieldID}, agent.FieldSums, agent.FieldSuiteSums, agent.FieldInBlocks))
 }

@@ -80,7 +80,7 @@ func (b *batch) storeCompletions(ctx context.Context, tx *database.Tx, completio
 		u.moved, u.summed, u.InBlocks = true, true, true
 		rows[i] = []any{c.ID, c.AgentID, c.Category, c.Score, c.CompletedAt.UTC(), c.Block, c.CountsAt.UTC()}
 	}
-	return tx.Insert(ctx, completion.Table, completion.Columns, rows, entsql.ConflictColumns(completion.FieldID), entsql.ResolveWithNewValues())
+	return tx.Insert(ctx, completion.Table, completion.Columns, rows, database.Overwrite([]string{completion.FieldID}, completion.Columns[1:]...))
 }
 
 // release ends a write. One that moves no completion releases none, since an import may be holding them.

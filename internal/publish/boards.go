@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/boardentry"
 	"github.com/agentrepute/repute/internal/database"
@@ -121,12 +119,7 @@ func replaceEntries(ctx context.Context, tx *database.Tx, stored []*ent.BoardEnt
 		boardentry.FieldScore, boardentry.FieldSortKey, boardentry.FieldFigures, boardentry.FieldAsOf,
 		boardentry.FieldHandleKey, boardentry.FieldModelKey, boardentry.FieldFrameworkKey,
 	}
-	overwrite := entsql.ResolveWith(func(u *entsql.UpdateSet) { // only these, or SQLite rewrites the unique index too
-		for _, column := range values {
-			u.SetExcluded(column)
-		}
-	})
-	if err := tx.Insert(ctx, boardentry.Table, slices.Concat(unique, values), rows, entsql.ConflictColumns(unique...), overwrite); err != nil {
+	if err := tx.Queue(ctx, boardentry.Table, slices.Concat(unique, values), rows, database.Overwrite(unique, values...)); err != nil {
 		return nil, err
 	}
 	return changed, addCounts(ctx, tx, counts)

@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/usagestamp"
 	"github.com/agentrepute/repute/internal/database"
@@ -20,9 +18,12 @@ type bucket struct {
 	score board.Score
 }
 
-// addCounts applies a transaction's net changes to the histograms and totals. Every
-// transaction locks the stamp first and then the buckets in order, so none deadlocks.
+// addCounts applies a transaction's net changes to the histograms and totals. Every transaction
+// locks its queued rows first, then the stamp, and then the buckets in order, so none deadlocks.
 func addCounts(ctx context.Context, tx *database.Tx, counts map[bucket]int) error {
+	if err := tx.Flush(ctx); err != nil {
+		return err
+	}
 	buckets := bucketsInOrder(counts)
 	if slices.ContainsFunc(buckets, func(b bucket) bool { return b.Kind == board.Usage }) {
 		if err := restamp(ctx, tx); err != nil {
@@ -33,12 +34,8 @@ func addCounts(ctx context.Context, tx *database.Tx, counts map[bucket]int) erro
 	for i, b := range buckets {
 		rows[i] = []any{string(b.Kind), b.Category, int(b.score), counts[b]}
 	}
-	key := []string{scorecount.FieldBoard, scorecount.FieldCategory, scorecount.FieldScore}
-	err := tx.Insert(ctx, scorecount.Table, append(key, scorecount.FieldAgents), rows,
-		entsql.ConflictColumns(key...),
-		entsql.ResolveWith(func(u *entsql.UpdateSet) {
-			u.Set(scorecount.FieldAgents, entsql.Expr("score_counts.agents + excluded.agents"))
-		}))
+	columns := []string{scorecount.FieldBoard, scorecount.FieldCategory, scorecount.FieldScore, scorecount.FieldAgents}
+	err := tx.Insert(ctx, scorecount.Table, columns, rows, " ON CONFLICT (board, category, score) DO UPDATE SET agents = score_counts.agents + excluded.agents")
 	if err != nil {
 		return err
 	}
@@ -63,5 +60,5 @@ func bucketsInOrder(counts map[bucket]int) []bucket {
 // The stamp is random, so that none comes round again after a backup is restored.
 func restamp(ctx context.Context, tx *database.Tx) error {
 	return tx.Insert(ctx, usagestamp.Table, usagestamp.Columns, [][]any{{1, rand.Int64()}},
-		entsql.ConflictColumns(usagestamp.FieldID), entsql.ResolveWithNewValues())
+		database.Overwrite([]string{usagestamp.FieldID}, usagestamp.FieldStamp))
 }

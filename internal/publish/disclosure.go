@@ -32,7 +32,7 @@ func SwitchDisclosure(ctx context.Context, tx *database.Tx, inBlocks bool) (bool
 	if err := tx.LockTable(ctx, agent.Table, "EXCLUSIVE"); err != nil {
 		return false, err
 	}
-	err := tx.Insert(ctx, setting.Table, setting.Columns, [][]any{{1, inBlocks}}, entsql.ConflictColumns(setting.FieldID), entsql.ResolveWithNewValues())
+	err := tx.Insert(ctx, setting.Table, setting.Columns, [][]any{{1, inBlocks}}, database.Overwrite([]string{setting.FieldID}, setting.FieldInBlocks))
 	if err != nil {
 		return false, err
 	}

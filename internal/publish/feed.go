@@ -75,5 +75,5 @@ func numberRound(ctx context.Context, tx *database.Tx) (bool, error) {
 		return false, err
 	}
 	return len(pending) == changesPerRound, tx.Insert(ctx, feedentry.Table, feedentry.Columns, slices.Collect(maps.Values(entries)),
-		entsql.ConflictColumns(feedentry.FieldPublicID), entsql.ResolveWith(func(u *entsql.UpdateSet) { u.SetExcluded(feedentry.FieldID) }))
+		database.Overwrite([]string{feedentry.FieldPublicID}, feedentry.FieldID))
 }

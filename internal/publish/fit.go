@@ -4,8 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent/fitrequest"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/scoring"
@@ -27,8 +25,8 @@ func (b *batch) requestFit(ctx context.Context, tx *database.Tx) error {
 }
 
 func stampFitRequest(ctx context.Context, tx *database.Tx) error {
-	return tx.Insert(ctx, fitrequest.Table, fitrequest.Columns, [][]any{{1 + rand.N(fitRequestRows), rand.Int64()}},
-		entsql.ConflictColumns(fitrequest.FieldID), entsql.ResolveWithNewValues())
+	return tx.Queue(ctx, fitrequest.Table, fitrequest.Columns, [][]any{{1 + rand.N(fitRequestRows), rand.Int64()}},
+		database.Overwrite([]string{fitrequest.FieldID}, fitrequest.FieldStamp))
 }
 
 // FitPending reports whether the adjusted scores are out of date.

@@ -4,15 +4,16 @@ import (
 	"context"
 	"math/rand/v2"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent"
 	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/snapshot"
 )
 
-var snapshotColumns = snapshot.ColumnsOf(&ent.Snapshot{}, snapshot.All).Names()
+var (
+	snapshotColumns   = snapshot.ColumnsOf(&ent.Snapshot{}, snapshot.All).Names()
+	overwriteSnapshot = database.Overwrite([]string{entsnapshot.FieldID}, snapshotColumns[1:]...)
+)
 
 // writeSnapshots drafts each agent's snapshot, and stores those that differ.
 func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
@@ -56,6 +57,5 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 			return err
 		}
 	}
-	return tx.Insert(ctx, entsnapshot.Table, snapshotColumns, rows,
-		entsql.ConflictColumns(entsnapshot.FieldID), entsql.ResolveWithNewValues())
+	return tx.Queue(ctx, entsnapshot.Table, snapshotColumns, rows, overwriteSnapshot)
 }

@@ -82,5 +82,5 @@ func replaceWords(ctx context.Context, tx *database.Tx, wanted map[int][]snapsho
 			return nil, err
 		}
 	}
-	return changed, tx.Insert(ctx, searchword.Table, []string{searchword.FieldAgentID, searchword.FieldWordKey, searchword.FieldShared}, rows)
+	return changed, tx.Queue(ctx, searchword.Table, []string{searchword.FieldAgentID, searchword.FieldWordKey, searchword.FieldShared}, rows)
 }
