@@ -485,7 +485,7 @@ func (ec *executionContext) _DimensionScore_capabilities(ctx context.Context, fi
 			return ec.fieldContext_DimensionScore_capabilities(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Capabilities(), nil
+			return obj.Capabilities()
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*profile.CapabilityScore) graphql.Marshaler {

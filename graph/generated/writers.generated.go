@@ -1047,7 +1047,8 @@ func (w *writers) _DimensionScore(of *writer.Plan, obj *profile.DimensionScore) 
 		case "weight":
 			return w.marshalNFloat2float64(field, obj.Weight())
 		case "capabilities":
-			return w.marshalNCapabilityScore2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCapabilityScoreᚄ(field, obj.Capabilities())
+			v, err := obj.Capabilities()
+			return err == nil && w.marshalNCapabilityScore2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCapabilityScoreᚄ(field, v)
 		}
 		return false
 	})

@@ -86,7 +86,7 @@ func (a *AutonomyScore) Dimensions() ([]*DimensionScore, error) {
 type DimensionScore struct {
 	rule   *scoring.DimensionRule
 	Score  *IntClaim
-	earned map[string]int
+	earned []byte // as it is stored
 }
 
 // Dimension is which one it is.
@@ -106,12 +106,13 @@ type CapabilityScore struct {
 }
 
 // Capabilities lists what earned the points, in the model's order.
-func (d *DimensionScore) Capabilities() []*CapabilityScore {
-	views := make([]*CapabilityScore, 0, len(d.earned))
+func (d *DimensionScore) Capabilities() ([]*CapabilityScore, error) {
+	earned, err := snapshot.Decode[map[string]int](string(d.earned))
+	views := make([]*CapabilityScore, 0, len(earned))
 	for _, rule := range d.rule.Capabilities {
-		if points, ok := d.earned[rule.Key]; ok {
+		if points, ok := earned[rule.Key]; ok {
 			views = append(views, &CapabilityScore{rule.Key, rule.Name, d.Score.whole(points), rule.MaxPoints})
 		}
 	}
-	return views
+	return views, err
 }

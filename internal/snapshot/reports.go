@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/scoring"
 )
@@ -47,7 +49,7 @@ type AutonomyDetail struct {
 type Dimension struct {
 	Dimension scoring.Dimension `json:"dimension"`
 	Score     int               `json:"score"`
-	Earned    map[string]int    `json:"earned"` // points by capability
+	Earned    jsontext.Value    `json:"earned"` // points by capability, which few queries select
 }
 
 // ScoreAutonomy scores an autonomy report with today's model.
@@ -63,7 +65,8 @@ func ScoreAutonomy(row *ent.Report) (scoring.Autonomy, AutonomyDetail, error) {
 		for _, capability := range dimension.Earned {
 			earned[capability.Key] = capability.Points
 		}
-		detail.Dimensions = append(detail.Dimensions, Dimension{dimension.Dimension, dimension.Score, earned})
+		encoded, _ := Encode(earned) // numbers by name always encode
+		detail.Dimensions = append(detail.Dimensions, Dimension{dimension.Dimension, dimension.Score, jsontext.Value(encoded)})
 	}
 	return autonomy, detail, nil
 }
