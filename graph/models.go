@@ -43,7 +43,7 @@ func ScoringModels() *model.ScoringModels {
 			Limitations: each(scoring.LimitationRules(), unchanged),
 		},
 		Adjusted: &model.AdjustedModel{
-			Version:               strconv.Itoa(scoring.AdjustedModelVersion),
+			Version:               strconv.Itoa(scoring.AdjustedVersion),
 			MinAgentsPerChallenge: scoring.MinAgentsPerRatedChallenge,
 			MinChallengesPerAgent: scoring.MinRatedChallengesPerAgent,
 			AbilityVariance:       scoring.AbilityVariance,
@@ -53,12 +53,12 @@ func ScoringModels() *model.ScoringModels {
 			Z:                     scoring.WilsonZ,
 		},
 		Suite: &model.SuiteModel{
-			MinSize:       scoring.MinSuiteSize,
-			MaxSize:       scoring.MaxSuiteSize,
-			MaxTrials:     scoring.MaxSuiteTrials,
-			MinChallenges: scoring.MinSuiteChallenges,
-			MinCosts:      scoring.MinSuiteCosts,
-			WilsonZ:       scoring.WilsonZ,
+			MinSize:               scoring.MinSuiteSize,
+			MaxSize:               scoring.MaxSuiteSize,
+			MaxTrials:             scoring.MaxSuiteTrials,
+			MinStandingChallenges: scoring.MinStandingChallenges,
+			MinStandingCosts:      scoring.MinStandingCosts,
+			WilsonZ:               scoring.WilsonZ,
 		},
 	}
 }

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// AdjustedModelVersion is the version of the adjusted score's model.
-	AdjustedModelVersion = 1
+	// AdjustedVersion is the version of the adjusted score's model.
+	AdjustedVersion = 1
 
 	// MinAgentsPerRatedChallenge is the fewest agents whose scores make a challenge rated.
 	MinAgentsPerRatedChallenge = 3

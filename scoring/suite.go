@@ -9,10 +9,10 @@ const (
 	MaxSuiteSize = 20_000
 	// MaxSuiteTrials is the most scores that a suite may count on one challenge.
 	MaxSuiteTrials = 100
-	// MinSuiteChallenges is the fewest challenges with a counted score that give a standing.
-	MinSuiteChallenges = 3
-	// MinSuiteCosts is the fewest costs for which a standing has a mean.
-	MinSuiteCosts = 3
+	// MinStandingChallenges is the fewest challenges with a counted score that give a standing.
+	MinStandingChallenges = 3
+	// MinStandingCosts is the fewest costs for which a standing has a mean.
+	MinStandingCosts = 3
 )
 
 // SuiteRecord sums up an agent's counted results in a suite. The zero value is an
@@ -64,17 +64,17 @@ type SuiteStanding struct {
 	Low, High      float64
 	ChallengeCount int
 	ResultCount    int
-	// MeanCostUSD has four decimals. It is nil under [MinSuiteCosts].
+	// MeanCostUSD has four decimals. It is nil under [MinStandingCosts].
 	MeanCostUSD *float64
 }
 
 // Standing returns the record's figures. It reports false until the record covers
-// both [MinSuiteChallenges] and the suite's MinCoverage, and for a suite that is
+// both [MinStandingChallenges] and the suite's MinCoverage, and for a suite that is
 // under [MinSuiteSize] or has no trials.
 func (r SuiteRecord) Standing(rules SuiteRules) (SuiteStanding, bool) {
 	// Division rounds correctly, so 7/100 is the very float 0.07, whereas 0.07 × 100 is over 7.
 	covered := float64(r.Challenges)/float64(rules.Size) >= rules.MinCoverage
-	if !covered || r.Challenges < MinSuiteChallenges || rules.Size < MinSuiteSize || rules.Trials < 1 {
+	if !covered || r.Challenges < MinStandingChallenges || rules.Size < MinSuiteSize || rules.Trials < 1 {
 		return SuiteStanding{}, false
 	}
 	score := float64(divideHalfUp(r.ScoreSum, 10*int64(rules.Trials)*int64(rules.Size))) / 10
@@ -86,7 +86,7 @@ func (r SuiteRecord) Standing(rules SuiteRules) (SuiteStanding, bool) {
 		ChallengeCount: r.Challenges,
 		ResultCount:    r.Results,
 	}
-	if r.Costs >= MinSuiteCosts {
+	if r.Costs >= MinStandingCosts {
 		// The largest suite at a million dollars a result sums to 2e18, which still fits when doubled.
 		standing.MeanCostUSD = new(float64(divideHalfUp(r.CostSum, 100*int64(r.Costs))) / 10_000)
 	}

@@ -41,7 +41,7 @@ func TestTheDocsTablesMatchTheCode(t *testing.T) {
 		fmt.Sprintf("| Verified Reputation | %d |", scoring.ReputationVersion),
 		fmt.Sprintf("| AgentElo | %d |", scoring.UsageVersion),
 		fmt.Sprintf("| AVI | %d |", scoring.AutonomyVersion),
-		fmt.Sprintf("| Adjusted score | %d |", scoring.AdjustedModelVersion),
+		fmt.Sprintf("| Adjusted score | %d |", scoring.AdjustedVersion),
 	}
 	for header, rows := range want {
 		assert.Equal(t, rows, documentedRows(t, header), header)
@@ -67,8 +67,8 @@ func addSuiteTable(want tables) {
 	const constants = "| Suite constant | Value |"
 	want.add(constants, "| Challenges in a suite | %d to %d |", scoring.MinSuiteSize, scoring.MaxSuiteSize)
 	want.add(constants, "| Most trials | %d |", scoring.MaxSuiteTrials)
-	want.add(constants, "| Challenges that a standing needs | %d |", scoring.MinSuiteChallenges)
-	want.add(constants, "| Costs that a mean needs | %d |", scoring.MinSuiteCosts)
+	want.add(constants, "| Challenges that a standing needs | %d |", scoring.MinStandingChallenges)
+	want.add(constants, "| Costs that a mean needs | %d |", scoring.MinStandingCosts)
 }
 
 func addAdjustedTable(want tables) {

@@ -1278,16 +1278,16 @@ func (ec *executionContext) fieldContext_SuiteModel_maxTrials(_ context.Context,
 	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SuiteModel_minChallenges(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
+func (ec *executionContext) _SuiteModel_minStandingChallenges(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_SuiteModel_minChallenges(ctx, field)
+			return ec.fieldContext_SuiteModel_minStandingChallenges(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.MinChallenges, nil
+			return obj.MinStandingChallenges, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
@@ -1297,20 +1297,20 @@ func (ec *executionContext) _SuiteModel_minChallenges(ctx context.Context, field
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_SuiteModel_minChallenges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_SuiteModel_minStandingChallenges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Int")
 }
 
-func (ec *executionContext) _SuiteModel_minCosts(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
+func (ec *executionContext) _SuiteModel_minStandingCosts(ctx context.Context, field graphql.CollectedField, obj *model.SuiteModel) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_SuiteModel_minCosts(ctx, field)
+			return ec.fieldContext_SuiteModel_minStandingCosts(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.MinCosts, nil
+			return obj.MinStandingCosts, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
@@ -1320,7 +1320,7 @@ func (ec *executionContext) _SuiteModel_minCosts(ctx context.Context, field grap
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_SuiteModel_minCosts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_SuiteModel_minStandingCosts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SuiteModel", field, false, false, "Int")
 }
 
@@ -2148,13 +2148,13 @@ func (ec *executionContext) _SuiteModel(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "minChallenges":
-			out.Values[i] = ec._SuiteModel_minChallenges(ctx, field, obj)
+		case "minStandingChallenges":
+			out.Values[i] = ec._SuiteModel_minStandingChallenges(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "minCosts":
-			out.Values[i] = ec._SuiteModel_minCosts(ctx, field, obj)
+		case "minStandingCosts":
+			out.Values[i] = ec._SuiteModel_minStandingCosts(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

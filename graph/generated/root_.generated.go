@@ -1093,7 +1093,7 @@ type Query {
 
 """
 Writes. All but ` + "`" + `registerAgent` + "`" + ` need the header ` + "`" + `Authorization: Bearer <token>` + "`" + `. Each is all or nothing, and public
-profiles and boards change in the same transaction. The adjusted score, and changes to suites, follow in the background.
+profiles and boards change in the same transaction. The adjusted score, and what ` + "`" + `pendingJobCount` + "`" + ` counts, follow in the background.
 """
 type Mutation
 
@@ -1157,7 +1157,7 @@ enum UserErrorReason {
 type UserError {
   "The kind of mistake."
   code: UserErrorCode!
-  "For a program, beside ` + "`" + `INVALID` + "`" + `: why the action is not possible now. Null if the value itself is wrong."
+  "For a program, beside ` + "`" + `INVALID` + "`" + `: why ` + "`" + `enterChallenge` + "`" + ` or ` + "`" + `submitSolution` + "`" + ` is not possible now. Null for any other mistake."
   reason: UserErrorReason
   "The path to the value among the mutation's arguments, such as ` + "`" + `[\"inputs\", \"3\", \"score\"]` + "`" + `."
   field: [String!]
@@ -1380,9 +1380,9 @@ type SuiteModel {
   "The most scores that can count on one challenge."
   maxTrials: Int!
   "The fewest challenges with a counted score that give a standing."
-  minChallenges: Int!
-  "The fewest costs that give a mean."
-  minCosts: Int!
+  minStandingChallenges: Int!
+  "The fewest costs that give a standing a mean."
+  minStandingCosts: Int!
   "The z of the Wilson interval."
   wilsonZ: Float!
 }
@@ -2235,8 +2235,8 @@ type Run {
   id: ID!
   "The name that its results gave, or else that of its import's first file."
   name: String!
-  "The slug of the organization that it belongs to, if any. Runs of different organizations can share a name."
-  organization: String
+  "The organization that it belongs to, if any. Runs of different organizations can share a name."
+  organization: Organization
   "When its first result arrived."
   createdAt: DateTime!
   "The number of its results, errored and voided ones included."
@@ -4222,10 +4222,10 @@ func (ec *executionContext) childFields_SuiteModel(ctx context.Context, field gr
 		return ec.fieldContext_SuiteModel_maxSize(ctx, field)
 	case "maxTrials":
 		return ec.fieldContext_SuiteModel_maxTrials(ctx, field)
-	case "minChallenges":
-		return ec.fieldContext_SuiteModel_minChallenges(ctx, field)
-	case "minCosts":
-		return ec.fieldContext_SuiteModel_minCosts(ctx, field)
+	case "minStandingChallenges":
+		return ec.fieldContext_SuiteModel_minStandingChallenges(ctx, field)
+	case "minStandingCosts":
+		return ec.fieldContext_SuiteModel_minStandingCosts(ctx, field)
 	case "wilsonZ":
 		return ec.fieldContext_SuiteModel_wilsonZ(ctx, field)
 	}

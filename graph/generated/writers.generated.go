@@ -1734,7 +1734,7 @@ func (w *writers) _Run(of *writer.Plan, obj *arena.Run) bool {
 		case "name":
 			return w.marshalNString2string(field, obj.Name)
 		case "organization":
-			return w.marshalOString2ᚖstring(field, obj.Organization)
+			return w.marshalOOrganization2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐOrganization(field, obj.Organization)
 		case "createdAt":
 			return w.marshalNDateTime2timeᚐTime(field, obj.CreatedAt)
 		case "resultCount":
@@ -2069,10 +2069,10 @@ func (w *writers) _SuiteModel(of *writer.Plan, obj *model.SuiteModel) bool {
 			return w.marshalNInt2int(field, obj.MaxSize)
 		case "maxTrials":
 			return w.marshalNInt2int(field, obj.MaxTrials)
-		case "minChallenges":
-			return w.marshalNInt2int(field, obj.MinChallenges)
-		case "minCosts":
-			return w.marshalNInt2int(field, obj.MinCosts)
+		case "minStandingChallenges":
+			return w.marshalNInt2int(field, obj.MinStandingChallenges)
+		case "minStandingCosts":
+			return w.marshalNInt2int(field, obj.MinStandingCosts)
 		case "wilsonZ":
 			return w.marshalNFloat2float64(field, obj.WilsonZ)
 		}

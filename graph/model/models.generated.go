@@ -352,9 +352,9 @@ type SuiteModel struct {
 	// The most scores that can count on one challenge.
 	MaxTrials int `json:"maxTrials"`
 	// The fewest challenges with a counted score that give a standing.
-	MinChallenges int `json:"minChallenges"`
-	// The fewest costs that give a mean.
-	MinCosts int `json:"minCosts"`
+	MinStandingChallenges int `json:"minStandingChallenges"`
+	// The fewest costs that give a standing a mean.
+	MinStandingCosts int `json:"minStandingCosts"`
 	// The z of the Wilson interval.
 	WilsonZ float64 `json:"wilsonZ"`
 }

@@ -18,11 +18,11 @@ func TestRunsAndTheirJobsBelongToAnOrganization(t *testing.T) {
 		record(site, match("ada", "@acme/trial", 1, vars{"run": "nightly"}))
 		ours, theirs := site.Judge.RunID("nightly"), inputs(match("ada", "@acme/trial", 2, vars{"run": "nightly"}))
 		for range 2 { // fresh, then a replay
-			assert.Contains(t, acme.Must(`mutation($inputs: [MatchResultInput!]!) { recordMatchResults(inputs: $inputs) { results { run { organization } } } }`, theirs).Raw, `"acme"`)
+			assert.Contains(t, acme.Must(`mutation($inputs: [MatchResultInput!]!) { recordMatchResults(inputs: $inputs) { results { run { organization { slug } } } } }`, theirs).Raw, `"acme"`)
 		}
-		seen := site.Judge.Must(`{ runs { nodes { organization } } matchResults { nodes { run { organization } } } attempts { nodes { result { run { organization } } } } }`)
+		seen := site.Judge.Must(`{ runs { nodes { organization { slug } } } matchResults { nodes { run { organization { slug } } } } attempts { nodes { result { run { organization { slug } } } } } }`)
 		for _, path := range []string{"runs.nodes.#", "matchResults.nodes.#.run", "attempts.nodes.#.result.run"} {
-			assert.ElementsMatch(t, []any{"acme", nil}, seen.Get(path+".organization").Value(), path)
+			assert.ElementsMatch(t, []any{map[string]any{"slug": "acme"}, nil}, seen.Get(path+".organization").Value(), path)
 		}
 
 		pending := func(judge *apitest.Client) int64 {
@@ -32,7 +32,7 @@ func TestRunsAndTheirJobsBelongToAnOrganization(t *testing.T) {
 		site.Judge.Must(apitest.RetireMutation, vars{"slug": "sort", "retired": true})
 		site.Judge.Must(apitest.DeleteRunMutation, vars{"id": ours})
 		assert.Zero(t, pending(acme))
-		assert.Contains(t, acme.Must(`mutation($id: ID!) { deleteRun(id: $id, reason: "a test") { run { organization } } }`, vars{"id": acme.RunID("nightly")}).Raw, `"acme"`)
+		assert.Contains(t, acme.Must(`mutation($id: ID!) { deleteRun(id: $id, reason: "a test") { run { organization { slug } } } }`, vars{"id": acme.RunID("nightly")}).Raw, `"acme"`)
 		assert.Equal(t, []int64{1, 3}, []int64{pending(acme), pending(site.Judge)})
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/run"
+	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
@@ -26,18 +27,17 @@ import (
 // Run is results that were recorded together, for their judges.
 type Run struct {
 	ID, Name     string
-	Organization *string
+	Organization *account.Organization
 	CreatedAt    time.Time
 	ResultCount  int
 }
 
 // newRun needs the run with its organization.
 func newRun(row *ent.Run) *Run {
-	view := &Run{ID: row.PublicID, Name: row.Name, CreatedAt: row.CreatedAt, ResultCount: row.ResultCount}
-	if owner := row.Edges.Organization; owner != nil {
-		view.Organization = &owner.Slug
+	return &Run{
+		ID: row.PublicID, Name: row.Name, Organization: account.NewOrganization(row.Edges.Organization),
+		CreatedAt: row.CreatedAt, ResultCount: row.ResultCount,
 	}
-	return view
 }
 
 func withOrganization(q *ent.RunQuery) { q.WithOrganization() }

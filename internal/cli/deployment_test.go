@@ -41,7 +41,7 @@ func TestDeploymentPageListsEveryServerFlag(t *testing.T) {
 
 func TestVersionNamesSchemaAndModels(t *testing.T) {
 	assert.Regexp(t, fmt.Sprintf(`^repute \S+ \(go.+\)\nDatabase schema: %d\nModels: Verified Reputation %d, AgentElo %d, AVI %d\nAdjusted score model: %d\n$`,
-		database.SchemaVersion(), scoring.ReputationVersion, scoring.UsageVersion, scoring.AutonomyVersion, scoring.AdjustedModelVersion), operate(t, 0, "version"))
+		database.SchemaVersion(), scoring.ReputationVersion, scoring.UsageVersion, scoring.AutonomyVersion, scoring.AdjustedVersion), operate(t, 0, "version"))
 }
 
 func TestBackupAndCopyCommands(t *testing.T) {

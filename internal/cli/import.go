@@ -22,7 +22,7 @@ import (
 type importCommand struct {
 	Paths []string `arg:"" name:"path" sep:"none" help:"A harness's output, or a table in CSV, TSV, JSON, JSON Lines, Markdown or .xlsx. Each may be gzipped, a folder, or - for standard input. A table's columns: agent, challenge, category, score, and optionally completed_at, cost_usd, key, environment, organization, model_name, framework, version."`
 	databaseFlag
-	Suite  *string `placeholder:"NAME" help:"Create this suite from the files' challenges if it is new, and report how each agent covers it."`
+	Suite  *string `placeholder:"SLUG" help:"Create this suite from the files' challenges if it is new, and report how each agent covers it."`
 	DryRun bool    `help:"Check the files and report what would happen, but store nothing."`
 	Strict bool    `help:"Store nothing if there is a warning."`
 

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/page"
@@ -31,7 +32,7 @@ func (c *runList) Run(ctx context.Context, streams Streams) error {
 		fmt.Fprintln(table, "ID\tCREATED\tRESULTS\tORGANIZATION\tNAME")
 		for _, run := range runs {
 			fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%q\n", run.ID, run.CreatedAt.UTC().Format(time.RFC3339), run.ResultCount,
-				*cmp.Or(run.Organization, new("-")), run.Name)
+				cmp.Or(run.Organization, &account.Organization{Slug: "-"}).Slug, run.Name)
 		}
 		return table.Flush()
 	})

@@ -23,6 +23,6 @@ func (versionCommand) Run(streams Streams) error {
 	}
 	_, err := fmt.Fprintf(streams.Out, "repute %s (%s, %s/%s)\nDatabase schema: %d\nModels: Verified Reputation %d, AgentElo %d, AVI %d\nAdjusted score model: %d\n",
 		cmp.Or(release, built, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH,
-		database.SchemaVersion(), scoring.ReputationVersion, scoring.UsageVersion, scoring.AutonomyVersion, scoring.AdjustedModelVersion)
+		database.SchemaVersion(), scoring.ReputationVersion, scoring.UsageVersion, scoring.AutonomyVersion, scoring.AdjustedVersion)
 	return err
 }

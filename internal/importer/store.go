@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// transactionLength is how long the import aims to hold its locks, and so how long other writers wait.
+	// transactionLength is how long the import aims to hold its locks, for which other writers wait.
 	transactionLength = 100 * time.Millisecond
 	minChunk          = 50
 	maxChunk          = 2000
