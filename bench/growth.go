@@ -7,6 +7,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
+	"net/url"
+	"path"
 	"time"
 
 	"github.com/agentrepute/repute/internal/snapshot/board"
@@ -65,51 +67,54 @@ func deepCursor(handle string) string {
 
 func noVariables(string) vars { return vars{} }
 
-// measureGrowth times reads one at a time, before and after the agents are multiplied.
+// measureGrowth times reads one at a time, by turns in the database and in a copy whose agents are multiplied.
 func (b *bench) measureGrowth(ctx context.Context) error {
-	before, err := b.readLatencies(ctx, 1)
+	original, err := url.Parse(b.Postgres)
 	if err != nil {
 		return err
 	}
-	if err := multiply(ctx, b.Postgres, growthFactor, publicTables); err != nil {
-		return err
-	}
-	after, err := b.readLatencies(ctx, growthFactor)
+	grown, err := b.createDatabase(ctx, "grown", "TEMPLATE", path.Base(original.Path))
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\n%-11s %14s %14s %8s\n", "median ms", "100,000 agents", "1,000,000", "growth")
-	for i, read := range growthReads {
-		fmt.Printf("%-11s %14.3f %14.3f %8.2f\n", read.name, before[i], after[i], after[i]/before[i])
+	if err := multiply(ctx, grown, growthFactor, publicTables); err != nil {
+		return err
+	}
+	var servers [2]*server
+	for i, address := range []string{b.Postgres, grown} {
+		if servers[i], err = b.startRepute(ctx, address, false); err != nil {
+			return err
+		}
+		defer servers[i].stop()
+	}
+
+	fmt.Printf("\n%-11s %14d %14d %8s\n", "median ms", agentCount, agentCount*growthFactor, "growth")
+	for _, read := range growthReads {
+		var work [2]workload
+		for i, copies := range []int{1, growthFactor} {
+			variables := func(n int) vars { return read.variables(handleOfAnyCopy(n, copies)) }
+			if work[i], err = b.newWorkload(read.query, agentCount, variables, read.marker, read.times); err != nil {
+				return err
+			}
+		}
+		var rounds [2][]sample
+		for turn := range 2 * (1 + b.rounds) {
+			i := turn % 2
+			round, err := servers[i].drive(ctx, work[i], 1, 2*time.Second)
+			if err != nil {
+				return fmt.Errorf("%s: %w", read.name, err)
+			}
+			rounds[i] = append(rounds[i], round)
+		}
+		before, after := medianOf(rounds[0][1:]).median, medianOf(rounds[1][1:]).median // the first warms up
+		fmt.Printf("%-11s %14.3f %14.3f %8.2f\n", read.name, before, after, after/before)
 	}
 	return nil
 }
 
-func (b *bench) readLatencies(ctx context.Context, copies int) ([]float64, error) {
-	repute, err := b.startRepute(ctx, b.Postgres, false)
-	if err != nil {
-		return nil, err
+func handleOfAnyCopy(n, copies int) string {
+	if nth := rand.IntN(copies); nth > 0 {
+		return fmt.Sprint(handleOf(n), "-", nth)
 	}
-	defer repute.stop()
-	var medians []float64
-	for _, read := range growthReads {
-		work, err := b.newWorkload(read.query, agentCount, func(n int) vars {
-			handle := handleOf(n)
-			if nth := rand.IntN(copies); nth > 0 {
-				handle = fmt.Sprint(handle, "-", nth)
-			}
-			return read.variables(handle)
-		}, read.marker, read.times)
-		if err != nil {
-			return nil, err
-		}
-		rounds := make([]sample, 3)
-		for i := range rounds {
-			if rounds[i], err = repute.drive(ctx, work, 1, 3*time.Second); err != nil {
-				return nil, fmt.Errorf("%s: %w", read.name, err)
-			}
-		}
-		medians = append(medians, medianOf(rounds).median)
-	}
-	return medians, nil
+	return handleOf(n)
 }

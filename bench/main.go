@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -101,14 +102,14 @@ func withDatabase(ctx context.Context, address string, work func(context.Context
 	return work(auth.With(ctx, auth.Operator), db)
 }
 
-// createDatabase returns the URL of a new, empty database in PostgreSQL.
-func (b *bench) createDatabase(ctx context.Context, name string) (string, error) {
+// createDatabase returns the URL of a new database in PostgreSQL.
+func (b *bench) createDatabase(ctx context.Context, name string, options ...string) (string, error) {
 	address, err := url.Parse(b.Postgres)
 	if err != nil {
 		return "", err
 	}
 	address.Path = "/" + name
-	return address.String(), execute(ctx, b.Postgres, "CREATE DATABASE "+name)
+	return address.String(), execute(ctx, b.Postgres, "CREATE DATABASE "+name+" "+strings.Join(options, " "))
 }
 
 // execute runs statements in PostgreSQL, and does not migrate it.
