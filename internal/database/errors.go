@@ -15,9 +15,9 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 )
 
-// errSilent is for a socket that timed out. It has no cause, so that it stands even when the request
-// is out of time as well: a server that was merely slow would have answered the request to cancel.
-var errSilent = fault.New(fault.Unavailable, "the database does not answer; try again")
+// ErrSilent is for a socket or a bounded read that timed out. It has no cause, so that it stands even when the
+// request is out of time as well: a server that was merely slow would have answered the request to cancel.
+var ErrSilent = fault.New(fault.Unavailable, "the database does not answer; try again")
 
 // errNoConnection marks every failure to connect to a database that has been open, as to a standby.
 var errNoConnection = errors.New("connect")
@@ -28,7 +28,7 @@ func Classify(err error) error {
 		return err
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return errSilent
+		return ErrSilent
 	}
 	if reason := outage(err); reason != "" {
 		return &fault.Error{Code: fault.Unavailable, Message: reason, Cause: err}

@@ -16,7 +16,7 @@ type silences struct{ atomic.Uint64 }
 // as it does in the queue for a connection. The count is from before the wait.
 func (s *silences) explain(err error, count uint64) error {
 	if errors.Is(err, context.DeadlineExceeded) && s.Load() != count {
-		return errSilent
+		return ErrSilent
 	}
 	return err
 }

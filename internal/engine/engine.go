@@ -19,6 +19,7 @@ import (
 	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/engine/replycache"
@@ -29,10 +30,7 @@ import (
 
 const authenticationTimeout = 5 * time.Second
 
-var (
-	errSlowDatabase = fault.New(fault.Unavailable, "the database does not answer; try again")
-	errNotBearer    = fault.New(fault.Unauthenticated, "the header must have the form Authorization: Bearer <token>")
-)
+var errNotBearer = fault.New(fault.Unauthenticated, "the header must have the form Authorization: Bearer <token>")
 
 // Engine runs GraphQL requests.
 type Engine struct {
@@ -105,12 +103,12 @@ func (e *Engine) authenticate(ctx context.Context, stranger ratelimit.Client, au
 	defer cancel()
 	turn, err := e.Gate(stranger).TokenTurn(ctx)
 	if err != nil {
-		return auth.Caller{}, errSlowDatabase
+		return auth.Caller{}, database.ErrSilent
 	}
 	defer turn.Release()
 	caller, err := e.Accounts.Authenticate(ctx, strings.TrimSpace(secret))
 	if err != nil && ctx.Err() != nil {
-		return caller, errSlowDatabase
+		return caller, database.ErrSilent
 	}
 	return caller, err
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/agentrepute/repute/internal/input"
 )
 
-// easternmost is how far a local time can be ahead of UTC.
-const easternmost = 14 * time.Hour
-
 // dates reads a file's dates, so that the same text is the same time in every row.
 type dates struct {
 	stated, settled cell.DateOrder
@@ -32,7 +29,7 @@ func (d *dates) parse(text string, now time.Time) (*time.Time, error) {
 		return nil, err
 	}
 	// A date cannot be moved back to fit: it is part of the key, which a later run must find again.
-	if err = input.CompletedAt(&moment, now); err != nil && moment.After(now) && moment.Sub(now) <= easternmost {
+	if err = input.CompletedAt(&moment, now); err != nil && cell.MayBeLocal(moment, now) {
 		err = fmt.Errorf(`%w; a date or time with no zone is read as UTC, so write yours, as in "%s%s", `+
 			`or add it to a column of dates with --set "completed_at={COLUMN} 00:00%[3]s"`, err, moment.Format("2006-01-02 15:04"), zoneFor(moment, now))
 	}

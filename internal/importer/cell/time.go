@@ -97,6 +97,12 @@ func SettledOrder(text string) DateOrder {
 	}
 }
 
+// MayBeLocal reports whether a time that was read as UTC is still to come, but has passed in some zone.
+func MayBeLocal(moment, now time.Time) bool {
+	const easternmost = 14 * time.Hour
+	return moment.After(now) && moment.Sub(now) <= easternmost
+}
+
 func tidyTime(text string) string {
 	return strings.ToUpper(strings.Join(strings.Fields(norm.NFKC.String(text)), " "))
 }

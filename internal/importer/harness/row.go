@@ -90,13 +90,10 @@ func digest(text string) string {
 	return fmt.Sprintf("%x", sum[:5])
 }
 
-// unlessAhead drops a time with no zone that is still to come in UTC, but has passed somewhere: it is recent local time.
+// unlessAhead drops a time with no zone that may be recent local time.
 func unlessAhead(text string) string {
-	const easternmost = 14 * time.Hour
-	if moment, err := time.Parse("2006-01-02T15:04:05", text); err == nil {
-		if ahead := time.Until(moment); ahead > 0 && ahead <= easternmost {
-			return ""
-		}
+	if moment, err := time.Parse("2006-01-02T15:04:05", text); err == nil && cell.MayBeLocal(moment, time.Now()) {
+		return ""
 	}
 	return text
 }

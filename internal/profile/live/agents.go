@@ -37,7 +37,7 @@ func (a *Agents) Watch(ctx context.Context, feed *Feed, handle string) error {
 		}
 		return err
 	})(auth.With(ctx, auth.Caller{})) // as every later update is read
-	if err != nil && !isOutage(err) {
+	if err != nil && !database.IsOutage(err) {
 		return err
 	}
 	a.watchers.add(ctx, input.Key(handle), w)

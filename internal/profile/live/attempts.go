@@ -35,7 +35,7 @@ func (a *Attempts) Watch(ctx context.Context, feed *Feed, id string) error {
 	err := bounded(func(ctx context.Context) error {
 		return a.catchUp(ctx, []string{id}, map[string][]*attemptWatcher{id: {w}})
 	})(ctx)
-	if err != nil && !isOutage(err) {
+	if err != nil && !database.IsOutage(err) {
 		return err
 	}
 	a.watchers.add(ctx, id, w)

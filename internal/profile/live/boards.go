@@ -46,7 +46,7 @@ func NewBoards(directory *profile.Directory) *Boards { return &Boards{directory:
 // During an outage the first state comes late, from a poll.
 func (b *Boards) Watch(ctx context.Context, feed *Feed, choice profile.BoardChoice, first *int) error {
 	w := &boardWatcher{topic: topic{choice, first, auth.From(ctx).Manages()}, feed: feed}
-	if err := b.catchUp(ctx, w.topic, []*boardWatcher{w}); err != nil && !isOutage(err) {
+	if err := b.catchUp(ctx, w.topic, []*boardWatcher{w}); err != nil && !database.IsOutage(err) {
 		return err
 	}
 	key, _ := json.Marshal(w.topic) // strings and numbers only
@@ -63,7 +63,7 @@ func (b *Boards) Run(ctx context.Context, logger *slog.Logger) {
 func (b *Boards) poll(ctx context.Context) (failure error) {
 	for _, group := range b.watchers.byKey() {
 		err := b.catchUp(ctx, group[0].topic, group)
-		if isOutage(err) {
+		if database.IsOutage(err) {
 			return err
 		}
 		failure = cmp.Or(failure, err) // which holds up no other board
@@ -79,7 +79,7 @@ func (b *Boards) catchUp(ctx context.Context, t topic, group []*boardWatcher) er
 		revision, err = b.directory.BoardRevision(ctx, t.Choice, t.First)
 		return err
 	})
-	if isOutage(err) {
+	if database.IsOutage(err) {
 		return err
 	}
 	update, seen := b.newUpdate(t, revision)
