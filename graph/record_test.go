@@ -88,6 +88,27 @@ func TestConcurrentWritersOnOneAgent(t *testing.T) {
 	})
 }
 
+func TestConcurrentSingleResultsGetTheirOwnAnswers(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		site.Judge.CreateChallenge("c1", "debugging")
+		site.Register("ada")
+		together(t, 40, func(writer int) (apitest.Reply, error) {
+			agent, run := "ada", fmt.Sprint("run-", writer%2)
+			want := fmt.Sprintf(`{"results":[{"score":%d,"run":{"name":%q}}],"userErrors":[]}`, writer, run)
+			if writer >= 37 {
+				agent, want = "nobody", `{"results":null,"userErrors":[{"field":["inputs","0","agent"]}]}`
+			}
+			reply, err := site.Judge.Try(`mutation($inputs: [MatchResultInput!]!) {
+				recordMatchResults(inputs: $inputs) { results { score run { name } } userErrors { field } }
+			}`, vars{"inputs": []vars{match(agent, "c1", float64(writer), vars{"run": run})}})
+			assert.JSONEq(t, want, reply.Get("data.recordMatchResults").Raw)
+			return reply, err
+		})
+		assert.JSONEq(t, `[37,18]`, statsOf(site, "ada").Get("[completionCount.value,averageScore.value]").Raw)
+		assert.Empty(t, site.Differences())
+	})
+}
+
 func TestConcurrentBatchesOfAgentsThatShareScores(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		const writers, agentsEach, rounds = 8, 3, 4

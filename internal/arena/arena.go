@@ -23,10 +23,11 @@ import (
 type Service struct {
 	db        *database.DB
 	directory *profile.Directory
+	singles   database.GroupCommit[sender, *MatchInput, Outcome]
 }
 
 // New returns a Service.
-func New(db *database.DB) *Service { return &Service{db, profile.NewDirectory(db)} }
+func New(db *database.DB) *Service { return &Service{db: db, directory: profile.NewDirectory(db)} }
 
 // Environment says whether an attempt is for real.
 type Environment string

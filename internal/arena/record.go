@@ -26,6 +26,14 @@ type MatchInput struct {
 	CompletedAt           *time.Time
 	Run                   *string
 	VerdictInput
+
+	verdict Verdict // once it is checked
+}
+
+// sender is what single results must have in common to share a transaction.
+type sender struct {
+	auth.Caller
+	run string
 }
 
 // RecordResults stores finished matches, all or none, and returns their results in order. Their judges may.
@@ -38,38 +46,48 @@ func (s *Service) RecordResults(ctx context.Context, inputs []*MatchInput) ([]*R
 		return nil, err
 	}
 	var problems fault.Problems
-	matches, now := make([]Match, len(inputs)), s.db.Now()
+	now := s.db.Now()
 	for i, in := range inputs {
 		at := inputsPath.Item(i)
 		problems.Check(input.Required(&in.Key, input.MaxKey), at.To("key")...)
 		problems.Check(input.Optional(&in.Run, input.MaxName), at.To("run")...)
 		problems.Check(input.CompletedAt(in.CompletedAt, now), at.To("completedAt")...)
-		matches[i] = Match{Environment: in.Environment, Key: in.Key, CompletedAt: in.CompletedAt, Verdict: in.check(&problems, at)}
+		in.verdict = in.check(&problems, at)
 	}
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
 
-	return database.Writing(ctx, s.db, func(tx *database.Tx) ([]*Result, error) {
-		if err := resolveNames(ctx, tx, caller, inputs, matches); err != nil {
-			return nil, err
-		}
-		outcomes, err := CompareMatches(ctx, tx.Client, matches, tx.Now())
-		if err := cmp.Or(refuseConflicts(outcomes), err); err != nil {
-			return nil, err
-		}
-		if err := joinRuns(ctx, tx, caller, inputs, outcomes); err != nil {
-			return nil, err
-		}
-		if err := storeOutcomes(ctx, tx, outcomes); err != nil {
-			return nil, err
-		}
-		views, p := make([]*Result, len(outcomes)), s.presenter(ctx)
-		for i, outcome := range outcomes {
-			views[i] = p.result(outcome.Result, outcome.Result.Edges.Attempt)
-		}
-		return views, nil
-	})
+	var outcomes []Outcome
+	store := func(tx *database.Tx, inputs []*MatchInput) ([]Outcome, error) { return record(ctx, tx, caller, inputs) }
+	if len(inputs) == 1 {
+		outcomes, err = s.singles.Write(ctx, s.db, sender{caller, input.OrZero(inputs[0].Run)}, inputs[0], store)
+	} else {
+		outcomes, err = database.Writing(ctx, s.db, func(tx *database.Tx) ([]Outcome, error) { return store(tx, inputs) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	views, p := make([]*Result, len(outcomes)), s.presenter(ctx)
+	for i, outcome := range outcomes {
+		views[i] = p.result(outcome.Result, outcome.Result.Edges.Attempt)
+	}
+	return views, nil
+}
+
+func record(ctx context.Context, tx *database.Tx, caller auth.Caller, inputs []*MatchInput) ([]Outcome, error) {
+	matches, err := resolveNames(ctx, tx, caller, inputs)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, err := CompareMatches(ctx, tx.Client, matches, tx.Now())
+	if err := cmp.Or(refuseConflicts(outcomes), err); err != nil {
+		return nil, err
+	}
+	if err := joinRuns(ctx, tx, caller, inputs, outcomes); err != nil {
+		return nil, err
+	}
+	return outcomes, storeOutcomes(ctx, tx, outcomes)
 }
 
 const tryAgainLater = "is still being deleted; try again when pendingJobCount is 0"
@@ -129,35 +147,37 @@ func joinRuns(ctx context.Context, tx *database.Tx, caller auth.Caller, inputs [
 	return nil
 }
 
-// resolveNames fills in each match's challenge and its agent, and locks both.
-func resolveNames(ctx context.Context, tx *database.Tx, caller auth.Caller, inputs []*MatchInput, matches []Match) error {
+// resolveNames returns the inputs as matches, with their challenges and agents locked.
+func resolveNames(ctx context.Context, tx *database.Tx, caller auth.Caller, inputs []*MatchInput) ([]Match, error) {
 	handles, slugs := make([]string, len(inputs)), make([]string, len(inputs))
 	for i, in := range inputs {
 		handles[i], slugs[i] = input.Key(in.Agent), input.Key(in.Challenge)
 	}
 	tasks, err := tx.Challenge.Query().Where(challenge.SlugKeyIn(slugs...), visibleChallenges(caller)).Modify(tx.ForKeyShare).All(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	agentOf, err := account.LockByHandles(ctx, tx, handles, visibleAgents(caller))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	challengeOf := indexBy(tasks, func(row *ent.Challenge) string { return row.SlugKey })
 
 	var problems fault.Problems
-	for i := range matches {
+	matches := make([]Match, len(inputs))
+	for i, in := range inputs {
 		match := &matches[i]
+		*match = Match{Environment: in.Environment, Key: in.Key, CompletedAt: in.CompletedAt, Verdict: in.verdict}
 		if match.Agent = agentOf[handles[i]]; match.Agent == nil {
 			problems.Add(fault.NotFound, "names no agent", inputsPath.Item(i).To("agent")...)
 		}
 		if match.Challenge = challengeOf[slugs[i]]; match.Challenge == nil {
 			problems.Add(fault.NotFound, noChallenge, inputsPath.Item(i).To("challenge")...)
 		} else if err := mayJudge(caller, match.Challenge); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return problems.Err()
+	return matches, problems.Err()
 }
 
 // visibleAgents is for judges. To an organization's judge, a hidden agent outside it does not exist.

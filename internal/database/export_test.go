@@ -1,0 +1,11 @@
+package database
+
+// Waiting counts the writes in a key's open group.
+func (c *GroupCommit[Key, In, Out]) Waiting(key Key) int {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if g := c.waiting[key]; g != nil {
+		return len(g.inputs)
+	}
+	return 0
+}
