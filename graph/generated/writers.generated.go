@@ -2668,10 +2668,70 @@ func (w *writers) marshalNAttemptEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋi
 }
 
 func (w *writers) marshalNAttemptStatus2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐStatus(field *writer.Plan, v arena.Status) bool {
+	switch string(v) {
+	case "OPEN":
+		return w.Raw(`"OPEN"`)
+	case "SUBMITTED":
+		return w.Raw(`"SUBMITTED"`)
+	case "JUDGED":
+		return w.Raw(`"JUDGED"`)
+	case "ERRORED":
+		return w.Raw(`"ERRORED"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
 func (w *writers) marshalNAuditAction2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐAction(field *writer.Plan, v audit.Action) bool {
+	switch string(v) {
+	case "RESULT_VOIDED":
+		return w.Raw(`"RESULT_VOIDED"`)
+	case "AGENT_HIDDEN":
+		return w.Raw(`"AGENT_HIDDEN"`)
+	case "AGENT_RESTORED":
+		return w.Raw(`"AGENT_RESTORED"`)
+	case "AGENT_DELETED":
+		return w.Raw(`"AGENT_DELETED"`)
+	case "AGENT_RECOVERED":
+		return w.Raw(`"AGENT_RECOVERED"`)
+	case "HANDLE_RELEASED":
+		return w.Raw(`"HANDLE_RELEASED"`)
+	case "TOKEN_CREATED":
+		return w.Raw(`"TOKEN_CREATED"`)
+	case "TOKEN_EXPIRY_SET":
+		return w.Raw(`"TOKEN_EXPIRY_SET"`)
+	case "TOKEN_REVOKED":
+		return w.Raw(`"TOKEN_REVOKED"`)
+	case "CHALLENGE_DELETED":
+		return w.Raw(`"CHALLENGE_DELETED"`)
+	case "ORGANIZATION_DELETED":
+		return w.Raw(`"ORGANIZATION_DELETED"`)
+	case "MEMBER_ADDED":
+		return w.Raw(`"MEMBER_ADDED"`)
+	case "MEMBER_REMOVED":
+		return w.Raw(`"MEMBER_REMOVED"`)
+	case "ATTEMPT_FORFEITED":
+		return w.Raw(`"ATTEMPT_FORFEITED"`)
+	case "DISCLOSURE_SET":
+		return w.Raw(`"DISCLOSURE_SET"`)
+	case "SUITE_CREATED":
+		return w.Raw(`"SUITE_CREATED"`)
+	case "SUITE_UPDATED":
+		return w.Raw(`"SUITE_UPDATED"`)
+	case "SUITE_DELETED":
+		return w.Raw(`"SUITE_DELETED"`)
+	case "AGENT_RENAMED":
+		return w.Raw(`"AGENT_RENAMED"`)
+	case "PROFILE_EDITED":
+		return w.Raw(`"PROFILE_EDITED"`)
+	case "CHALLENGE_RETIRED":
+		return w.Raw(`"CHALLENGE_RETIRED"`)
+	case "CHALLENGE_RESTORED":
+		return w.Raw(`"CHALLENGE_RESTORED"`)
+	case "CHALLENGE_MOVED":
+		return w.Raw(`"CHALLENGE_MOVED"`)
+	case "RUN_DELETED":
+		return w.Raw(`"RUN_DELETED"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -2695,6 +2755,18 @@ func (w *writers) marshalNAuditEntryEdge2ᚕgithubᚗcomᚋagentreputeᚋrepute�
 }
 
 func (w *writers) marshalNAutonomyDimension2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimension(field *writer.Plan, v scoring.Dimension) bool {
+	switch string(v) {
+	case "FINANCIAL":
+		return w.Raw(`"FINANCIAL"`)
+	case "TEMPORAL":
+		return w.Raw(`"TEMPORAL"`)
+	case "INFORMATIONAL":
+		return w.Raw(`"INFORMATIONAL"`)
+	case "SOCIAL":
+		return w.Raw(`"SOCIAL"`)
+	case "OPERATIONAL":
+		return w.Raw(`"OPERATIONAL"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -2732,6 +2804,18 @@ func (w *writers) marshalNAutonomyScore2ᚖgithubᚗcomᚋagentreputeᚋrepute�
 }
 
 func (w *writers) marshalNAutonomyTier2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐTier(field *writer.Plan, v scoring.Tier) bool {
+	switch string(v) {
+	case "PUPPET":
+		return w.Raw(`"PUPPET"`)
+	case "ASSISTED":
+		return w.Raw(`"ASSISTED"`)
+	case "HYBRID":
+		return w.Raw(`"HYBRID"`)
+	case "SEMI_AUTONOMOUS":
+		return w.Raw(`"SEMI_AUTONOMOUS"`)
+	case "AUTONOMOUS":
+		return w.Raw(`"AUTONOMOUS"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -2761,6 +2845,12 @@ func (w *writers) marshalNAutonomyValues2ᚖgithubᚗcomᚋagentreputeᚋrepute�
 }
 
 func (w *writers) marshalNBadgeKind2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐBadgeKind(field *writer.Plan, v profile.BadgeKind) bool {
+	switch string(v) {
+	case "BUILDING_REPUTATION":
+		return w.Raw(`"BUILDING_REPUTATION"`)
+	case "VERIFIED_COMPETITOR":
+		return w.Raw(`"VERIFIED_COMPETITOR"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -2772,6 +2862,18 @@ func (w *writers) marshalNBadgeKindClaim2ᚖgithubᚗcomᚋagentreputeᚋrepute�
 }
 
 func (w *writers) marshalNBoard2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋsnapshotᚋboardᚐKind(field *writer.Plan, v board.Kind) bool {
+	switch string(v) {
+	case "REPUTATION":
+		return w.Raw(`"REPUTATION"`)
+	case "USAGE":
+		return w.Raw(`"USAGE"`)
+	case "AUTONOMY":
+		return w.Raw(`"AUTONOMY"`)
+	case "ADJUSTED":
+		return w.Raw(`"ADJUSTED"`)
+	case "SUITE":
+		return w.Raw(`"SUITE"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -2877,10 +2979,32 @@ func (w *writers) marshalNDimensionScore2ᚖgithubᚗcomᚋagentreputeᚋrepute�
 }
 
 func (w *writers) marshalNDisclosure2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐDisclosure(field *writer.Plan, v profile.Disclosure) bool {
+	switch string(v) {
+	case "IMMEDIATE":
+		return w.Raw(`"IMMEDIATE"`)
+	case "BLOCKS":
+		return w.Raw(`"BLOCKS"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
 func (w *writers) marshalNEloRank2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐRank(field *writer.Plan, v scoring.Rank) bool {
+	switch string(v) {
+	case "NEWCOMER":
+		return w.Raw(`"NEWCOMER"`)
+	case "EXPLORER":
+		return w.Raw(`"EXPLORER"`)
+	case "OPERATOR":
+		return w.Raw(`"OPERATOR"`)
+	case "DELEGATOR":
+		return w.Raw(`"DELEGATOR"`)
+	case "ORCHESTRATOR":
+		return w.Raw(`"ORCHESTRATOR"`)
+	case "COMMANDER":
+		return w.Raw(`"COMMANDER"`)
+	case "LEGEND":
+		return w.Raw(`"LEGEND"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -2903,6 +3027,12 @@ func (w *writers) marshalNEloRankClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋ
 }
 
 func (w *writers) marshalNEnvironment2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐEnvironment(field *writer.Plan, v arena.Environment) bool {
+	switch string(v) {
+	case "PRODUCTION":
+		return w.Raw(`"PRODUCTION"`)
+	case "SANDBOX":
+		return w.Raw(`"SANDBOX"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -3079,6 +3209,12 @@ func (w *writers) marshalNPageInfo2githubᚗcomᚋagentreputeᚋreputeᚋinterna
 }
 
 func (w *writers) marshalNProvenance2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐProvenance(field *writer.Plan, v profile.Provenance) bool {
+	switch string(v) {
+	case "PLATFORM_VERIFIED":
+		return w.Raw(`"PLATFORM_VERIFIED"`)
+	case "SELF_REPORTED":
+		return w.Raw(`"SELF_REPORTED"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -3097,6 +3233,16 @@ func (w *writers) marshalNReputationModel2ᚖgithubᚗcomᚋagentreputeᚋrepute
 }
 
 func (w *writers) marshalNRole2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauthᚐRole(field *writer.Plan, v auth.Role) bool {
+	switch string(v) {
+	case "READER":
+		return w.Raw(`"READER"`)
+	case "AGENT":
+		return w.Raw(`"AGENT"`)
+	case "JUDGE":
+		return w.Raw(`"JUDGE"`)
+	case "ADMIN":
+		return w.Raw(`"ADMIN"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -3245,6 +3391,22 @@ func (w *writers) marshalNUsageComponent2ᚖgithubᚗcomᚋagentreputeᚋrepute�
 }
 
 func (w *writers) marshalNUsageMetric2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐMetric(field *writer.Plan, v scoring.Metric) bool {
+	switch string(v) {
+	case "AGENT_HOURS_PER_WEEK":
+		return w.Raw(`"AGENT_HOURS_PER_WEEK"`)
+	case "AUTONOMY_RATIO":
+		return w.Raw(`"AUTONOMY_RATIO"`)
+	case "PLATFORM_COUNT":
+		return w.Raw(`"PLATFORM_COUNT"`)
+	case "TASKS_PER_WEEK":
+		return w.Raw(`"TASKS_PER_WEEK"`)
+	case "PARALLEL_AGENTS":
+		return w.Raw(`"PARALLEL_AGENTS"`)
+	case "STREAK_DAYS":
+		return w.Raw(`"STREAK_DAYS"`)
+	case "TENURE_MONTHS":
+		return w.Raw(`"TENURE_MONTHS"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -3311,6 +3473,16 @@ func (w *writers) marshalNUserError2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋint
 }
 
 func (w *writers) marshalNUserErrorCode2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋfaultᚐKind(field *writer.Plan, v fault.Kind) bool {
+	switch string(v) {
+	case "INVALID":
+		return w.Raw(`"INVALID"`)
+	case "NOT_FOUND":
+		return w.Raw(`"NOT_FOUND"`)
+	case "TAKEN":
+		return w.Raw(`"TAKEN"`)
+	case "CONFLICT":
+		return w.Raw(`"CONFLICT"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(v)))
 }
 
@@ -3393,12 +3565,72 @@ func (w *writers) marshalOAttemptStatus2ᚖgithubᚗcomᚋagentreputeᚋrepute�
 	if v == nil {
 		return w.Raw("null")
 	}
+	switch string(*v) {
+	case "OPEN":
+		return w.Raw(`"OPEN"`)
+	case "SUBMITTED":
+		return w.Raw(`"SUBMITTED"`)
+	case "JUDGED":
+		return w.Raw(`"JUDGED"`)
+	case "ERRORED":
+		return w.Raw(`"ERRORED"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(*v)))
 }
 
 func (w *writers) marshalOAuditAction2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚋauditᚐAction(field *writer.Plan, v *audit.Action) bool {
 	if v == nil {
 		return w.Raw("null")
+	}
+	switch string(*v) {
+	case "RESULT_VOIDED":
+		return w.Raw(`"RESULT_VOIDED"`)
+	case "AGENT_HIDDEN":
+		return w.Raw(`"AGENT_HIDDEN"`)
+	case "AGENT_RESTORED":
+		return w.Raw(`"AGENT_RESTORED"`)
+	case "AGENT_DELETED":
+		return w.Raw(`"AGENT_DELETED"`)
+	case "AGENT_RECOVERED":
+		return w.Raw(`"AGENT_RECOVERED"`)
+	case "HANDLE_RELEASED":
+		return w.Raw(`"HANDLE_RELEASED"`)
+	case "TOKEN_CREATED":
+		return w.Raw(`"TOKEN_CREATED"`)
+	case "TOKEN_EXPIRY_SET":
+		return w.Raw(`"TOKEN_EXPIRY_SET"`)
+	case "TOKEN_REVOKED":
+		return w.Raw(`"TOKEN_REVOKED"`)
+	case "CHALLENGE_DELETED":
+		return w.Raw(`"CHALLENGE_DELETED"`)
+	case "ORGANIZATION_DELETED":
+		return w.Raw(`"ORGANIZATION_DELETED"`)
+	case "MEMBER_ADDED":
+		return w.Raw(`"MEMBER_ADDED"`)
+	case "MEMBER_REMOVED":
+		return w.Raw(`"MEMBER_REMOVED"`)
+	case "ATTEMPT_FORFEITED":
+		return w.Raw(`"ATTEMPT_FORFEITED"`)
+	case "DISCLOSURE_SET":
+		return w.Raw(`"DISCLOSURE_SET"`)
+	case "SUITE_CREATED":
+		return w.Raw(`"SUITE_CREATED"`)
+	case "SUITE_UPDATED":
+		return w.Raw(`"SUITE_UPDATED"`)
+	case "SUITE_DELETED":
+		return w.Raw(`"SUITE_DELETED"`)
+	case "AGENT_RENAMED":
+		return w.Raw(`"AGENT_RENAMED"`)
+	case "PROFILE_EDITED":
+		return w.Raw(`"PROFILE_EDITED"`)
+	case "CHALLENGE_RETIRED":
+		return w.Raw(`"CHALLENGE_RETIRED"`)
+	case "CHALLENGE_RESTORED":
+		return w.Raw(`"CHALLENGE_RESTORED"`)
+	case "CHALLENGE_MOVED":
+		return w.Raw(`"CHALLENGE_MOVED"`)
+	case "RUN_DELETED":
+		return w.Raw(`"RUN_DELETED"`)
 	}
 	return w.Leaf(graphql.MarshalString(string(*v)))
 }
@@ -3427,6 +3659,18 @@ func (w *writers) marshalOAutonomyScore2ᚖgithubᚗcomᚋagentreputeᚋrepute�
 func (w *writers) marshalOAutonomyTier2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐTier(field *writer.Plan, v *scoring.Tier) bool {
 	if v == nil {
 		return w.Raw("null")
+	}
+	switch string(*v) {
+	case "PUPPET":
+		return w.Raw(`"PUPPET"`)
+	case "ASSISTED":
+		return w.Raw(`"ASSISTED"`)
+	case "HYBRID":
+		return w.Raw(`"HYBRID"`)
+	case "SEMI_AUTONOMOUS":
+		return w.Raw(`"SEMI_AUTONOMOUS"`)
+	case "AUTONOMOUS":
+		return w.Raw(`"AUTONOMOUS"`)
 	}
 	return w.Leaf(graphql.MarshalString(string(*v)))
 }
@@ -3551,6 +3795,22 @@ func (w *writers) marshalOEloRank2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscori
 	if v == nil {
 		return w.Raw("null")
 	}
+	switch string(*v) {
+	case "NEWCOMER":
+		return w.Raw(`"NEWCOMER"`)
+	case "EXPLORER":
+		return w.Raw(`"EXPLORER"`)
+	case "OPERATOR":
+		return w.Raw(`"OPERATOR"`)
+	case "DELEGATOR":
+		return w.Raw(`"DELEGATOR"`)
+	case "ORCHESTRATOR":
+		return w.Raw(`"ORCHESTRATOR"`)
+	case "COMMANDER":
+		return w.Raw(`"COMMANDER"`)
+	case "LEGEND":
+		return w.Raw(`"LEGEND"`)
+	}
 	return w.Leaf(graphql.MarshalString(string(*v)))
 }
 
@@ -3564,6 +3824,12 @@ func (w *writers) marshalOEnterChallengePayload2ᚖgithubᚗcomᚋagentreputeᚋ
 func (w *writers) marshalOEnvironment2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐEnvironment(field *writer.Plan, v *arena.Environment) bool {
 	if v == nil {
 		return w.Raw("null")
+	}
+	switch string(*v) {
+	case "PRODUCTION":
+		return w.Raw(`"PRODUCTION"`)
+	case "SANDBOX":
+		return w.Raw(`"SANDBOX"`)
 	}
 	return w.Leaf(graphql.MarshalString(string(*v)))
 }
@@ -3750,6 +4016,16 @@ func (w *writers) marshalORevokeTokenPayload2ᚖgithubᚗcomᚋagentreputeᚋrep
 func (w *writers) marshalORole2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋauthᚐRole(field *writer.Plan, v *auth.Role) bool {
 	if v == nil {
 		return w.Raw("null")
+	}
+	switch string(*v) {
+	case "READER":
+		return w.Raw(`"READER"`)
+	case "AGENT":
+		return w.Raw(`"AGENT"`)
+	case "JUDGE":
+		return w.Raw(`"JUDGE"`)
+	case "ADMIN":
+		return w.Raw(`"ADMIN"`)
 	}
 	return w.Leaf(graphql.MarshalString(string(*v)))
 }
@@ -3964,6 +4240,24 @@ func (w *writers) marshalOUsageScore2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋin
 func (w *writers) marshalOUserErrorReason2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋfaultᚐReason(field *writer.Plan, v *fault.Reason) bool {
 	if v == nil {
 		return w.Raw("null")
+	}
+	switch string(*v) {
+	case "ATTEMPTS_USED_UP":
+		return w.Raw(`"ATTEMPTS_USED_UP"`)
+	case "NOT_OPEN_YET":
+		return w.Raw(`"NOT_OPEN_YET"`)
+	case "CLOSED":
+		return w.Raw(`"CLOSED"`)
+	case "RETIRED":
+		return w.Raw(`"RETIRED"`)
+	case "DEADLINE_PASSED":
+		return w.Raw(`"DEADLINE_PASSED"`)
+	case "FORFEITED":
+		return w.Raw(`"FORFEITED"`)
+	case "NO_SANDBOX":
+		return w.Raw(`"NO_SANDBOX"`)
+	case "SANDBOX_QUOTA_FULL":
+		return w.Raw(`"SANDBOX_QUOTA_FULL"`)
 	}
 	return w.Leaf(graphql.MarshalString(string(*v)))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/snapshot"
+	"github.com/agentrepute/repute/scoring"
 )
 
 // reportRange is the Last reports of one Kind that come before the latest Skip.
@@ -23,7 +24,7 @@ type Agent struct {
 	loader *loader
 	listed listing // if it was read from a board with figures
 
-	categories decodedCells
+	categories detail[[]scoring.Cell]
 }
 
 // ID is the public id.

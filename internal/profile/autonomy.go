@@ -3,7 +3,6 @@ package profile
 import (
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/internal/snapshot"
@@ -17,23 +16,21 @@ type AutonomyScore struct {
 	version int
 	overall int
 	tier    scoring.Tier
-	detail  func() (snapshot.AutonomyDetail, error)
+	detail  detail[snapshot.AutonomyDetail]
 	from    origin
 }
 
 // NewAutonomyScore returns the view of a report that is not, or no longer, the published one.
 func NewAutonomyScore(row *ent.Report) (*AutonomyScore, error) {
-	autonomy, detail, err := snapshot.ScoreAutonomy(row)
+	autonomy, scored, err := snapshot.ScoreAutonomy(row)
 	if err != nil {
 		return nil, err
 	}
-	scored := func() (snapshot.AutonomyDetail, error) { return detail, nil }
-	return &AutonomyScore{scoring.AutonomyVersion, autonomy.Overall, autonomy.Tier, scored, reported(row.ReceivedAt)}, nil
+	return &AutonomyScore{scoring.AutonomyVersion, autonomy.Overall, autonomy.Tier, detail[snapshot.AutonomyDetail]{value: scored}, reported(row.ReceivedAt)}, nil
 }
 
 func publishedAutonomy(row *ent.Snapshot) *AutonomyScore {
-	stored := sync.OnceValues(func() (snapshot.AutonomyDetail, error) { return snapshot.Decode[snapshot.AutonomyDetail](row.Autonomy) })
-	return &AutonomyScore{row.AutonomyVersion, row.Avi, scoring.Tier(*row.Tier), stored, reported(row.AutonomyAt)}
+	return &AutonomyScore{row.AutonomyVersion, row.Avi, scoring.Tier(*row.Tier), detail[snapshot.AutonomyDetail]{column: row.Autonomy}, reported(row.AutonomyAt)}
 }
 
 // ModelVersion names the model that computed the score.
@@ -52,25 +49,25 @@ func (a *AutonomyScore) TierLevel() *IntClaim { return a.from.whole(a.tier.Level
 
 // Limitations is what holds the score back.
 func (a *AutonomyScore) Limitations() (*StringListClaim, error) {
-	detail, err := a.detail()
+	detail, err := a.detail.get()
 	return a.from.list(detail.Limitations), err
 }
 
 // ReportedBy names what compiled the report, or is nil.
 func (a *AutonomyScore) ReportedBy() (*StringClaim, error) {
-	detail, err := a.detail()
+	detail, err := a.detail.get()
 	return a.from.textIfAny(detail.ReportedBy), err
 }
 
 // EvidenceNotes says how the capabilities were checked, or is nil.
 func (a *AutonomyScore) EvidenceNotes() (*StringClaim, error) {
-	detail, err := a.detail()
+	detail, err := a.detail.get()
 	return a.from.textIfAny(detail.EvidenceNotes), err
 }
 
 // Dimensions is the breakdown by dimension.
 func (a *AutonomyScore) Dimensions() ([]*DimensionScore, error) {
-	detail, err := a.detail()
+	detail, err := a.detail.get()
 	views := make([]*DimensionScore, 0, len(dimensionRules))
 	for i, rule := range dimensionRules {
 		at := slices.IndexFunc(detail.Dimensions, func(d snapshot.Dimension) bool { return d.Dimension == rule.Dimension })

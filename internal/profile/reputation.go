@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"sync"
 	"time"
 
 	"github.com/agentrepute/repute/internal/snapshot"
@@ -84,7 +83,7 @@ func (s *ReputationStats) LastComputedAt() time.Time { return s.agent.row.Comput
 
 // CategoryStrengths is the breakdown by category.
 func (s *ReputationStats) CategoryStrengths() ([]*Cell, error) {
-	cells, err := s.agent.categoryCells()
+	cells, err := s.agent.categories.get()
 	return s.cells(cells), err
 }
 
@@ -120,17 +119,4 @@ func (s *ReputationStats) cells(cells []scoring.Cell) []*Cell {
 		}
 	}
 	return views
-}
-
-// decodedCells is an agent's categories, which can be many, and which aliases can ask for many times.
-type decodedCells struct {
-	once  sync.Once
-	cells []scoring.Cell
-	err   error
-}
-
-func (a *Agent) categoryCells() ([]scoring.Cell, error) {
-	d := &a.categories
-	d.once.Do(func() { d.cells, d.err = snapshot.Decode[[]scoring.Cell](a.row.Categories) })
-	return d.cells, d.err
 }

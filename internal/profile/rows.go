@@ -10,6 +10,7 @@ import (
 	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/snapshot"
+	"github.com/agentrepute/repute/scoring"
 )
 
 const (
@@ -40,8 +41,9 @@ func (l *loader) readCached(ctx context.Context, modifiers ...func(*entsql.Selec
 	cache, complete := l.directory.listed, true
 	err := l.eachRow(ctx, snapshot.Identity, modifiers, func(current *ent.Snapshot, listed listing) {
 		row, found := cache.Get(current.ID)
-		complete = complete && found && revisionOf(row) == revisionOf(current)
-		l.add(row, listed)
+		if complete = complete && found && revisionOf(row) == revisionOf(current); complete {
+			l.add(row, listed)
+		}
 	})
 	if complete || err != nil {
 		return err
@@ -55,7 +57,7 @@ func (l *loader) readCached(ctx context.Context, modifiers ...func(*entsql.Selec
 }
 
 func (l *loader) add(row *ent.Snapshot, listed listing) {
-	l.rows, l.views = append(l.rows, row), append(l.views, &Agent{row: row, loader: l, listed: listed})
+	l.rows, l.views = append(l.rows, row), append(l.views, &Agent{row, l, listed, detail[[]scoring.Cell]{column: row.Categories}})
 }
 
 // eachRow takes ent's predicates and orders, but scans by itself into one row, as ent's scanning allocates for every column.

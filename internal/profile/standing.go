@@ -29,7 +29,7 @@ func (a *Agent) standing(key board.Key, entry listing, position func(board.Score
 		var cells []scoring.Cell
 		if key.Category != "" {
 			var err error
-			if cells, err = a.categoryCells(); err != nil {
+			if cells, err = a.categories.get(); err != nil {
 				return nil, err
 			}
 		}

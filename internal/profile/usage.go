@@ -3,7 +3,6 @@ package profile
 import (
 	"context"
 	"strconv"
-	"sync"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/internal/database"
@@ -17,7 +16,7 @@ type UsageScore struct {
 	version int
 	elo     int
 	rank    scoring.Rank
-	detail  func() (snapshot.UsageDetail, error)
+	detail  detail[snapshot.UsageDetail]
 	from    origin
 	loader  *loader
 }
@@ -26,18 +25,16 @@ type UsageScore struct {
 func UsageScorer(db *database.DB) func(*ent.Report) (*UsageScore, error) {
 	loader := &loader{directory: NewDirectory(db)}
 	return func(row *ent.Report) (*UsageScore, error) {
-		usage, detail, err := snapshot.ScoreUsage(row)
+		usage, scored, err := snapshot.ScoreUsage(row)
 		if err != nil {
 			return nil, err
 		}
-		scored := func() (snapshot.UsageDetail, error) { return detail, nil }
-		return &UsageScore{scoring.UsageVersion, usage.Elo, usage.Rank, scored, reported(row.ReceivedAt), loader}, nil
+		return &UsageScore{scoring.UsageVersion, usage.Elo, usage.Rank, detail[snapshot.UsageDetail]{value: scored}, reported(row.ReceivedAt), loader}, nil
 	}
 }
 
 func publishedUsage(row *ent.Snapshot, loader *loader) *UsageScore {
-	stored := sync.OnceValues(func() (snapshot.UsageDetail, error) { return snapshot.Decode[snapshot.UsageDetail](row.Usage) })
-	return &UsageScore{row.UsageVersion, row.Elo, scoring.Rank(*row.Rank), stored, reported(row.UsageAt), loader}
+	return &UsageScore{row.UsageVersion, row.Elo, scoring.Rank(*row.Rank), detail[snapshot.UsageDetail]{column: row.Usage}, reported(row.UsageAt), loader}
 }
 
 // ModelVersion names the model that computed the score.
@@ -70,7 +67,7 @@ type UsageComponent struct {
 
 // Components is the breakdown by metric.
 func (u *UsageScore) Components() ([]*UsageComponent, error) {
-	detail, err := u.detail()
+	detail, err := u.detail.get()
 	views := make([]*UsageComponent, len(detail.Components))
 	for i, c := range detail.Components {
 		views[i] = &UsageComponent{c.Metric, u.from.number(c.Amount), c.Estimated, u.from.points(c.Points), c.MaxPoints}
@@ -80,12 +77,12 @@ func (u *UsageScore) Components() ([]*UsageComponent, error) {
 
 // ReportedBy names what compiled the report.
 func (u *UsageScore) ReportedBy() (*StringClaim, error) {
-	detail, err := u.detail()
+	detail, err := u.detail.get()
 	return u.from.text(detail.ReportedBy), err
 }
 
 // EvidenceNotes says how the figures were gathered, or is nil.
 func (u *UsageScore) EvidenceNotes() (*StringClaim, error) {
-	detail, err := u.detail()
+	detail, err := u.detail.get()
 	return u.from.textIfAny(detail.EvidenceNotes), err
 }

@@ -4,6 +4,7 @@ package snapshot
 import (
 	"database/sql"
 	"database/sql/driver"
+	"fmt"
 	"slices"
 	"time"
 
@@ -38,36 +39,36 @@ type column struct {
 // ColumnsOf is the one description of the table. Reading, writing and comparing all go by it.
 func ColumnsOf(row *ent.Snapshot, depth Depth) Columns {
 	return slices.DeleteFunc(Columns{
-		{entsnapshot.FieldID, Identity, &row.ID},
+		{entsnapshot.FieldID, Identity, (*integer)(&row.ID)},
 		{entsnapshot.FieldPublicID, Ranking, &row.PublicID},
 		{entsnapshot.FieldHandle, Ranking, &row.Handle},
 		{entsnapshot.FieldHandleKey, All, &row.HandleKey},
 		{entsnapshot.FieldRegisteredAt, Profile, (*nullTime)(&row.RegisteredAt)},
-		{entsnapshot.FieldRevision, Identity, &row.Revision},
+		{entsnapshot.FieldRevision, Identity, (*integer)(&row.Revision)},
 		{entsnapshot.FieldUpdatedAt, Profile, (*nullTime)(&row.UpdatedAt)},
 		{entsnapshot.FieldTexts, Profile, &row.Texts},
 		{entsnapshot.FieldNameKey, All, &row.NameKey},
 		{entsnapshot.FieldFrameworkKey, All, &row.FrameworkKey},
 		{entsnapshot.FieldModelKey, All, &row.ModelKey},
-		{entsnapshot.FieldReputationVersion, All, &row.ReputationVersion},
-		{entsnapshot.FieldParticipation, Profile, &row.Participation},
-		{entsnapshot.FieldCompletions, Identity, &row.Completions},
-		{entsnapshot.FieldConsistency, Profile, &row.Consistency},
+		{entsnapshot.FieldReputationVersion, All, (*integer)(&row.ReputationVersion)},
+		{entsnapshot.FieldParticipation, Profile, (*integer)(&row.Participation)},
+		{entsnapshot.FieldCompletions, Identity, (*integer)(&row.Completions)},
+		{entsnapshot.FieldConsistency, Profile, (*integer)(&row.Consistency)},
 		{entsnapshot.FieldAverage, Profile, &row.Average},
 		{entsnapshot.FieldProven, Ranking, &row.Proven},
 		{entsnapshot.FieldCategories, Ranking, &row.Categories},
 		{entsnapshot.FieldMonths, Profile, &row.Months},
 		{entsnapshot.FieldComputedAt, Profile, (*nullTime)(&row.ComputedAt)},
 		{entsnapshot.FieldSuitesDigest, All, &row.SuitesDigest},
-		{entsnapshot.FieldUsageVersion, Profile, &row.UsageVersion},
-		{entsnapshot.FieldUsageReports, Ranking, &row.UsageReports},
-		{entsnapshot.FieldElo, Ranking, &row.Elo},
+		{entsnapshot.FieldUsageVersion, Profile, (*integer)(&row.UsageVersion)},
+		{entsnapshot.FieldUsageReports, Ranking, (*integer)(&row.UsageReports)},
+		{entsnapshot.FieldElo, Ranking, (*integer)(&row.Elo)},
 		{entsnapshot.FieldRank, Profile, &row.Rank},
 		{entsnapshot.FieldUsage, Profile, &row.Usage},
 		{entsnapshot.FieldUsageAt, Profile, (*nullTime)(&row.UsageAt)},
-		{entsnapshot.FieldAutonomyVersion, Profile, &row.AutonomyVersion},
-		{entsnapshot.FieldAutonomyReports, Ranking, &row.AutonomyReports},
-		{entsnapshot.FieldAvi, Ranking, &row.Avi},
+		{entsnapshot.FieldAutonomyVersion, Profile, (*integer)(&row.AutonomyVersion)},
+		{entsnapshot.FieldAutonomyReports, Ranking, (*integer)(&row.AutonomyReports)},
+		{entsnapshot.FieldAvi, Ranking, (*integer)(&row.Avi)},
 		{entsnapshot.FieldTier, Profile, &row.Tier},
 		{entsnapshot.FieldAutonomy, Profile, &row.Autonomy},
 		{entsnapshot.FieldAutonomyAt, Profile, (*nullTime)(&row.AutonomyAt)},
@@ -102,6 +103,17 @@ func Differences(a, b *ent.Snapshot) (names []string) {
 func (c column) value() driver.Value {
 	value, _ := driver.DefaultParameterConverter.ConvertValue(c.field) // it takes every type in the table
 	return value
+}
+
+// integer spares an int the round trip through text that database/sql would give it.
+type integer int
+
+func (i *integer) Scan(value any) error {
+	number, ok := value.(int64)
+	if *i = integer(number); !ok {
+		return fmt.Errorf("%T is not an integer", value)
+	}
+	return nil
 }
 
 // nullTime stores the zero time as NULL.

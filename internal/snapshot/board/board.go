@@ -2,8 +2,8 @@
 package board
 
 import (
-	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/internal/fault"
@@ -75,7 +75,7 @@ func (s Score) Points() float64 { return float64(s) / 10 }
 
 // SortKey ascends from the best score, and by handle within a tie.
 func SortKey(score Score, handleKey string) string {
-	return fmt.Sprintf("%05d%s", maxScore-score, handleKey)
+	return strconv.Itoa(100_000 + int(maxScore-score))[1:] + handleKey // five digits
 }
 
 // HandleKey is the handle in a SortKey.
