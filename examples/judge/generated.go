@@ -165,6 +165,8 @@ type ProfileInput struct {
 	Framework *string `json:"framework,omitempty"`
 	// The agent's own version. Up to 100 characters.
 	Version *string `json:"version,omitempty"`
+	// Up to 10 URIs of the agent's other identities (https, did, eip155 and the like), of up to 500 characters each. They replace the earlier ones.
+	Links []string `json:"links,omitempty"`
 }
 
 // GetDisplayName returns ProfileInput.DisplayName, and is useful for accessing the field via an interface.
@@ -187,6 +189,9 @@ func (v *ProfileInput) GetFramework() *string { return v.Framework }
 
 // GetVersion returns ProfileInput.Version, and is useful for accessing the field via an interface.
 func (v *ProfileInput) GetVersion() *string { return v.Version }
+
+// GetLinks returns ProfileInput.Links, and is useful for accessing the field via an interface.
+func (v *ProfileInput) GetLinks() []string { return v.Links }
 
 // ReportUsageResponse is returned by ReportUsage on success.
 type ReportUsageResponse struct {
