@@ -19,13 +19,14 @@ func FuzzWindow(f *testing.F) {
 	f.Add(20, "YWdlbnRzCmFkYQ")
 	f.Add(101, "ada")
 	f.Add(-1, "")
+	f.Add(2, "")
 	f.Add(0, "YWdlbnRzCgA")
 	f.Add(100, "YWdlbnRzCv8")
 	f.Fuzz(func(t *testing.T, first int, text string) {
 		// As a cursor, any text is refused or gives a window that is safe to query with.
 		if window, err := (page.Request{First: &first, After: &text}).Window("agents"); err == nil {
 			assert.True(t, window.Size == first && first >= 0 && first <= 100)
-			assert.True(t, fitsADatabase(window.After))
+			assert.Equal(t, text != "", fitsADatabase(window.After), "an empty cursor means the start")
 		}
 
 		// As a sort key, it comes back through its cursor, and in its own list only.
