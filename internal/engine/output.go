@@ -59,7 +59,8 @@ type output struct {
 
 func (o *output) Write(piece []byte) (int, error) {
 	o.size += len(piece)
-	if most := o.meter.op.maxBytes; o.meter.replyBytes.Add(int64(len(piece))) > int64(most) {
+	most := max(o.meter.op.maxBytes, 2*o.meter.op.estimate.Bytes) // escaping can double what was admitted
+	if o.meter.replyBytes.Add(int64(len(piece))) > int64(most) {
 		err := limits.Exceeded("the reply", most, "bytes; ask for smaller pages or fewer long texts")
 		o.meter.stop(err)
 		return 0, err

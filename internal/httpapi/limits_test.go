@@ -127,6 +127,22 @@ func TestRealWorkPasses(t *testing.T) {
 	}
 }
 
+func TestEscapingTakesNoAdmittedReplyOverItsLimit(t *testing.T) {
+	t.Parallel()
+	site := start(t)
+	site.Judge.CreateChallenge("sort", "coding")
+	ada, quotes := site.Register("ada"), strings.Repeat(`"`, 256<<10)
+	entered := ada.Must(`mutation { enterChallenge(slug: "sort") { attempt { id } } }`)
+	ada.Must(`mutation($id: ID!, $content: String) { submitSolution(input: {attemptId: $id, content: $content}) { userErrors { message } } }`,
+		vars{"id": entered.Get("enterChallenge.attempt.id").Str, "content": quotes})
+
+	const subscription = `subscription($id: ID!) { attemptUpdated(id: $id) { content } }`
+	update := overEvents(t, site.URL, ada.Token, vars{"query": subscription, "variables": vars{"id": entered.Get("enterChallenge.attempt.id").Str}}).next(t)
+	assert.Len(t, update.Get("data.attemptUpdated.content").Str, len(quotes), "%.300s", update.Raw)
+	leased := site.Judge.Must(`mutation { leaseSubmissions(limit: 1) { attempts {` + numbered(65, " a%d: content") + `} } }`)
+	assert.Len(t, leased.Get("leaseSubmissions.attempts.0.a64").Str, len(quotes))
+}
+
 func TestAReplyThatIsMeasuredFirstArrivesWhole(t *testing.T) {
 	t.Parallel()
 	site := start(t)
