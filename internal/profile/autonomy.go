@@ -26,7 +26,7 @@ func NewAutonomyScore(row *ent.Report) (*AutonomyScore, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &AutonomyScore{scoring.AutonomyVersion, autonomy.Overall, autonomy.Tier, detail[snapshot.AutonomyDetail]{value: scored}, reported(row.ReceivedAt)}, nil
+	return &AutonomyScore{scoring.AutonomyVersion, autonomy.Overall, autonomy.Tier, detail[snapshot.AutonomyDetail]{given: true, value: scored}, reported(row.ReceivedAt)}, nil
 }
 
 func publishedAutonomy(row *ent.Snapshot) *AutonomyScore {

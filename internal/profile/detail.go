@@ -8,7 +8,8 @@ import (
 
 // detail is a JSON column that is decoded when a field first needs it, since aliases can ask for it many times.
 type detail[T any] struct {
-	column string // blank if the value is given
+	column string
+	given  bool // the value is there already
 	value  T
 	err    error
 	once   sync.Once
@@ -16,7 +17,7 @@ type detail[T any] struct {
 
 func (d *detail[T]) get() (T, error) {
 	d.once.Do(func() {
-		if d.column != "" {
+		if !d.given {
 			d.value, d.err = snapshot.Decode[T](d.column)
 		}
 	})

@@ -29,7 +29,7 @@ func UsageScorer(db *database.DB) func(*ent.Report) (*UsageScore, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &UsageScore{scoring.UsageVersion, usage.Elo, usage.Rank, detail[snapshot.UsageDetail]{value: scored}, reported(row.ReceivedAt), loader}, nil
+		return &UsageScore{scoring.UsageVersion, usage.Elo, usage.Rank, detail[snapshot.UsageDetail]{given: true, value: scored}, reported(row.ReceivedAt), loader}, nil
 	}
 }
 
