@@ -125,20 +125,17 @@ func (b *bench) hold(ctx context.Context, c contest, peers []side) (_ float64, e
 	if c.query == "profile" {
 		requests, rows = agentCount, 1
 	}
-	work, rounds := make([]workload, len(sides)), make([][]sample, len(sides))
-	for i, side := range sides {
-		if work[i], err = b.newWorkload(c.queryFor(side.dialect), requests, func(n int) vars { return vars{"handle": handleOf(n)} }, `"elo":`, rows); err != nil {
+	var entrants []entrant
+	for _, side := range sides {
+		work, err := b.newWorkload(c.queryFor(side.dialect), requests, func(n int) vars { return vars{"handle": handleOf(n)} }, `"elo":`, rows)
+		if err != nil {
 			return 0, err
 		}
+		entrants = append(entrants, entrant{side.label, side.server, work})
 	}
-	for range 1 + b.rounds {
-		for i, side := range sides {
-			round, err := side.drive(ctx, work[i], connections, b.round)
-			if err != nil {
-				return 0, fmt.Errorf("%s: %w", side.label, err)
-			}
-			rounds[i] = append(rounds[i], round)
-		}
+	rounds, err := byTurns(ctx, entrants, 1+b.rounds, connections, b.round)
+	if err != nil {
+		return 0, err
 	}
 	var rates []float64
 	for i, side := range sides {

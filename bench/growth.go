@@ -90,21 +90,18 @@ func (b *bench) measureGrowth(ctx context.Context) error {
 
 	fmt.Printf("\n%-11s %14d %14d %8s\n", "median ms", agentCount, agentCount*growthFactor, "growth")
 	for _, read := range growthReads {
-		var work [2]workload
+		var entrants []entrant
 		for i, copies := range []int{1, growthFactor} {
 			variables := func(n int) vars { return read.variables(handleOfAnyCopy(n, copies)) }
-			if work[i], err = b.newWorkload(read.query, agentCount, variables, read.marker, read.times); err != nil {
+			work, err := b.newWorkload(read.query, agentCount, variables, read.marker, read.times)
+			if err != nil {
 				return err
 			}
+			entrants = append(entrants, entrant{read.name, servers[i], work})
 		}
-		var rounds [2][]sample
-		for turn := range 2 * (1 + b.rounds) {
-			i := turn % 2
-			round, err := servers[i].drive(ctx, work[i], 1, 2*time.Second)
-			if err != nil {
-				return fmt.Errorf("%s: %w", read.name, err)
-			}
-			rounds[i] = append(rounds[i], round)
+		rounds, err := byTurns(ctx, entrants, 1+b.rounds, 1, 2*time.Second)
+		if err != nil {
+			return err
 		}
 		before, after := medianOf(rounds[0][1:]).median, medianOf(rounds[1][1:]).median // the first warms up
 		fmt.Printf("%-11s %14.3f %14.3f %8.2f\n", read.name, before, after, after/before)

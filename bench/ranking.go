@@ -127,32 +127,26 @@ func (b *bench) topOf(ctx context.Context, repute *server, board string) (worklo
 
 // measureBoards reads the boards in many short rounds, and compares each round with its neighbor on REPUTATION.
 func (b *bench) measureBoards(ctx context.Context, repute *server) (err error) {
-	boards := []struct {
-		name   string
-		work   workload
-		rounds []sample
-		ratios []float64
-	}{{name: "REPUTATION"}, {name: `SUITE, suite: "small"`}, {name: "ADJUSTED"}}
-	for i := range boards {
-		if boards[i].work, err = b.topOf(ctx, repute, boards[i].name); err != nil {
+	var boards []entrant
+	for _, name := range []string{"REPUTATION", `SUITE, suite: "small"`, "ADJUSTED"} {
+		work, err := b.topOf(ctx, repute, name)
+		if err != nil {
 			return err
 		}
+		boards = append(boards, entrant{name, repute, work})
 	}
-	for n := range 3 * b.rounds {
-		for i := range boards {
-			board := &boards[i]
-			round, err := repute.drive(ctx, board.work, connections, time.Second)
-			if err != nil {
-				return fmt.Errorf("%s: %w", board.name, err)
-			}
-			board.rounds = append(board.rounds, round)
-			board.ratios = append(board.ratios, round.rate/boards[0].rounds[n].rate)
-		}
+	rounds, err := byTurns(ctx, boards, 3*b.rounds, connections, time.Second)
+	if err != nil {
+		return err
 	}
 	fmt.Printf("%-22s %10s %10s %8s\n", "top 50", "requests/s", "median ms", "ratio")
-	for _, board := range boards {
-		result := medianOf(board.rounds)
-		fmt.Printf("%-22s %10.0f %10.1f %8.2f\n", board.name, result.rate, result.median, quantile(board.ratios, 0.5))
+	for i, board := range boards {
+		var ratios []float64
+		for n, round := range rounds[i] {
+			ratios = append(ratios, round.rate/rounds[0][n].rate)
+		}
+		result := medianOf(rounds[i])
+		fmt.Printf("%-22s %10.0f %10.1f %8.2f\n", board.label, result.rate, result.median, quantile(ratios, 0.5))
 	}
 	return nil
 }

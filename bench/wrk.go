@@ -55,6 +55,28 @@ func (s *server) drive(ctx context.Context, work workload, connections int, dura
 	return round, nil
 }
 
+// entrant is a server with the requests that it is measured on.
+type entrant struct {
+	label  string
+	server *server
+	work   workload
+}
+
+// byTurns returns each entrant's rounds. They alternate, so that the machine's drift hits all alike.
+func byTurns(ctx context.Context, entrants []entrant, count, connections int, duration time.Duration) ([][]sample, error) {
+	rounds := make([][]sample, len(entrants))
+	for range count {
+		for i, e := range entrants {
+			round, err := e.server.drive(ctx, e.work, connections, duration)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", e.label, err)
+			}
+			rounds[i] = append(rounds[i], round)
+		}
+	}
+	return rounds, nil
+}
+
 // medianOf takes each figure's median over the rounds.
 func medianOf(rounds []sample) sample {
 	var rates, medians, p99s []float64
