@@ -28,11 +28,11 @@ var growthReads = []struct {
 	},
 	{
 		"search", `query($text: String) { agents(search: $text, first: 20) { nodes { handle displayName { value } } } }`, `"handle":`, 20,
-		func(string) vars { return vars{"text": fmt.Sprintf("bot %03d", rand.IntN(1000))} },
+		func(string) vars { return vars{"text": fmt.Sprintf("bot %03d", rand.IntN(agentCount/100))} },
 	},
 	{
 		"word search", `query($text: String) { agents(search: $text, first: 20) { nodes { handle displayName { value } } } }`, `"handle":`, 20,
-		func(string) vars { return vars{"text": fmt.Sprintf("%04d", rand.IntN(1000))} },
+		func(string) vars { return vars{"text": fmt.Sprintf("%04d", rand.IntN(agentCount/100))} },
 	},
 	{"site", `{ site { agentCount verifiedAgentCount challengeCount completionCount } }`, `"agentCount":`, 1, noVariables},
 	{"models", `{ models { nodes { name agentCount } } }`, `"name":`, 20, noVariables},
