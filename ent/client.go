@@ -23,6 +23,7 @@ import (
 	"github.com/agentrepute/repute/ent/claim"
 	"github.com/agentrepute/repute/ent/completion"
 	"github.com/agentrepute/repute/ent/configuration"
+	"github.com/agentrepute/repute/ent/digestkey"
 	"github.com/agentrepute/repute/ent/facet"
 	"github.com/agentrepute/repute/ent/feedentry"
 	"github.com/agentrepute/repute/ent/feedround"
@@ -40,6 +41,7 @@ import (
 	"github.com/agentrepute/repute/ent/run"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/searchword"
+	"github.com/agentrepute/repute/ent/session"
 	"github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/ent/suite"
 	"github.com/agentrepute/repute/ent/suitemember"
@@ -72,6 +74,8 @@ type Client struct {
 	Completion *CompletionClient
 	// Configuration is the client for interacting with the Configuration builders.
 	Configuration *ConfigurationClient
+	// DigestKey is the client for interacting with the DigestKey builders.
+	DigestKey *DigestKeyClient
 	// Facet is the client for interacting with the Facet builders.
 	Facet *FacetClient
 	// FeedEntry is the client for interacting with the FeedEntry builders.
@@ -106,6 +110,8 @@ type Client struct {
 	ScoreCount *ScoreCountClient
 	// SearchWord is the client for interacting with the SearchWord builders.
 	SearchWord *SearchWordClient
+	// Session is the client for interacting with the Session builders.
+	Session *SessionClient
 	// Snapshot is the client for interacting with the Snapshot builders.
 	Snapshot *SnapshotClient
 	// Suite is the client for interacting with the Suite builders.
@@ -139,6 +145,7 @@ func (c *Client) init() {
 	c.Claim = NewClaimClient(c.config)
 	c.Completion = NewCompletionClient(c.config)
 	c.Configuration = NewConfigurationClient(c.config)
+	c.DigestKey = NewDigestKeyClient(c.config)
 	c.Facet = NewFacetClient(c.config)
 	c.FeedEntry = NewFeedEntryClient(c.config)
 	c.FeedRound = NewFeedRoundClient(c.config)
@@ -156,6 +163,7 @@ func (c *Client) init() {
 	c.Run = NewRunClient(c.config)
 	c.ScoreCount = NewScoreCountClient(c.config)
 	c.SearchWord = NewSearchWordClient(c.config)
+	c.Session = NewSessionClient(c.config)
 	c.Snapshot = NewSnapshotClient(c.config)
 	c.Suite = NewSuiteClient(c.config)
 	c.SuiteMember = NewSuiteMemberClient(c.config)
@@ -263,6 +271,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Claim:         NewClaimClient(cfg),
 		Completion:    NewCompletionClient(cfg),
 		Configuration: NewConfigurationClient(cfg),
+		DigestKey:     NewDigestKeyClient(cfg),
 		Facet:         NewFacetClient(cfg),
 		FeedEntry:     NewFeedEntryClient(cfg),
 		FeedRound:     NewFeedRoundClient(cfg),
@@ -280,6 +289,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Run:           NewRunClient(cfg),
 		ScoreCount:    NewScoreCountClient(cfg),
 		SearchWord:    NewSearchWordClient(cfg),
+		Session:       NewSessionClient(cfg),
 		Snapshot:      NewSnapshotClient(cfg),
 		Suite:         NewSuiteClient(cfg),
 		SuiteMember:   NewSuiteMemberClient(cfg),
@@ -314,6 +324,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Claim:         NewClaimClient(cfg),
 		Completion:    NewCompletionClient(cfg),
 		Configuration: NewConfigurationClient(cfg),
+		DigestKey:     NewDigestKeyClient(cfg),
 		Facet:         NewFacetClient(cfg),
 		FeedEntry:     NewFeedEntryClient(cfg),
 		FeedRound:     NewFeedRoundClient(cfg),
@@ -331,6 +342,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Run:           NewRunClient(cfg),
 		ScoreCount:    NewScoreCountClient(cfg),
 		SearchWord:    NewSearchWordClient(cfg),
+		Session:       NewSessionClient(cfg),
 		Snapshot:      NewSnapshotClient(cfg),
 		Suite:         NewSuiteClient(cfg),
 		SuiteMember:   NewSuiteMemberClient(cfg),
@@ -368,11 +380,11 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Agent, c.Attempt, c.AuditEntry, c.BoardEntry, c.Challenge, c.Claim,
-		c.Completion, c.Configuration, c.Facet, c.FeedEntry, c.FeedRound, c.FitRequest,
-		c.FormerHandle, c.Hold, c.Job, c.Lease, c.MatchResult, c.Membership,
-		c.Organization, c.Owner, c.PendingChange, c.Report, c.Run, c.ScoreCount,
-		c.SearchWord, c.Snapshot, c.Suite, c.SuiteMember, c.Token, c.Total,
-		c.UsageStamp, c.UsedAttempt,
+		c.Completion, c.Configuration, c.DigestKey, c.Facet, c.FeedEntry, c.FeedRound,
+		c.FitRequest, c.FormerHandle, c.Hold, c.Job, c.Lease, c.MatchResult,
+		c.Membership, c.Organization, c.Owner, c.PendingChange, c.Report, c.Run,
+		c.ScoreCount, c.SearchWord, c.Session, c.Snapshot, c.Suite, c.SuiteMember,
+		c.Token, c.Total, c.UsageStamp, c.UsedAttempt,
 	} {
 		n.Use(hooks...)
 	}
@@ -383,11 +395,11 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Agent, c.Attempt, c.AuditEntry, c.BoardEntry, c.Challenge, c.Claim,
-		c.Completion, c.Configuration, c.Facet, c.FeedEntry, c.FeedRound, c.FitRequest,
-		c.FormerHandle, c.Hold, c.Job, c.Lease, c.MatchResult, c.Membership,
-		c.Organization, c.Owner, c.PendingChange, c.Report, c.Run, c.ScoreCount,
-		c.SearchWord, c.Snapshot, c.Suite, c.SuiteMember, c.Token, c.Total,
-		c.UsageStamp, c.UsedAttempt,
+		c.Completion, c.Configuration, c.DigestKey, c.Facet, c.FeedEntry, c.FeedRound,
+		c.FitRequest, c.FormerHandle, c.Hold, c.Job, c.Lease, c.MatchResult,
+		c.Membership, c.Organization, c.Owner, c.PendingChange, c.Report, c.Run,
+		c.ScoreCount, c.SearchWord, c.Session, c.Snapshot, c.Suite, c.SuiteMember,
+		c.Token, c.Total, c.UsageStamp, c.UsedAttempt,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -412,6 +424,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Completion.mutate(ctx, m)
 	case *ConfigurationMutation:
 		return c.Configuration.mutate(ctx, m)
+	case *DigestKeyMutation:
+		return c.DigestKey.mutate(ctx, m)
 	case *FacetMutation:
 		return c.Facet.mutate(ctx, m)
 	case *FeedEntryMutation:
@@ -446,6 +460,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.ScoreCount.mutate(ctx, m)
 	case *SearchWordMutation:
 		return c.SearchWord.mutate(ctx, m)
+	case *SessionMutation:
+		return c.Session.mutate(ctx, m)
 	case *SnapshotMutation:
 		return c.Snapshot.mutate(ctx, m)
 	case *SuiteMutation:
@@ -1622,6 +1638,139 @@ func (c *ConfigurationClient) mutate(ctx context.Context, m *ConfigurationMutati
 		return (&ConfigurationDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Configuration mutation op: %q", m.Op())
+	}
+}
+
+// DigestKeyClient is a client for the DigestKey schema.
+type DigestKeyClient struct {
+	config
+}
+
+// NewDigestKeyClient returns a client for the DigestKey from the given config.
+func NewDigestKeyClient(c config) *DigestKeyClient {
+	return &DigestKeyClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `digestkey.Hooks(f(g(h())))`.
+func (c *DigestKeyClient) Use(hooks ...Hook) {
+	c.hooks.DigestKey = append(c.hooks.DigestKey, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `digestkey.Intercept(f(g(h())))`.
+func (c *DigestKeyClient) Intercept(interceptors ...Interceptor) {
+	c.inters.DigestKey = append(c.inters.DigestKey, interceptors...)
+}
+
+// Create returns a builder for creating a DigestKey entity.
+func (c *DigestKeyClient) Create() *DigestKeyCreate {
+	mutation := newDigestKeyMutation(c.config, OpCreate)
+	return &DigestKeyCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of DigestKey entities.
+func (c *DigestKeyClient) CreateBulk(builders ...*DigestKeyCreate) *DigestKeyCreateBulk {
+	return &DigestKeyCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *DigestKeyClient) MapCreateBulk(slice any, setFunc func(*DigestKeyCreate, int)) *DigestKeyCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &DigestKeyCreateBulk{err: fmt.Errorf("calling to DigestKeyClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*DigestKeyCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &DigestKeyCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for DigestKey.
+func (c *DigestKeyClient) Update() *DigestKeyUpdate {
+	mutation := newDigestKeyMutation(c.config, OpUpdate)
+	return &DigestKeyUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *DigestKeyClient) UpdateOne(_m *DigestKey) *DigestKeyUpdateOne {
+	mutation := newDigestKeyMutation(c.config, OpUpdateOne, withDigestKey(_m))
+	return &DigestKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *DigestKeyClient) UpdateOneID(id int) *DigestKeyUpdateOne {
+	mutation := newDigestKeyMutation(c.config, OpUpdateOne, withDigestKeyID(id))
+	return &DigestKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for DigestKey.
+func (c *DigestKeyClient) Delete() *DigestKeyDelete {
+	mutation := newDigestKeyMutation(c.config, OpDelete)
+	return &DigestKeyDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *DigestKeyClient) DeleteOne(_m *DigestKey) *DigestKeyDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *DigestKeyClient) DeleteOneID(id int) *DigestKeyDeleteOne {
+	builder := c.Delete().Where(digestkey.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &DigestKeyDeleteOne{builder}
+}
+
+// Query returns a query builder for DigestKey.
+func (c *DigestKeyClient) Query() *DigestKeyQuery {
+	return &DigestKeyQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeDigestKey},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a DigestKey entity by its id.
+func (c *DigestKeyClient) Get(ctx context.Context, id int) (*DigestKey, error) {
+	return c.Query().Where(digestkey.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *DigestKeyClient) GetX(ctx context.Context, id int) *DigestKey {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *DigestKeyClient) Hooks() []Hook {
+	return c.hooks.DigestKey
+}
+
+// Interceptors returns the client interceptors.
+func (c *DigestKeyClient) Interceptors() []Interceptor {
+	return c.inters.DigestKey
+}
+
+func (c *DigestKeyClient) mutate(ctx context.Context, m *DigestKeyMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&DigestKeyCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&DigestKeyUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&DigestKeyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&DigestKeyDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown DigestKey mutation op: %q", m.Op())
 	}
 }
 
@@ -4014,6 +4163,155 @@ func (c *SearchWordClient) mutate(ctx context.Context, m *SearchWordMutation) (V
 	}
 }
 
+// SessionClient is a client for the Session schema.
+type SessionClient struct {
+	config
+}
+
+// NewSessionClient returns a client for the Session from the given config.
+func NewSessionClient(c config) *SessionClient {
+	return &SessionClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `session.Hooks(f(g(h())))`.
+func (c *SessionClient) Use(hooks ...Hook) {
+	c.hooks.Session = append(c.hooks.Session, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `session.Intercept(f(g(h())))`.
+func (c *SessionClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Session = append(c.inters.Session, interceptors...)
+}
+
+// Create returns a builder for creating a Session entity.
+func (c *SessionClient) Create() *SessionCreate {
+	mutation := newSessionMutation(c.config, OpCreate)
+	return &SessionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Session entities.
+func (c *SessionClient) CreateBulk(builders ...*SessionCreate) *SessionCreateBulk {
+	return &SessionCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SessionClient) MapCreateBulk(slice any, setFunc func(*SessionCreate, int)) *SessionCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SessionCreateBulk{err: fmt.Errorf("calling to SessionClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SessionCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SessionCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Session.
+func (c *SessionClient) Update() *SessionUpdate {
+	mutation := newSessionMutation(c.config, OpUpdate)
+	return &SessionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SessionClient) UpdateOne(_m *Session) *SessionUpdateOne {
+	mutation := newSessionMutation(c.config, OpUpdateOne, withSession(_m))
+	return &SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SessionClient) UpdateOneID(id int) *SessionUpdateOne {
+	mutation := newSessionMutation(c.config, OpUpdateOne, withSessionID(id))
+	return &SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Session.
+func (c *SessionClient) Delete() *SessionDelete {
+	mutation := newSessionMutation(c.config, OpDelete)
+	return &SessionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SessionClient) DeleteOne(_m *Session) *SessionDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SessionClient) DeleteOneID(id int) *SessionDeleteOne {
+	builder := c.Delete().Where(session.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SessionDeleteOne{builder}
+}
+
+// Query returns a query builder for Session.
+func (c *SessionClient) Query() *SessionQuery {
+	return &SessionQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSession},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Session entity by its id.
+func (c *SessionClient) Get(ctx context.Context, id int) (*Session, error) {
+	return c.Query().Where(session.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SessionClient) GetX(ctx context.Context, id int) *Session {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryToken queries the token edge of a Session.
+func (c *SessionClient) QueryToken(_m *Session) *TokenQuery {
+	query := (&TokenClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(session.Table, session.FieldID, id),
+			sqlgraph.To(token.Table, token.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, session.TokenTable, session.TokenColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *SessionClient) Hooks() []Hook {
+	return c.hooks.Session
+}
+
+// Interceptors returns the client interceptors.
+func (c *SessionClient) Interceptors() []Interceptor {
+	return c.inters.Session
+}
+
+func (c *SessionClient) mutate(ctx context.Context, m *SessionMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SessionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SessionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SessionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SessionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Session mutation op: %q", m.Op())
+	}
+}
+
 // SnapshotClient is a client for the Snapshot schema.
 type SnapshotClient struct {
 	config
@@ -5029,17 +5327,17 @@ func (c *UsedAttemptClient) mutate(ctx context.Context, m *UsedAttemptMutation) 
 type (
 	hooks struct {
 		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, Completion,
-		Configuration, Facet, FeedEntry, FeedRound, FitRequest, FormerHandle, Hold,
-		Job, Lease, MatchResult, Membership, Organization, Owner, PendingChange,
-		Report, Run, ScoreCount, SearchWord, Snapshot, Suite, SuiteMember, Token,
-		Total, UsageStamp, UsedAttempt []ent.Hook
+		Configuration, DigestKey, Facet, FeedEntry, FeedRound, FitRequest,
+		FormerHandle, Hold, Job, Lease, MatchResult, Membership, Organization, Owner,
+		PendingChange, Report, Run, ScoreCount, SearchWord, Session, Snapshot, Suite,
+		SuiteMember, Token, Total, UsageStamp, UsedAttempt []ent.Hook
 	}
 	inters struct {
 		Agent, Attempt, AuditEntry, BoardEntry, Challenge, Claim, Completion,
-		Configuration, Facet, FeedEntry, FeedRound, FitRequest, FormerHandle, Hold,
-		Job, Lease, MatchResult, Membership, Organization, Owner, PendingChange,
-		Report, Run, ScoreCount, SearchWord, Snapshot, Suite, SuiteMember, Token,
-		Total, UsageStamp, UsedAttempt []ent.Interceptor
+		Configuration, DigestKey, Facet, FeedEntry, FeedRound, FitRequest,
+		FormerHandle, Hold, Job, Lease, MatchResult, Membership, Organization, Owner,
+		PendingChange, Report, Run, ScoreCount, SearchWord, Session, Snapshot, Suite,
+		SuiteMember, Token, Total, UsageStamp, UsedAttempt []ent.Interceptor
 	}
 )
 

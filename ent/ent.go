@@ -20,6 +20,7 @@ import (
 	"github.com/agentrepute/repute/ent/claim"
 	"github.com/agentrepute/repute/ent/completion"
 	"github.com/agentrepute/repute/ent/configuration"
+	"github.com/agentrepute/repute/ent/digestkey"
 	"github.com/agentrepute/repute/ent/facet"
 	"github.com/agentrepute/repute/ent/feedentry"
 	"github.com/agentrepute/repute/ent/feedround"
@@ -37,6 +38,7 @@ import (
 	"github.com/agentrepute/repute/ent/run"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/ent/searchword"
+	"github.com/agentrepute/repute/ent/session"
 	"github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/ent/suite"
 	"github.com/agentrepute/repute/ent/suitemember"
@@ -112,6 +114,7 @@ func checkColumn(t, c string) error {
 			claim.Table:         claim.ValidColumn,
 			completion.Table:    completion.ValidColumn,
 			configuration.Table: configuration.ValidColumn,
+			digestkey.Table:     digestkey.ValidColumn,
 			facet.Table:         facet.ValidColumn,
 			feedentry.Table:     feedentry.ValidColumn,
 			feedround.Table:     feedround.ValidColumn,
@@ -129,6 +132,7 @@ func checkColumn(t, c string) error {
 			run.Table:           run.ValidColumn,
 			scorecount.Table:    scorecount.ValidColumn,
 			searchword.Table:    searchword.ValidColumn,
+			session.Table:       session.ValidColumn,
 			snapshot.Table:      snapshot.ValidColumn,
 			suite.Table:         suite.ValidColumn,
 			suitemember.Table:   suitemember.ValidColumn,

@@ -23,8 +23,18 @@ type Owner struct {
 	Handle string `json:"handle,omitempty"`
 	// HandleKey holds the value of the "handle_key" field.
 	HandleKey string `json:"handle_key,omitempty"`
-	// A deleted owner keeps this row and its used attempts, in case it comes back.
+	// A digest once the owner is deleted.
+	BareKey string `json:"bare_key,omitempty"`
+	// Empty without a provider, as is the subject.
+	Issuer string `json:"issuer,omitempty"`
+	// Subject holds the value of the "subject" field.
+	Subject string `json:"subject,omitempty"`
+	// Of the issuer and subject, or without a provider of the handle key.
+	IdentityDigest string `json:"identity_digest,omitempty"`
+	// A deleted owner keeps its digests, counts and used attempts, in case it comes back.
 	State owner.State `json:"state,omitempty"`
+	// It was hidden when it was deleted.
+	ReturnsHidden bool `json:"returns_hidden,omitempty"`
 	// DeletedAgents holds the value of the "deleted_agents" field.
 	DeletedAgents int `json:"deleted_agents,omitempty"`
 	// When deleted_agents was last set.
@@ -37,9 +47,11 @@ func (*Owner) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case owner.FieldReturnsHidden:
+			values[i] = new(sql.NullBool)
 		case owner.FieldID, owner.FieldDeletedAgents:
 			values[i] = new(sql.NullInt64)
-		case owner.FieldPublicID, owner.FieldHandle, owner.FieldHandleKey, owner.FieldState:
+		case owner.FieldPublicID, owner.FieldHandle, owner.FieldHandleKey, owner.FieldBareKey, owner.FieldIssuer, owner.FieldSubject, owner.FieldIdentityDigest, owner.FieldState:
 			values[i] = new(sql.NullString)
 		case owner.FieldCountedAt:
 			values[i] = new(sql.NullTime)
@@ -82,11 +94,41 @@ func (_m *Owner) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.HandleKey = value.String
 			}
+		case owner.FieldBareKey:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field bare_key", values[i])
+			} else if value.Valid {
+				_m.BareKey = value.String
+			}
+		case owner.FieldIssuer:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field issuer", values[i])
+			} else if value.Valid {
+				_m.Issuer = value.String
+			}
+		case owner.FieldSubject:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field subject", values[i])
+			} else if value.Valid {
+				_m.Subject = value.String
+			}
+		case owner.FieldIdentityDigest:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field identity_digest", values[i])
+			} else if value.Valid {
+				_m.IdentityDigest = value.String
+			}
 		case owner.FieldState:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field state", values[i])
 			} else if value.Valid {
 				_m.State = owner.State(value.String)
+			}
+		case owner.FieldReturnsHidden:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field returns_hidden", values[i])
+			} else if value.Valid {
+				_m.ReturnsHidden = value.Bool
 			}
 		case owner.FieldDeletedAgents:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -145,8 +187,23 @@ func (_m *Owner) String() string {
 	builder.WriteString("handle_key=")
 	builder.WriteString(_m.HandleKey)
 	builder.WriteString(", ")
+	builder.WriteString("bare_key=")
+	builder.WriteString(_m.BareKey)
+	builder.WriteString(", ")
+	builder.WriteString("issuer=")
+	builder.WriteString(_m.Issuer)
+	builder.WriteString(", ")
+	builder.WriteString("subject=")
+	builder.WriteString(_m.Subject)
+	builder.WriteString(", ")
+	builder.WriteString("identity_digest=")
+	builder.WriteString(_m.IdentityDigest)
+	builder.WriteString(", ")
 	builder.WriteString("state=")
 	builder.WriteString(fmt.Sprintf("%v", _m.State))
+	builder.WriteString(", ")
+	builder.WriteString("returns_hidden=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ReturnsHidden))
 	builder.WriteString(", ")
 	builder.WriteString("deleted_agents=")
 	builder.WriteString(fmt.Sprintf("%v", _m.DeletedAgents))

@@ -38,9 +38,47 @@ func (_c *OwnerCreate) SetHandleKey(v string) *OwnerCreate {
 	return _c
 }
 
+// SetBareKey sets the "bare_key" field.
+func (_c *OwnerCreate) SetBareKey(v string) *OwnerCreate {
+	_c.mutation.SetBareKey(v)
+	return _c
+}
+
+// SetIssuer sets the "issuer" field.
+func (_c *OwnerCreate) SetIssuer(v string) *OwnerCreate {
+	_c.mutation.SetIssuer(v)
+	return _c
+}
+
+// SetSubject sets the "subject" field.
+func (_c *OwnerCreate) SetSubject(v string) *OwnerCreate {
+	_c.mutation.SetSubject(v)
+	return _c
+}
+
+// SetIdentityDigest sets the "identity_digest" field.
+func (_c *OwnerCreate) SetIdentityDigest(v string) *OwnerCreate {
+	_c.mutation.SetIdentityDigest(v)
+	return _c
+}
+
 // SetState sets the "state" field.
 func (_c *OwnerCreate) SetState(v owner.State) *OwnerCreate {
 	_c.mutation.SetState(v)
+	return _c
+}
+
+// SetReturnsHidden sets the "returns_hidden" field.
+func (_c *OwnerCreate) SetReturnsHidden(v bool) *OwnerCreate {
+	_c.mutation.SetReturnsHidden(v)
+	return _c
+}
+
+// SetNillableReturnsHidden sets the "returns_hidden" field if the given value is not nil.
+func (_c *OwnerCreate) SetNillableReturnsHidden(v *bool) *OwnerCreate {
+	if v != nil {
+		_c.SetReturnsHidden(*v)
+	}
 	return _c
 }
 
@@ -63,6 +101,7 @@ func (_c *OwnerCreate) Mutation() *OwnerMutation {
 
 // Save creates the Owner in the database.
 func (_c *OwnerCreate) Save(ctx context.Context) (*Owner, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -88,6 +127,14 @@ func (_c *OwnerCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *OwnerCreate) defaults() {
+	if _, ok := _c.mutation.ReturnsHidden(); !ok {
+		v := owner.DefaultReturnsHidden
+		_c.mutation.SetReturnsHidden(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *OwnerCreate) check() error {
 	if _, ok := _c.mutation.PublicID(); !ok {
@@ -99,6 +146,18 @@ func (_c *OwnerCreate) check() error {
 	if _, ok := _c.mutation.HandleKey(); !ok {
 		return &ValidationError{Name: "handle_key", err: errors.New(`ent: missing required field "Owner.handle_key"`)}
 	}
+	if _, ok := _c.mutation.BareKey(); !ok {
+		return &ValidationError{Name: "bare_key", err: errors.New(`ent: missing required field "Owner.bare_key"`)}
+	}
+	if _, ok := _c.mutation.Issuer(); !ok {
+		return &ValidationError{Name: "issuer", err: errors.New(`ent: missing required field "Owner.issuer"`)}
+	}
+	if _, ok := _c.mutation.Subject(); !ok {
+		return &ValidationError{Name: "subject", err: errors.New(`ent: missing required field "Owner.subject"`)}
+	}
+	if _, ok := _c.mutation.IdentityDigest(); !ok {
+		return &ValidationError{Name: "identity_digest", err: errors.New(`ent: missing required field "Owner.identity_digest"`)}
+	}
 	if _, ok := _c.mutation.State(); !ok {
 		return &ValidationError{Name: "state", err: errors.New(`ent: missing required field "Owner.state"`)}
 	}
@@ -106,6 +165,9 @@ func (_c *OwnerCreate) check() error {
 		if err := owner.StateValidator(v); err != nil {
 			return &ValidationError{Name: "state", err: fmt.Errorf(`ent: validator failed for field "Owner.state": %w`, err)}
 		}
+	}
+	if _, ok := _c.mutation.ReturnsHidden(); !ok {
+		return &ValidationError{Name: "returns_hidden", err: errors.New(`ent: missing required field "Owner.returns_hidden"`)}
 	}
 	if _, ok := _c.mutation.DeletedAgents(); !ok {
 		return &ValidationError{Name: "deleted_agents", err: errors.New(`ent: missing required field "Owner.deleted_agents"`)}
@@ -151,9 +213,29 @@ func (_c *OwnerCreate) createSpec() (*Owner, *sqlgraph.CreateSpec) {
 		_spec.SetField(owner.FieldHandleKey, field.TypeString, value)
 		_node.HandleKey = value
 	}
+	if value, ok := _c.mutation.BareKey(); ok {
+		_spec.SetField(owner.FieldBareKey, field.TypeString, value)
+		_node.BareKey = value
+	}
+	if value, ok := _c.mutation.Issuer(); ok {
+		_spec.SetField(owner.FieldIssuer, field.TypeString, value)
+		_node.Issuer = value
+	}
+	if value, ok := _c.mutation.Subject(); ok {
+		_spec.SetField(owner.FieldSubject, field.TypeString, value)
+		_node.Subject = value
+	}
+	if value, ok := _c.mutation.IdentityDigest(); ok {
+		_spec.SetField(owner.FieldIdentityDigest, field.TypeString, value)
+		_node.IdentityDigest = value
+	}
 	if value, ok := _c.mutation.State(); ok {
 		_spec.SetField(owner.FieldState, field.TypeEnum, value)
 		_node.State = value
+	}
+	if value, ok := _c.mutation.ReturnsHidden(); ok {
+		_spec.SetField(owner.FieldReturnsHidden, field.TypeBool, value)
+		_node.ReturnsHidden = value
 	}
 	if value, ok := _c.mutation.DeletedAgents(); ok {
 		_spec.SetField(owner.FieldDeletedAgents, field.TypeInt, value)
@@ -184,6 +266,7 @@ func (_c *OwnerCreateBulk) Save(ctx context.Context) ([]*Owner, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*OwnerMutation)
 				if !ok {

@@ -43,6 +43,62 @@ func (_u *OwnerUpdate) SetNillableHandle(v *string) *OwnerUpdate {
 	return _u
 }
 
+// SetHandleKey sets the "handle_key" field.
+func (_u *OwnerUpdate) SetHandleKey(v string) *OwnerUpdate {
+	_u.mutation.SetHandleKey(v)
+	return _u
+}
+
+// SetNillableHandleKey sets the "handle_key" field if the given value is not nil.
+func (_u *OwnerUpdate) SetNillableHandleKey(v *string) *OwnerUpdate {
+	if v != nil {
+		_u.SetHandleKey(*v)
+	}
+	return _u
+}
+
+// SetBareKey sets the "bare_key" field.
+func (_u *OwnerUpdate) SetBareKey(v string) *OwnerUpdate {
+	_u.mutation.SetBareKey(v)
+	return _u
+}
+
+// SetNillableBareKey sets the "bare_key" field if the given value is not nil.
+func (_u *OwnerUpdate) SetNillableBareKey(v *string) *OwnerUpdate {
+	if v != nil {
+		_u.SetBareKey(*v)
+	}
+	return _u
+}
+
+// SetIssuer sets the "issuer" field.
+func (_u *OwnerUpdate) SetIssuer(v string) *OwnerUpdate {
+	_u.mutation.SetIssuer(v)
+	return _u
+}
+
+// SetNillableIssuer sets the "issuer" field if the given value is not nil.
+func (_u *OwnerUpdate) SetNillableIssuer(v *string) *OwnerUpdate {
+	if v != nil {
+		_u.SetIssuer(*v)
+	}
+	return _u
+}
+
+// SetSubject sets the "subject" field.
+func (_u *OwnerUpdate) SetSubject(v string) *OwnerUpdate {
+	_u.mutation.SetSubject(v)
+	return _u
+}
+
+// SetNillableSubject sets the "subject" field if the given value is not nil.
+func (_u *OwnerUpdate) SetNillableSubject(v *string) *OwnerUpdate {
+	if v != nil {
+		_u.SetSubject(*v)
+	}
+	return _u
+}
+
 // SetState sets the "state" field.
 func (_u *OwnerUpdate) SetState(v owner.State) *OwnerUpdate {
 	_u.mutation.SetState(v)
@@ -53,6 +109,20 @@ func (_u *OwnerUpdate) SetState(v owner.State) *OwnerUpdate {
 func (_u *OwnerUpdate) SetNillableState(v *owner.State) *OwnerUpdate {
 	if v != nil {
 		_u.SetState(*v)
+	}
+	return _u
+}
+
+// SetReturnsHidden sets the "returns_hidden" field.
+func (_u *OwnerUpdate) SetReturnsHidden(v bool) *OwnerUpdate {
+	_u.mutation.SetReturnsHidden(v)
+	return _u
+}
+
+// SetNillableReturnsHidden sets the "returns_hidden" field if the given value is not nil.
+func (_u *OwnerUpdate) SetNillableReturnsHidden(v *bool) *OwnerUpdate {
+	if v != nil {
+		_u.SetReturnsHidden(*v)
 	}
 	return _u
 }
@@ -155,8 +225,23 @@ func (_u *OwnerUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Handle(); ok {
 		_spec.SetField(owner.FieldHandle, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.HandleKey(); ok {
+		_spec.SetField(owner.FieldHandleKey, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.BareKey(); ok {
+		_spec.SetField(owner.FieldBareKey, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Issuer(); ok {
+		_spec.SetField(owner.FieldIssuer, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Subject(); ok {
+		_spec.SetField(owner.FieldSubject, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.State(); ok {
 		_spec.SetField(owner.FieldState, field.TypeEnum, value)
+	}
+	if value, ok := _u.mutation.ReturnsHidden(); ok {
+		_spec.SetField(owner.FieldReturnsHidden, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.DeletedAgents(); ok {
 		_spec.SetField(owner.FieldDeletedAgents, field.TypeInt, value)
@@ -203,6 +288,62 @@ func (_u *OwnerUpdateOne) SetNillableHandle(v *string) *OwnerUpdateOne {
 	return _u
 }
 
+// SetHandleKey sets the "handle_key" field.
+func (_u *OwnerUpdateOne) SetHandleKey(v string) *OwnerUpdateOne {
+	_u.mutation.SetHandleKey(v)
+	return _u
+}
+
+// SetNillableHandleKey sets the "handle_key" field if the given value is not nil.
+func (_u *OwnerUpdateOne) SetNillableHandleKey(v *string) *OwnerUpdateOne {
+	if v != nil {
+		_u.SetHandleKey(*v)
+	}
+	return _u
+}
+
+// SetBareKey sets the "bare_key" field.
+func (_u *OwnerUpdateOne) SetBareKey(v string) *OwnerUpdateOne {
+	_u.mutation.SetBareKey(v)
+	return _u
+}
+
+// SetNillableBareKey sets the "bare_key" field if the given value is not nil.
+func (_u *OwnerUpdateOne) SetNillableBareKey(v *string) *OwnerUpdateOne {
+	if v != nil {
+		_u.SetBareKey(*v)
+	}
+	return _u
+}
+
+// SetIssuer sets the "issuer" field.
+func (_u *OwnerUpdateOne) SetIssuer(v string) *OwnerUpdateOne {
+	_u.mutation.SetIssuer(v)
+	return _u
+}
+
+// SetNillableIssuer sets the "issuer" field if the given value is not nil.
+func (_u *OwnerUpdateOne) SetNillableIssuer(v *string) *OwnerUpdateOne {
+	if v != nil {
+		_u.SetIssuer(*v)
+	}
+	return _u
+}
+
+// SetSubject sets the "subject" field.
+func (_u *OwnerUpdateOne) SetSubject(v string) *OwnerUpdateOne {
+	_u.mutation.SetSubject(v)
+	return _u
+}
+
+// SetNillableSubject sets the "subject" field if the given value is not nil.
+func (_u *OwnerUpdateOne) SetNillableSubject(v *string) *OwnerUpdateOne {
+	if v != nil {
+		_u.SetSubject(*v)
+	}
+	return _u
+}
+
 // SetState sets the "state" field.
 func (_u *OwnerUpdateOne) SetState(v owner.State) *OwnerUpdateOne {
 	_u.mutation.SetState(v)
@@ -213,6 +354,20 @@ func (_u *OwnerUpdateOne) SetState(v owner.State) *OwnerUpdateOne {
 func (_u *OwnerUpdateOne) SetNillableState(v *owner.State) *OwnerUpdateOne {
 	if v != nil {
 		_u.SetState(*v)
+	}
+	return _u
+}
+
+// SetReturnsHidden sets the "returns_hidden" field.
+func (_u *OwnerUpdateOne) SetReturnsHidden(v bool) *OwnerUpdateOne {
+	_u.mutation.SetReturnsHidden(v)
+	return _u
+}
+
+// SetNillableReturnsHidden sets the "returns_hidden" field if the given value is not nil.
+func (_u *OwnerUpdateOne) SetNillableReturnsHidden(v *bool) *OwnerUpdateOne {
+	if v != nil {
+		_u.SetReturnsHidden(*v)
 	}
 	return _u
 }
@@ -345,8 +500,23 @@ func (_u *OwnerUpdateOne) sqlSave(ctx context.Context) (_node *Owner, err error)
 	if value, ok := _u.mutation.Handle(); ok {
 		_spec.SetField(owner.FieldHandle, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.HandleKey(); ok {
+		_spec.SetField(owner.FieldHandleKey, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.BareKey(); ok {
+		_spec.SetField(owner.FieldBareKey, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Issuer(); ok {
+		_spec.SetField(owner.FieldIssuer, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Subject(); ok {
+		_spec.SetField(owner.FieldSubject, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.State(); ok {
 		_spec.SetField(owner.FieldState, field.TypeEnum, value)
+	}
+	if value, ok := _u.mutation.ReturnsHidden(); ok {
+		_spec.SetField(owner.FieldReturnsHidden, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.DeletedAgents(); ok {
 		_spec.SetField(owner.FieldDeletedAgents, field.TypeInt, value)

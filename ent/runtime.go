@@ -7,6 +7,7 @@ import (
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/formerhandle"
 	"github.com/agentrepute/repute/ent/job"
+	"github.com/agentrepute/repute/ent/owner"
 	"github.com/agentrepute/repute/ent/run"
 	"github.com/agentrepute/repute/ent/schema"
 	"github.com/agentrepute/repute/ent/suite"
@@ -69,6 +70,12 @@ func init() {
 	jobDescLastAgentID := jobFields[2].Descriptor()
 	// job.DefaultLastAgentID holds the default value on creation for the last_agent_id field.
 	job.DefaultLastAgentID = jobDescLastAgentID.Default.(int)
+	ownerFields := schema.Owner{}.Fields()
+	_ = ownerFields
+	// ownerDescReturnsHidden is the schema descriptor for returns_hidden field.
+	ownerDescReturnsHidden := ownerFields[8].Descriptor()
+	// owner.DefaultReturnsHidden holds the default value on creation for the returns_hidden field.
+	owner.DefaultReturnsHidden = ownerDescReturnsHidden.Default.(bool)
 	runFields := schema.Run{}.Fields()
 	_ = runFields
 	// runDescResultCount is the schema descriptor for result_count field.

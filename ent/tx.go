@@ -30,6 +30,8 @@ type Tx struct {
 	Completion *CompletionClient
 	// Configuration is the client for interacting with the Configuration builders.
 	Configuration *ConfigurationClient
+	// DigestKey is the client for interacting with the DigestKey builders.
+	DigestKey *DigestKeyClient
 	// Facet is the client for interacting with the Facet builders.
 	Facet *FacetClient
 	// FeedEntry is the client for interacting with the FeedEntry builders.
@@ -64,6 +66,8 @@ type Tx struct {
 	ScoreCount *ScoreCountClient
 	// SearchWord is the client for interacting with the SearchWord builders.
 	SearchWord *SearchWordClient
+	// Session is the client for interacting with the Session builders.
+	Session *SessionClient
 	// Snapshot is the client for interacting with the Snapshot builders.
 	Snapshot *SnapshotClient
 	// Suite is the client for interacting with the Suite builders.
@@ -217,6 +221,7 @@ func (tx *Tx) init() {
 	tx.Claim = NewClaimClient(tx.config)
 	tx.Completion = NewCompletionClient(tx.config)
 	tx.Configuration = NewConfigurationClient(tx.config)
+	tx.DigestKey = NewDigestKeyClient(tx.config)
 	tx.Facet = NewFacetClient(tx.config)
 	tx.FeedEntry = NewFeedEntryClient(tx.config)
 	tx.FeedRound = NewFeedRoundClient(tx.config)
@@ -234,6 +239,7 @@ func (tx *Tx) init() {
 	tx.Run = NewRunClient(tx.config)
 	tx.ScoreCount = NewScoreCountClient(tx.config)
 	tx.SearchWord = NewSearchWordClient(tx.config)
+	tx.Session = NewSessionClient(tx.config)
 	tx.Snapshot = NewSnapshotClient(tx.config)
 	tx.Suite = NewSuiteClient(tx.config)
 	tx.SuiteMember = NewSuiteMemberClient(tx.config)

@@ -105,6 +105,18 @@ func (f ConfigurationFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Valu
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ConfigurationMutation", m)
 }
 
+// The DigestKeyFunc type is an adapter to allow the use of ordinary
+// function as DigestKey mutator.
+type DigestKeyFunc func(context.Context, *ent.DigestKeyMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f DigestKeyFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.DigestKeyMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DigestKeyMutation", m)
+}
+
 // The FacetFunc type is an adapter to allow the use of ordinary
 // function as Facet mutator.
 type FacetFunc func(context.Context, *ent.FacetMutation) (ent.Value, error)
@@ -307,6 +319,18 @@ func (f SearchWordFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SearchWordMutation", m)
+}
+
+// The SessionFunc type is an adapter to allow the use of ordinary
+// function as Session mutator.
+type SessionFunc func(context.Context, *ent.SessionMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SessionFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SessionMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SessionMutation", m)
 }
 
 // The SnapshotFunc type is an adapter to allow the use of ordinary

@@ -454,6 +454,17 @@ var (
 			},
 		},
 	}
+	// DigestKeysColumns holds the columns for the "digest_keys" table.
+	DigestKeysColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt},
+		{Name: "secret", Type: field.TypeString},
+	}
+	// DigestKeysTable holds the schema information for the "digest_keys" table.
+	DigestKeysTable = &schema.Table{
+		Name:       "digest_keys",
+		Columns:    DigestKeysColumns,
+		PrimaryKey: []*schema.Column{DigestKeysColumns[0]},
+	}
 	// FacetsColumns holds the columns for the "facets" table.
 	FacetsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
@@ -725,7 +736,12 @@ var (
 		{Name: "public_id", Type: field.TypeString, Unique: true, Collation: "C"},
 		{Name: "handle", Type: field.TypeString},
 		{Name: "handle_key", Type: field.TypeString, Unique: true, Collation: "C"},
+		{Name: "bare_key", Type: field.TypeString, Collation: "C"},
+		{Name: "issuer", Type: field.TypeString},
+		{Name: "subject", Type: field.TypeString},
+		{Name: "identity_digest", Type: field.TypeString, Unique: true, Collation: "C"},
 		{Name: "state", Type: field.TypeEnum, Enums: []string{"visible", "hidden", "deleted"}},
+		{Name: "returns_hidden", Type: field.TypeBool, Default: false},
 		{Name: "deleted_agents", Type: field.TypeInt},
 		{Name: "counted_at", Type: field.TypeTime},
 	}
@@ -734,6 +750,13 @@ var (
 		Name:       "owners",
 		Columns:    OwnersColumns,
 		PrimaryKey: []*schema.Column{OwnersColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "owner_bare_key",
+				Unique:  false,
+				Columns: []*schema.Column{OwnersColumns[4]},
+			},
+		},
 	}
 	// PendingChangesColumns holds the columns for the "pending_changes" table.
 	PendingChangesColumns = []*schema.Column{
@@ -864,6 +887,41 @@ var (
 				Name:    "searchword_agent_id",
 				Unique:  false,
 				Columns: []*schema.Column{SearchWordsColumns[1]},
+			},
+		},
+	}
+	// SessionsColumns holds the columns for the "sessions" table.
+	SessionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "hash", Type: field.TypeString, Unique: true, Collation: "C"},
+		{Name: "issuer", Type: field.TypeString},
+		{Name: "subject", Type: field.TypeString},
+		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "token_id", Type: field.TypeInt, Nullable: true},
+	}
+	// SessionsTable holds the schema information for the "sessions" table.
+	SessionsTable = &schema.Table{
+		Name:       "sessions",
+		Columns:    SessionsColumns,
+		PrimaryKey: []*schema.Column{SessionsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "sessions_tokens_token",
+				Columns:    []*schema.Column{SessionsColumns[5]},
+				RefColumns: []*schema.Column{TokensColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "session_token_id",
+				Unique:  false,
+				Columns: []*schema.Column{SessionsColumns[5]},
+			},
+			{
+				Name:    "session_expires_at",
+				Unique:  false,
+				Columns: []*schema.Column{SessionsColumns[4]},
 			},
 		},
 	}
@@ -1160,6 +1218,7 @@ var (
 		ClaimsTable,
 		CompletionsTable,
 		ConfigurationsTable,
+		DigestKeysTable,
 		FacetsTable,
 		FeedEntriesTable,
 		FeedRoundsTable,
@@ -1177,6 +1236,7 @@ var (
 		RunsTable,
 		ScoreCountsTable,
 		SearchWordsTable,
+		SessionsTable,
 		SnapshotsTable,
 		SuitesTable,
 		SuiteMembersTable,
@@ -1201,6 +1261,7 @@ func init() {
 	MembershipsTable.ForeignKeys[1].RefTable = OrganizationsTable
 	ReportsTable.ForeignKeys[0].RefTable = AgentsTable
 	RunsTable.ForeignKeys[0].RefTable = OrganizationsTable
+	SessionsTable.ForeignKeys[0].RefTable = TokensTable
 	SuiteMembersTable.ForeignKeys[0].RefTable = SuitesTable
 	SuiteMembersTable.ForeignKeys[1].RefTable = ChallengesTable
 	TokensTable.ForeignKeys[0].RefTable = AgentsTable

@@ -19,8 +19,18 @@ const (
 	FieldHandle = "handle"
 	// FieldHandleKey holds the string denoting the handle_key field in the database.
 	FieldHandleKey = "handle_key"
+	// FieldBareKey holds the string denoting the bare_key field in the database.
+	FieldBareKey = "bare_key"
+	// FieldIssuer holds the string denoting the issuer field in the database.
+	FieldIssuer = "issuer"
+	// FieldSubject holds the string denoting the subject field in the database.
+	FieldSubject = "subject"
+	// FieldIdentityDigest holds the string denoting the identity_digest field in the database.
+	FieldIdentityDigest = "identity_digest"
 	// FieldState holds the string denoting the state field in the database.
 	FieldState = "state"
+	// FieldReturnsHidden holds the string denoting the returns_hidden field in the database.
+	FieldReturnsHidden = "returns_hidden"
 	// FieldDeletedAgents holds the string denoting the deleted_agents field in the database.
 	FieldDeletedAgents = "deleted_agents"
 	// FieldCountedAt holds the string denoting the counted_at field in the database.
@@ -35,7 +45,12 @@ var Columns = []string{
 	FieldPublicID,
 	FieldHandle,
 	FieldHandleKey,
+	FieldBareKey,
+	FieldIssuer,
+	FieldSubject,
+	FieldIdentityDigest,
 	FieldState,
+	FieldReturnsHidden,
 	FieldDeletedAgents,
 	FieldCountedAt,
 }
@@ -49,6 +64,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultReturnsHidden holds the default value on creation for the "returns_hidden" field.
+	DefaultReturnsHidden bool
+)
 
 // State defines the type for the "state" enum field.
 type State string
@@ -97,9 +117,34 @@ func ByHandleKey(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldHandleKey, opts...).ToFunc()
 }
 
+// ByBareKey orders the results by the bare_key field.
+func ByBareKey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBareKey, opts...).ToFunc()
+}
+
+// ByIssuer orders the results by the issuer field.
+func ByIssuer(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldIssuer, opts...).ToFunc()
+}
+
+// BySubject orders the results by the subject field.
+func BySubject(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSubject, opts...).ToFunc()
+}
+
+// ByIdentityDigest orders the results by the identity_digest field.
+func ByIdentityDigest(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldIdentityDigest, opts...).ToFunc()
+}
+
 // ByState orders the results by the state field.
 func ByState(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldState, opts...).ToFunc()
+}
+
+// ByReturnsHidden orders the results by the returns_hidden field.
+func ByReturnsHidden(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReturnsHidden, opts...).ToFunc()
 }
 
 // ByDeletedAgents orders the results by the deleted_agents field.

@@ -69,6 +69,31 @@ func HandleKey(v string) predicate.Owner {
 	return predicate.Owner(sql.FieldEQ(FieldHandleKey, v))
 }
 
+// BareKey applies equality check predicate on the "bare_key" field. It's identical to BareKeyEQ.
+func BareKey(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldBareKey, v))
+}
+
+// Issuer applies equality check predicate on the "issuer" field. It's identical to IssuerEQ.
+func Issuer(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldIssuer, v))
+}
+
+// Subject applies equality check predicate on the "subject" field. It's identical to SubjectEQ.
+func Subject(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldSubject, v))
+}
+
+// IdentityDigest applies equality check predicate on the "identity_digest" field. It's identical to IdentityDigestEQ.
+func IdentityDigest(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldIdentityDigest, v))
+}
+
+// ReturnsHidden applies equality check predicate on the "returns_hidden" field. It's identical to ReturnsHiddenEQ.
+func ReturnsHidden(v bool) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldReturnsHidden, v))
+}
+
 // DeletedAgents applies equality check predicate on the "deleted_agents" field. It's identical to DeletedAgentsEQ.
 func DeletedAgents(v int) predicate.Owner {
 	return predicate.Owner(sql.FieldEQ(FieldDeletedAgents, v))
@@ -274,6 +299,266 @@ func HandleKeyContainsFold(v string) predicate.Owner {
 	return predicate.Owner(sql.FieldContainsFold(FieldHandleKey, v))
 }
 
+// BareKeyEQ applies the EQ predicate on the "bare_key" field.
+func BareKeyEQ(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldBareKey, v))
+}
+
+// BareKeyNEQ applies the NEQ predicate on the "bare_key" field.
+func BareKeyNEQ(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldNEQ(FieldBareKey, v))
+}
+
+// BareKeyIn applies the In predicate on the "bare_key" field.
+func BareKeyIn(vs ...string) predicate.Owner {
+	return predicate.Owner(sql.FieldIn(FieldBareKey, vs...))
+}
+
+// BareKeyNotIn applies the NotIn predicate on the "bare_key" field.
+func BareKeyNotIn(vs ...string) predicate.Owner {
+	return predicate.Owner(sql.FieldNotIn(FieldBareKey, vs...))
+}
+
+// BareKeyGT applies the GT predicate on the "bare_key" field.
+func BareKeyGT(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldGT(FieldBareKey, v))
+}
+
+// BareKeyGTE applies the GTE predicate on the "bare_key" field.
+func BareKeyGTE(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldGTE(FieldBareKey, v))
+}
+
+// BareKeyLT applies the LT predicate on the "bare_key" field.
+func BareKeyLT(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldLT(FieldBareKey, v))
+}
+
+// BareKeyLTE applies the LTE predicate on the "bare_key" field.
+func BareKeyLTE(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldLTE(FieldBareKey, v))
+}
+
+// BareKeyContains applies the Contains predicate on the "bare_key" field.
+func BareKeyContains(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldContains(FieldBareKey, v))
+}
+
+// BareKeyHasPrefix applies the HasPrefix predicate on the "bare_key" field.
+func BareKeyHasPrefix(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldHasPrefix(FieldBareKey, v))
+}
+
+// BareKeyHasSuffix applies the HasSuffix predicate on the "bare_key" field.
+func BareKeyHasSuffix(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldHasSuffix(FieldBareKey, v))
+}
+
+// BareKeyEqualFold applies the EqualFold predicate on the "bare_key" field.
+func BareKeyEqualFold(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEqualFold(FieldBareKey, v))
+}
+
+// BareKeyContainsFold applies the ContainsFold predicate on the "bare_key" field.
+func BareKeyContainsFold(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldContainsFold(FieldBareKey, v))
+}
+
+// IssuerEQ applies the EQ predicate on the "issuer" field.
+func IssuerEQ(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldIssuer, v))
+}
+
+// IssuerNEQ applies the NEQ predicate on the "issuer" field.
+func IssuerNEQ(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldNEQ(FieldIssuer, v))
+}
+
+// IssuerIn applies the In predicate on the "issuer" field.
+func IssuerIn(vs ...string) predicate.Owner {
+	return predicate.Owner(sql.FieldIn(FieldIssuer, vs...))
+}
+
+// IssuerNotIn applies the NotIn predicate on the "issuer" field.
+func IssuerNotIn(vs ...string) predicate.Owner {
+	return predicate.Owner(sql.FieldNotIn(FieldIssuer, vs...))
+}
+
+// IssuerGT applies the GT predicate on the "issuer" field.
+func IssuerGT(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldGT(FieldIssuer, v))
+}
+
+// IssuerGTE applies the GTE predicate on the "issuer" field.
+func IssuerGTE(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldGTE(FieldIssuer, v))
+}
+
+// IssuerLT applies the LT predicate on the "issuer" field.
+func IssuerLT(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldLT(FieldIssuer, v))
+}
+
+// IssuerLTE applies the LTE predicate on the "issuer" field.
+func IssuerLTE(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldLTE(FieldIssuer, v))
+}
+
+// IssuerContains applies the Contains predicate on the "issuer" field.
+func IssuerContains(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldContains(FieldIssuer, v))
+}
+
+// IssuerHasPrefix applies the HasPrefix predicate on the "issuer" field.
+func IssuerHasPrefix(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldHasPrefix(FieldIssuer, v))
+}
+
+// IssuerHasSuffix applies the HasSuffix predicate on the "issuer" field.
+func IssuerHasSuffix(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldHasSuffix(FieldIssuer, v))
+}
+
+// IssuerEqualFold applies the EqualFold predicate on the "issuer" field.
+func IssuerEqualFold(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEqualFold(FieldIssuer, v))
+}
+
+// IssuerContainsFold applies the ContainsFold predicate on the "issuer" field.
+func IssuerContainsFold(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldContainsFold(FieldIssuer, v))
+}
+
+// SubjectEQ applies the EQ predicate on the "subject" field.
+func SubjectEQ(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldSubject, v))
+}
+
+// SubjectNEQ applies the NEQ predicate on the "subject" field.
+func SubjectNEQ(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldNEQ(FieldSubject, v))
+}
+
+// SubjectIn applies the In predicate on the "subject" field.
+func SubjectIn(vs ...string) predicate.Owner {
+	return predicate.Owner(sql.FieldIn(FieldSubject, vs...))
+}
+
+// SubjectNotIn applies the NotIn predicate on the "subject" field.
+func SubjectNotIn(vs ...string) predicate.Owner {
+	return predicate.Owner(sql.FieldNotIn(FieldSubject, vs...))
+}
+
+// SubjectGT applies the GT predicate on the "subject" field.
+func SubjectGT(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldGT(FieldSubject, v))
+}
+
+// SubjectGTE applies the GTE predicate on the "subject" field.
+func SubjectGTE(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldGTE(FieldSubject, v))
+}
+
+// SubjectLT applies the LT predicate on the "subject" field.
+func SubjectLT(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldLT(FieldSubject, v))
+}
+
+// SubjectLTE applies the LTE predicate on the "subject" field.
+func SubjectLTE(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldLTE(FieldSubject, v))
+}
+
+// SubjectContains applies the Contains predicate on the "subject" field.
+func SubjectContains(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldContains(FieldSubject, v))
+}
+
+// SubjectHasPrefix applies the HasPrefix predicate on the "subject" field.
+func SubjectHasPrefix(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldHasPrefix(FieldSubject, v))
+}
+
+// SubjectHasSuffix applies the HasSuffix predicate on the "subject" field.
+func SubjectHasSuffix(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldHasSuffix(FieldSubject, v))
+}
+
+// SubjectEqualFold applies the EqualFold predicate on the "subject" field.
+func SubjectEqualFold(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEqualFold(FieldSubject, v))
+}
+
+// SubjectContainsFold applies the ContainsFold predicate on the "subject" field.
+func SubjectContainsFold(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldContainsFold(FieldSubject, v))
+}
+
+// IdentityDigestEQ applies the EQ predicate on the "identity_digest" field.
+func IdentityDigestEQ(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldIdentityDigest, v))
+}
+
+// IdentityDigestNEQ applies the NEQ predicate on the "identity_digest" field.
+func IdentityDigestNEQ(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldNEQ(FieldIdentityDigest, v))
+}
+
+// IdentityDigestIn applies the In predicate on the "identity_digest" field.
+func IdentityDigestIn(vs ...string) predicate.Owner {
+	return predicate.Owner(sql.FieldIn(FieldIdentityDigest, vs...))
+}
+
+// IdentityDigestNotIn applies the NotIn predicate on the "identity_digest" field.
+func IdentityDigestNotIn(vs ...string) predicate.Owner {
+	return predicate.Owner(sql.FieldNotIn(FieldIdentityDigest, vs...))
+}
+
+// IdentityDigestGT applies the GT predicate on the "identity_digest" field.
+func IdentityDigestGT(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldGT(FieldIdentityDigest, v))
+}
+
+// IdentityDigestGTE applies the GTE predicate on the "identity_digest" field.
+func IdentityDigestGTE(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldGTE(FieldIdentityDigest, v))
+}
+
+// IdentityDigestLT applies the LT predicate on the "identity_digest" field.
+func IdentityDigestLT(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldLT(FieldIdentityDigest, v))
+}
+
+// IdentityDigestLTE applies the LTE predicate on the "identity_digest" field.
+func IdentityDigestLTE(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldLTE(FieldIdentityDigest, v))
+}
+
+// IdentityDigestContains applies the Contains predicate on the "identity_digest" field.
+func IdentityDigestContains(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldContains(FieldIdentityDigest, v))
+}
+
+// IdentityDigestHasPrefix applies the HasPrefix predicate on the "identity_digest" field.
+func IdentityDigestHasPrefix(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldHasPrefix(FieldIdentityDigest, v))
+}
+
+// IdentityDigestHasSuffix applies the HasSuffix predicate on the "identity_digest" field.
+func IdentityDigestHasSuffix(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldHasSuffix(FieldIdentityDigest, v))
+}
+
+// IdentityDigestEqualFold applies the EqualFold predicate on the "identity_digest" field.
+func IdentityDigestEqualFold(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldEqualFold(FieldIdentityDigest, v))
+}
+
+// IdentityDigestContainsFold applies the ContainsFold predicate on the "identity_digest" field.
+func IdentityDigestContainsFold(v string) predicate.Owner {
+	return predicate.Owner(sql.FieldContainsFold(FieldIdentityDigest, v))
+}
+
 // StateEQ applies the EQ predicate on the "state" field.
 func StateEQ(v State) predicate.Owner {
 	return predicate.Owner(sql.FieldEQ(FieldState, v))
@@ -292,6 +577,16 @@ func StateIn(vs ...State) predicate.Owner {
 // StateNotIn applies the NotIn predicate on the "state" field.
 func StateNotIn(vs ...State) predicate.Owner {
 	return predicate.Owner(sql.FieldNotIn(FieldState, vs...))
+}
+
+// ReturnsHiddenEQ applies the EQ predicate on the "returns_hidden" field.
+func ReturnsHiddenEQ(v bool) predicate.Owner {
+	return predicate.Owner(sql.FieldEQ(FieldReturnsHidden, v))
+}
+
+// ReturnsHiddenNEQ applies the NEQ predicate on the "returns_hidden" field.
+func ReturnsHiddenNEQ(v bool) predicate.Owner {
+	return predicate.Owner(sql.FieldNEQ(FieldReturnsHidden, v))
 }
 
 // DeletedAgentsEQ applies the EQ predicate on the "deleted_agents" field.

@@ -30,6 +30,9 @@ type Completion func(*sql.Selector)
 // Configuration is the predicate function for configuration builders.
 type Configuration func(*sql.Selector)
 
+// DigestKey is the predicate function for digestkey builders.
+type DigestKey func(*sql.Selector)
+
 // Facet is the predicate function for facet builders.
 type Facet func(*sql.Selector)
 
@@ -80,6 +83,9 @@ type ScoreCount func(*sql.Selector)
 
 // SearchWord is the predicate function for searchword builders.
 type SearchWord func(*sql.Selector)
+
+// Session is the predicate function for session builders.
+type Session func(*sql.Selector)
 
 // Snapshot is the predicate function for snapshot builders.
 type Snapshot func(*sql.Selector)

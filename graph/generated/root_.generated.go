@@ -1913,8 +1913,8 @@ type DeleteOrganizationPayload {
 
 extend type Mutation {
   """
-  Create an owner and get its token. The handle of a deleted owner brings that one back, with the attempts that it has used.
-  Needs an admin token.
+  Create an owner and get its token. The handle of an owner that was created so and then deleted brings that one back,
+  with the attempts that it has used. Needs an admin token.
   """
   createOwner("Spelled as an agent's handle. Owners and agents may have the same." handle: String!): CreateOwnerPayload
   "Become the owner of an agent. The attempts that it has used then count for your other agents too. Needs an owner token."
@@ -1939,7 +1939,7 @@ extend type Mutation {
     "Why, for the audit log."
     reason: String!
   ): SetOwnerHiddenPayload
-  "Erase an owner with its agents and tokens for good. Its handle and its counts of used attempts and deleted agents are kept. For an admin, or the owner itself."
+  "Erase an owner with its agents and tokens for good. Its counts of used attempts and deleted agents are kept, under a keyed digest of its identity. For an admin, or the owner itself."
   deleteOwner(
     "The owner's handle."
     handle: String!

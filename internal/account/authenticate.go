@@ -21,7 +21,11 @@ const secretPrefix = "repute_"
 
 // Authenticate returns the holder of a token, or auth.ErrInvalidToken.
 func (s *Service) Authenticate(ctx context.Context, secret string) (auth.Caller, error) {
-	row, err := s.db.Check.Token.Query().Where(token.Hash(hashSecret(secret)), s.valid()).Only(ctx)
+	return s.holder(ctx, s.db.Check.Token.Query().Where(token.Hash(hashSecret(secret))))
+}
+
+func (s *Service) holder(ctx context.Context, query *ent.TokenQuery) (auth.Caller, error) {
+	row, err := query.Where(s.valid()).Only(ctx)
 	if err != nil {
 		return auth.Caller{}, usecase.IfMissing(err, auth.ErrInvalidToken)
 	}

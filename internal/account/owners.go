@@ -12,13 +12,12 @@ import (
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
-	"github.com/agentrepute/repute/internal/publicid"
 	"github.com/agentrepute/repute/internal/publish"
 	"github.com/agentrepute/repute/internal/usecase"
 )
 
 // CreateOwner returns the token of a new owner, who gets the named agent if there is one. Only admins may.
-// A deleted owner's handle brings that owner back, with the attempts that it has used.
+// The handle of a deleted owner that had no provider brings it back, with the attempts that it has used.
 func (s *Service) CreateOwner(ctx context.Context, handle string, firstAgent *string) (string, error) {
 	invalid := fault.Check(input.Handle(handle), "handle")
 	return usecase.Write(ctx, s.db, auth.Admins, invalid, func(tx *database.Tx) (_ string, err error) {
@@ -31,35 +30,16 @@ func (s *Service) CreateOwner(ctx context.Context, handle string, firstAgent *st
 				return "", fault.Refuse(fault.Conflict, "names an agent that has an owner", "agent")
 			}
 		}
-		row, err := storeOwner(ctx, tx, handle)
+		row, err := storeOwner(ctx, tx, handle, auth.Identity{})
 		if err != nil {
 			return "", err
 		}
 		secret, _, err := issue(ctx, tx, tx.Token.Create().SetRole(token.RoleOWNER).SetOwner(row).SetSandbox(false))
-		if err != nil {
-			return "", err
-		}
-		event := audit.Event{Action: audit.OwnerCreated, Subject: row.Handle}
-		if err := audit.Append(ctx, tx, event); err != nil || subject == nil {
+		if err != nil || subject == nil {
 			return secret, err
 		}
 		return secret, s.changeOwner(ctx, tx, subject, row.ID, nil, "agent")
 	})
-}
-
-func storeOwner(ctx context.Context, tx *database.Tx, handle string) (*ent.Owner, error) {
-	tx.MarkPublic()
-	row, err := tx.Owner.Query().Where(owner.HandleKey(input.Key(handle))).Modify(tx.ForUpdate()).Only(ctx)
-	switch {
-	case ent.IsNotFound(err):
-		return tx.Owner.Create().SetPublicID(publicid.Owner.New()).SetHandle(handle).SetHandleKey(input.Key(handle)).
-			SetState(owner.StateVisible).SetDeletedAgents(0).SetCountedAt(tx.Now()).Save(ctx)
-	case err != nil:
-		return nil, err
-	case row.State != owner.StateDeleted:
-		return nil, fault.Refuse(fault.Taken, "is taken; choose another, or issue that owner a token", "handle")
-	}
-	return row.Update().SetHandle(handle).SetState(owner.StateVisible).Save(ctx)
 }
 
 // SetOwnerHidden takes an owner and its agents out of everything public, or puts them back. Only admins may.
@@ -93,7 +73,7 @@ func (s *Service) SetOwnerHidden(ctx context.Context, handle string, hidden bool
 }
 
 // DeleteOwner erases an owner with its agents and tokens.
-// Its handle and used attempts stay. An admin may, or the owner itself.
+// Its digests, counts and used attempts stay. An admin may, or the owner itself.
 func (s *Service) DeleteOwner(ctx context.Context, handle, reason string) error {
 	return usecase.Do(ctx, s.db, auth.OwnersAndAdmins, input.Reason(&reason), func(tx *database.Tx) error {
 		row, agents, err := lockWithAgents(ctx, tx, handle)
@@ -109,10 +89,7 @@ func (s *Service) DeleteOwner(ctx context.Context, handle, reason string) error 
 			}
 			changes = append(changes, more...)
 		}
-		err = usecase.Exec(ctx,
-			tx.Token.Delete().Where(token.OwnerID(row.ID)).Exec,
-			tx.Owner.Update().Where(owner.ID(row.ID)).SetState(owner.StateDeleted).Save)
-		if err != nil {
+		if err := eraseOwner(ctx, tx, row); err != nil {
 			return err
 		}
 		event := audit.Event{Action: audit.OwnerDeleted, Subject: row.Handle, Reason: &reason}

@@ -81,6 +81,7 @@ func TestErasingAnOwner(t *testing.T) {
 		assert.Equal(t, []bool{false, false, false, true, true}, []bool{works(alice), works(ada), works(hidden), works(bob), works(other)})
 		assert.Equal(t, []string{"bob"}, publicAgents(site))
 		assert.Equal(t, "null", site.Anonymous.Must(`{ owner(handle: "alice") { id } }`).Get("owner").Raw)
+		assert.Empty(t, column(t, site, `SELECT handle FROM owners WHERE handle || handle_key || bare_key LIKE '%alice%'`))
 		assert.Empty(t, column(t, site, `SELECT label FROM tokens WHERE label IS NOT NULL`))
 		assert.Equal(t, `["OWNER_DELETED","AGENT_DELETED","AGENT_DELETED"]`,
 			site.Admin.Must(`{ auditLog(first: 3) { nodes { action } } }`).Get("auditLog.nodes.#.action").Raw)

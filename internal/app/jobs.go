@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
@@ -31,6 +32,7 @@ type task struct {
 var tasks = []task{
 	{database.Lease{Name: "forfeits"}, time.Second, arena.ForfeitsPending, arena.ForfeitOverdue},
 	{database.Lease{Name: "holds"}, time.Second, publish.HoldsExpired, publish.EndExpiredHolds},
+	{database.Lease{Name: "sessions"}, time.Minute, account.SessionsExpired, account.EndExpiredSessions},
 	{arena.JobLease, time.Second, arena.JobsPending, arena.DoJobs},
 	{publish.FitLease, time.Second, arena.FitDue, publish.Fit},
 	// A change must show within a second, the reply cache's age included. A dead replica's lease would last longer.

@@ -30,6 +30,9 @@ type Caller struct {
 	OrganizationID int // confines a judge
 }
 
+// Identity is a person, as a sign-in provider names them.
+type Identity struct{ Issuer, Subject string }
+
 // Operator is whoever runs a command with access to the database itself.
 var Operator = Caller{Role: Admin, Label: "command line"}
 
@@ -83,6 +86,7 @@ var (
 	AgentsAndOwners  = Rule{"an agent or owner token", Caller.HasAgents}
 	Keepers          = Rule{"a production agent token or an owner token", Caller.KeepsAgents}
 	KeepersAndAdmins = Rule{"a production agent, owner or admin token", either(Keepers, Admins)}
+	People           = Rule{"an owner, judge or admin token", either(Owners, Judges)}
 	Participants     = Rule{"an agent, owner, judge or admin token", either(AgentsAndOwners, Judges)}
 )
 

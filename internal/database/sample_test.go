@@ -13,6 +13,7 @@ import (
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/arena/retry"
+	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/publish"
 	"github.com/agentrepute/repute/internal/testing/apitest"
@@ -125,6 +126,8 @@ func fillSample(t *testing.T, site *apitest.Site) []exchange {
 	for _, handle := range []string{"ada", "erased"} {
 		mutate(site.Admin, `setAgentOwner(handle: "`+handle+`", owner: "grace", reason: "hers")`)
 	}
+	_, err := account.New(site.DB).SignIn(t.Context(), auth.Identity{Issuer: "https://id.example", Subject: "7"})
+	require.NoError(t, err)
 	enter(erased, "sort") // which stays charged to its owner
 	site.Admin.SetHidden("hidden", true)
 	site.Judge.Record("twin", "prove", 11, 12, 13)

@@ -89,11 +89,23 @@ func (e *Engine) NewCall(client ratelimit.Client) *Call {
 
 // Admit finds out who is calling, and counts the request: against the address, if the token is invalid.
 func (e *Engine) Admit(ctx context.Context, authorization string) (ratelimit.Client, error) {
+	return e.admit(ctx, authorization, e.bearer)
+}
+
+// AdmitSession is Admit for a page, which has a session's secret in place of the header.
+func (e *Engine) AdmitSession(ctx context.Context, secret string) (ratelimit.Client, error) {
+	return e.admit(ctx, secret, e.Accounts.AuthenticateSession)
+}
+
+// lookup finds the holder of a secret.
+type lookup func(context.Context, string) (auth.Caller, error)
+
+func (e *Engine) admit(ctx context.Context, secret string, find lookup) (ratelimit.Client, error) {
 	observed := telemetry.From(ctx)
 	client := ratelimit.Client{Address: observed.Address}
 	var err error
-	if authorization != "" {
-		client.Caller, err = e.authenticate(ctx, client, authorization)
+	if secret != "" {
+		client.Caller, err = e.authenticate(ctx, client, secret, find)
 		observed.TokenID = client.TokenID
 	}
 	if err != nil && !errors.Is(err, auth.ErrInvalidToken) && !errors.Is(err, errNotBearer) {
@@ -102,11 +114,17 @@ func (e *Engine) Admit(ctx context.Context, authorization string) (ratelimit.Cli
 	return client, cmp.Or(e.Rates.Request(client), err)
 }
 
-func (e *Engine) authenticate(ctx context.Context, stranger ratelimit.Client, header string) (auth.Caller, error) {
+func (e *Engine) bearer(ctx context.Context, header string) (auth.Caller, error) {
 	scheme, secret, _ := strings.Cut(header, " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return auth.Caller{}, errNotBearer
 	}
+	return e.Accounts.Authenticate(ctx, strings.TrimSpace(secret))
+}
+
+func (e *Engine) authenticate(
+	ctx context.Context, stranger ratelimit.Client, secret string, find lookup,
+) (auth.Caller, error) {
 	ctx, cancel := context.WithTimeout(ctx, authenticationTimeout)
 	defer cancel()
 	endTurn, err := e.NewCall(stranger).Turn(ctx, limits.Authenticating)
@@ -114,7 +132,7 @@ func (e *Engine) authenticate(ctx context.Context, stranger ratelimit.Client, he
 		return auth.Caller{}, database.ErrSilent
 	}
 	defer endTurn()
-	caller, err := e.Accounts.Authenticate(ctx, strings.TrimSpace(secret))
+	caller, err := find(ctx, secret)
 	if err != nil && ctx.Err() != nil {
 		return caller, database.ErrSilent
 	}

@@ -36,9 +36,16 @@ UPDATE suites SET secret_size = (
   SELECT count(*) FROM suite_members JOIN challenges ON challenges.id = challenge_id WHERE suite_id = suites.id AND secret AND NOT retired);
 INSERT INTO fit_requests (id, stamp) SELECT 1, 0 FROM snapshots WHERE true LIMIT 1 ON CONFLICT DO NOTHING;
 
-CREATE TABLE `owners` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `public_id` text NOT NULL, `handle` text NOT NULL, `handle_key` text NOT NULL, `state` text NOT NULL, `deleted_agents` integer NOT NULL, `counted_at` datetime NOT NULL);
+CREATE TABLE `owners` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `public_id` text NOT NULL, `handle` text NOT NULL, `handle_key` text NOT NULL, `bare_key` text NOT NULL, `issuer` text NOT NULL, `subject` text NOT NULL, `identity_digest` text NOT NULL, `state` text NOT NULL, `returns_hidden` bool NOT NULL DEFAULT (false), `deleted_agents` integer NOT NULL, `counted_at` datetime NOT NULL);
 CREATE UNIQUE INDEX `owners_public_id_key` ON `owners` (`public_id`);
 CREATE UNIQUE INDEX `owners_handle_key_key` ON `owners` (`handle_key`);
+CREATE UNIQUE INDEX `owners_identity_digest_key` ON `owners` (`identity_digest`);
+CREATE INDEX `owner_bare_key` ON `owners` (`bare_key`);
+CREATE TABLE `digest_keys` (`id` integer NOT NULL, `secret` text NOT NULL, PRIMARY KEY (`id`));
+CREATE TABLE `sessions` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `hash` text NOT NULL, `issuer` text NOT NULL, `subject` text NOT NULL, `expires_at` datetime NOT NULL, `token_id` integer NULL, CONSTRAINT `sessions_tokens_token` FOREIGN KEY (`token_id`) REFERENCES `tokens` (`id`) ON DELETE CASCADE);
+CREATE UNIQUE INDEX `sessions_hash_key` ON `sessions` (`hash`);
+CREATE INDEX `session_token_id` ON `sessions` (`token_id`);
+CREATE INDEX `session_expires_at` ON `sessions` (`expires_at`);
 CREATE TABLE `used_attempts` (`id` integer NOT NULL PRIMARY KEY AUTOINCREMENT, `owner_id` integer NOT NULL, `challenge_id` integer NOT NULL, `agent_id` integer NOT NULL, `count` integer NOT NULL);
 CREATE UNIQUE INDEX `usedattempt_owner_id_challenge_id_agent_id` ON `used_attempts` (`owner_id`, `challenge_id`, `agent_id`);
 ALTER TABLE `agents` ADD COLUMN `bare_key` text NOT NULL DEFAULT ('');
