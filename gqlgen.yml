@@ -54,6 +54,7 @@ models:
     fields:
       results: {resolver: true}
       comparison: {resolver: true}
+      costs: {resolver: true}
   SuiteResult:
     fields:
       trial: {fieldName: Number}

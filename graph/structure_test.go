@@ -50,6 +50,8 @@ func TestEveryLeafUnderAgentIsAClaimOrListed(t *testing.T) {
 		// What a suite is, whoever is in it.
 		"Suite.title", "Suite.challengeCount", "Suite.trials", "Suite.minCoverage", "Suite.published",
 		"Suite.showsResults",
+		// Of a whole board, as its totalCount is.
+		"Suite.agentCount", "SuiteCost.handle", "SuiteCost.onFrontier",
 		// Model constants and versions.
 		"UsageScore.modelVersion", "AutonomyScore.modelVersion", "UsageComponent.maxPoints",
 		"DimensionScore.maxScore", "DimensionScore.weight", "CapabilityScore.name", "CapabilityScore.maxPoints",
@@ -75,9 +77,13 @@ func TestFullProfileSelectsEveryField(t *testing.T) {
 	}
 	visit(query.Fragments.ForName("FullProfile").SelectionSet)
 	maps.DeleteFunc(missing, func(name string, _ *ast.FieldDefinition) bool {
-		return strings.HasPrefix(name, "SuiteResult") || strings.HasPrefix(name, "Comparison.")
+		return strings.HasPrefix(name, "SuiteResult") || strings.HasPrefix(name, "Comparison.") ||
+			strings.HasPrefix(name, "SuiteCost.")
 	})
-	others := []string{"Owner.agents", "Owner.usage", "Suite.results", "Suite.comparison"}
+	others := []string{
+		"Owner.agents", "Owner.usage", "Suite.results", "Suite.comparison", "Suite.agentCount", "Suite.standing",
+		"Suite.costs", "SuiteStanding.position",
+	}
 	assert.ElementsMatch(t, others, slices.Collect(maps.Keys(missing)),
 		"only what other profiles show, which would cost too much for a page of 100")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentrepute/repute/graph/generated"
 	"github.com/agentrepute/repute/graph/model"
+	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/page"
@@ -43,6 +44,10 @@ func (r *queryResolver) Suites(ctx context.Context, first *int, after *string) (
 
 func (r *queryResolver) PendingJobCount(ctx context.Context) (*int, error) {
 	return r.Arena.PendingJobCount(ctx)
+}
+
+func (r *suiteResolver) Costs(ctx context.Context, obj *profile.Suite) ([]*profile.SuiteCost, error) {
+	return obj.Costs(ctx, writer.Charge)
 }
 
 func (r *Resolver) Suite() generated.SuiteResolver { return &suiteResolver{r} }

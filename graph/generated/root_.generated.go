@@ -2599,12 +2599,35 @@ type Suite implements Node {
   minCoverage: Float!
   "While false, the suite and its standings exist only for managers."
   published: Boolean!
+  "The number of agents with a standing, which is its board's ` + "`" + `totalCount` + "`" + `."
+  agentCount: Int! @costs(once: 100, row: 100)
+  "One agent's standing. Null if there is no such agent, or it has covered too little of the suite."
+  standing("A handle, current or former, in any letter case." agent: String!): SuiteStanding @costs(once: 300, row: 20)
+  """
+  Score against cost: the standings that have a mean cost among the board's first 1,000 rows, in the board's order.
+  While it runs, its cost rises by 4 for each of those rows.
+  """
+  costs: [SuiteCost!]! @size(items: 20, grows: true) @costs(once: 200, row: 100)
+}
+
+"A standing's score and mean cost."
+type SuiteCost {
+  "The agent's handle."
+  handle: String! @size(bytes: 64)
+  "The standing's ` + "`" + `score` + "`" + `."
+  score: FloatClaim!
+  "The standing's ` + "`" + `meanCostUsd` + "`" + `."
+  meanCostUsd: FloatClaim!
+  "True if no other standing in the list is at least as good on both score and cost, and better on one."
+  onFrontier: Boolean!
 }
 
 "An agent's figures in a suite, from its released results."
 type SuiteStanding {
   "The suite."
   suite: Suite!
+  "The position on the suite's board: 1 plus the number of agents with a higher score."
+  position: IntClaim @costs(once: 100, row: 100)
   "The mean over every trial of every challenge, from 0 to 100, to one decimal. What is missing is a 0."
   score: FloatClaim!
   "The lower end of the 95% Wilson interval, for as many samples as the suite has challenges."
@@ -4621,6 +4644,12 @@ func (ec *executionContext) childFields_Suite(ctx context.Context, field graphql
 		return ec.fieldContext_Suite_minCoverage(ctx, field)
 	case "published":
 		return ec.fieldContext_Suite_published(ctx, field)
+	case "agentCount":
+		return ec.fieldContext_Suite_agentCount(ctx, field)
+	case "standing":
+		return ec.fieldContext_Suite_standing(ctx, field)
+	case "costs":
+		return ec.fieldContext_Suite_costs(ctx, field)
 	case "showsResults":
 		return ec.fieldContext_Suite_showsResults(ctx, field)
 	case "results":
@@ -4641,6 +4670,20 @@ func (ec *executionContext) childFields_SuiteConnection(ctx context.Context, fie
 		return ec.fieldContext_SuiteConnection_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SuiteConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SuiteCost(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "handle":
+		return ec.fieldContext_SuiteCost_handle(ctx, field)
+	case "score":
+		return ec.fieldContext_SuiteCost_score(ctx, field)
+	case "meanCostUsd":
+		return ec.fieldContext_SuiteCost_meanCostUsd(ctx, field)
+	case "onFrontier":
+		return ec.fieldContext_SuiteCost_onFrontier(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuiteCost", field.Name)
 }
 
 func (ec *executionContext) childFields_SuiteEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4715,6 +4758,8 @@ func (ec *executionContext) childFields_SuiteStanding(ctx context.Context, field
 	switch field.Name {
 	case "suite":
 		return ec.fieldContext_SuiteStanding_suite(ctx, field)
+	case "position":
+		return ec.fieldContext_SuiteStanding_position(ctx, field)
 	case "score":
 		return ec.fieldContext_SuiteStanding_score(ctx, field)
 	case "low":

@@ -20,6 +20,8 @@ import (
 // region    ************************** generated!.gotpl **************************
 
 type SuiteResolver interface {
+	Costs(ctx context.Context, obj *profile.Suite) ([]*profile.SuiteCost, error)
+
 	Results(ctx context.Context, obj *profile.Suite, agent *string, challenge *string, first *int, after *string) (*page.Connection[*arena.SuiteResult], error)
 	Comparison(ctx context.Context, obj *profile.Suite, agent string, with string) (*profile.Comparison, error)
 }
@@ -99,6 +101,20 @@ func (ec *executionContext) field_Suite_results_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["after"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Suite_standing_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "agent",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["agent"] = arg0
 	return args, nil
 }
 
@@ -363,6 +379,105 @@ func (ec *executionContext) fieldContext_Suite_published(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Suite", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Suite_agentCount(ctx context.Context, field graphql.CollectedField, obj *profile.Suite) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Suite_agentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AgentCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Suite_agentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Suite", field, true, false, "Int")
+}
+
+func (ec *executionContext) _Suite_standing(ctx context.Context, field graphql.CollectedField, obj *profile.Suite) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Suite_standing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Standing(ctx, fc.Args["agent"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.SuiteStanding) graphql.Marshaler {
+			return ec.marshalOSuiteStanding2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteStanding(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Suite_standing(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Suite",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SuiteStanding(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Suite_standing_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Suite_costs(ctx context.Context, field graphql.CollectedField, obj *profile.Suite) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Suite_costs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Suite().Costs(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*profile.SuiteCost) graphql.Marshaler {
+			return ec.marshalNSuiteCost2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteCostᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Suite_costs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Suite",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SuiteCost(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Suite_showsResults(ctx context.Context, field graphql.CollectedField, obj *profile.Suite) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -570,6 +685,116 @@ func (ec *executionContext) fieldContext_SuiteConnection_pageInfo(_ context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _SuiteCost_handle(ctx context.Context, field graphql.CollectedField, obj *profile.SuiteCost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteCost_handle(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Handle, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteCost_handle(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuiteCost", field, false, false, "String")
+}
+
+func (ec *executionContext) _SuiteCost_score(ctx context.Context, field graphql.CollectedField, obj *profile.SuiteCost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteCost_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.Claim[float64]) graphql.Marshaler {
+			return ec.marshalNFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteCost_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SuiteCost",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FloatClaim(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SuiteCost_meanCostUsd(ctx context.Context, field graphql.CollectedField, obj *profile.SuiteCost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteCost_meanCostUsd(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MeanCostUSD, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.Claim[float64]) graphql.Marshaler {
+			return ec.marshalNFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteCost_meanCostUsd(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SuiteCost",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FloatClaim(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SuiteCost_onFrontier(ctx context.Context, field graphql.CollectedField, obj *profile.SuiteCost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteCost_onFrontier(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OnFrontier, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteCost_onFrontier(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuiteCost", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _SuiteEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.Suite]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -652,6 +877,38 @@ func (ec *executionContext) fieldContext_SuiteStanding_suite(_ context.Context, 
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Suite(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SuiteStanding_position(ctx context.Context, field graphql.CollectedField, obj *profile.SuiteStanding) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuiteStanding_position(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Position(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.Claim[int]) graphql.Marshaler {
+			return ec.marshalOIntClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SuiteStanding_position(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SuiteStanding",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_IntClaim(ctx, field)
 		},
 	}
 	return fc, nil
@@ -1443,6 +1700,24 @@ func (ec *executionContext) _Suite(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "agentCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Suite_agentCount(ctx, field, obj)
+				})
+		case "standing":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Suite_standing(ctx, field, obj)
+				})
+		case "costs":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Suite_costs(ctx, field, obj)
+				})
 		case "showsResults":
 			out.Values[i] = ec._Suite_showsResults(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1520,6 +1795,54 @@ func (ec *executionContext) _SuiteConnection(ctx context.Context, sel ast.Select
 	return out
 }
 
+var suiteCostImplementors = []string{"SuiteCost"}
+
+func (ec *executionContext) _SuiteCost(ctx context.Context, sel ast.SelectionSet, obj *profile.SuiteCost) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, suiteCostImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SuiteCost")
+		case "handle":
+			out.Values[i] = ec._SuiteCost_handle(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "score":
+			out.Values[i] = ec._SuiteCost_score(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "meanCostUsd":
+			out.Values[i] = ec._SuiteCost_meanCostUsd(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "onFrontier":
+			out.Values[i] = ec._SuiteCost_onFrontier(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var suiteEdgeImplementors = []string{"SuiteEdge"}
 
 func (ec *executionContext) _SuiteEdge(ctx context.Context, sel ast.SelectionSet, obj *page.Edge[*profile.Suite]) graphql.Marshaler {
@@ -1574,6 +1897,12 @@ func (ec *executionContext) _SuiteStanding(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "position":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._SuiteStanding_position(ctx, field, obj)
+				})
 		case "score":
 			out.Values[i] = ec._SuiteStanding_score(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1777,6 +2106,30 @@ func (ec *executionContext) marshalNSuite2ᚖgithubᚗcomᚋagentreputeᚋrepute
 		return graphql.Null
 	}
 	return ec._Suite(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSuiteCost2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteCostᚄ(ctx context.Context, sel ast.SelectionSet, v []*profile.SuiteCost) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSuiteCost2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteCost(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSuiteCost2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteCost(ctx context.Context, sel ast.SelectionSet, v *profile.SuiteCost) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SuiteCost!")
+		return graphql.Null
+	}
+	return ec._SuiteCost(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNSuiteEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(ctx context.Context, sel ast.SelectionSet, v page.Edge[*profile.Suite]) graphql.Marshaler {

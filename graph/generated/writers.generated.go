@@ -2215,6 +2215,23 @@ func (w *writers) _Suite(of *writer.Plan, obj *profile.Suite) bool {
 			return w.marshalNFloat2float64(field, obj.MinCoverage)
 		case "published":
 			return w.marshalNBoolean2bool(field, obj.Published)
+		case "agentCount":
+			ctx := w.ctx
+			v, err := obj.AgentCount(ctx)
+			return w.Check(err) && w.marshalNInt2int(field, v)
+		case "standing":
+			ctx := w.ctx
+			args, err := w.ec.field_Suite_standing_args(w.ctx, field.ArgumentMap(w.ec.Variables))
+			if !w.Check(err) {
+				return false
+			}
+			fc := graphql.FieldContext{Args: args}
+			v, err := obj.Standing(ctx, fc.Args["agent"].(string))
+			return w.Check(err) && w.marshalOSuiteStanding2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteStanding(field, v)
+		case "costs":
+			ctx := w.ctx
+			v, err := w.ec.Resolvers.Suite().Costs(ctx, obj)
+			return w.Check(err) && w.marshalNSuiteCost2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteCostᚄ(field, v)
 		case "showsResults":
 			return w.marshalNBoolean2bool(field, obj.ShowsResults)
 		case "results":
@@ -2253,6 +2270,24 @@ func (w *writers) _SuiteConnection(of *writer.Plan, obj *page.Connection[*profil
 			return w.marshalNPageInfo2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐInfo(field, obj.PageInfo)
 		}
 		panic("no writer for SuiteConnection." + field.Name)
+	})
+}
+
+func (w *writers) _SuiteCost(of *writer.Plan, obj *profile.SuiteCost) bool {
+	return w.Object(of, suiteCostImplementors, func(field *writer.Plan) bool {
+		switch field.Name {
+		case "__typename":
+			return w.Raw(`"SuiteCost"`)
+		case "handle":
+			return w.marshalNString2string(field, obj.Handle)
+		case "score":
+			return w.marshalNFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, obj.Score)
+		case "meanCostUsd":
+			return w.marshalNFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, obj.MeanCostUSD)
+		case "onFrontier":
+			return w.marshalNBoolean2bool(field, obj.OnFrontier)
+		}
+		panic("no writer for SuiteCost." + field.Name)
 	})
 }
 
@@ -2353,6 +2388,10 @@ func (w *writers) _SuiteStanding(of *writer.Plan, obj *profile.SuiteStanding) bo
 			return w.Raw(`"SuiteStanding"`)
 		case "suite":
 			return w.marshalNSuite2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuite(field, obj.Suite)
+		case "position":
+			ctx := w.ctx
+			v, err := obj.Position(ctx)
+			return w.Check(err) && w.marshalOIntClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, v)
 		case "score":
 			return w.marshalNFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, obj.Score)
 		case "low":
@@ -3808,6 +3847,17 @@ func (w *writers) marshalNSuite2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinterna
 		return w.Check(writer.ErrNull)
 	}
 	return w._Suite(field, v)
+}
+
+func (w *writers) marshalNSuiteCost2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteCostᚄ(field *writer.Plan, v []*profile.SuiteCost) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNSuiteCost2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteCost)
+}
+
+func (w *writers) marshalNSuiteCost2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteCost(field *writer.Plan, v *profile.SuiteCost) bool {
+	if v == nil {
+		return w.Check(writer.ErrNull)
+	}
+	return w._SuiteCost(field, v)
 }
 
 func (w *writers) marshalNSuiteEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(field *writer.Plan, v page.Edge[*profile.Suite]) bool {

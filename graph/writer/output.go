@@ -12,8 +12,13 @@ type Meter func(bytes, surplus int) error
 type meterKey struct{}
 
 // Charge is for a field below the root whose cost only its data can tell. It comes before the work,
-// which an error forbids.
-func Charge(ctx context.Context, cost int) error { return ctx.Value(meterKey{}).(Meter)(0, cost) }
+// which an error forbids. Under gqlgen's own executor there is no limit to charge.
+func Charge(ctx context.Context, cost int) error {
+	if meter, ok := ctx.Value(meterKey{}).(Meter); ok {
+		return meter(0, cost)
+	}
+	return nil
+}
 
 // output is kept in pieces, since a growing buffer doubles.
 type output struct {

@@ -53,7 +53,7 @@ func (s *Service) CreateSuite(ctx context.Context, in SuiteInput) (*profile.Suit
 		if err != nil {
 			return nil, err
 		}
-		return profile.NewSuite(row, auth.From(ctx)), nil
+		return profile.NewSuite(ctx, s.db, row), nil
 	})
 }
 

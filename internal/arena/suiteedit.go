@@ -61,7 +61,7 @@ func (s *Service) UpdateSuite(ctx context.Context, slug string, edit func(*Suite
 				"published: false hides the suite", "input", "showsResults")
 		}
 		if len(problems) > 0 || terms.equal(suiteTermsOf(row)) {
-			return profile.NewSuite(row, auth.From(ctx)), problems.Err()
+			return profile.NewSuite(ctx, s.db, row), problems.Err()
 		}
 		updated, err := row.Update().SetMinCoverage(terms.MinCoverage).SetPublished(terms.Published).
 			SetShowsResults(terms.ShowsResults).
@@ -79,7 +79,7 @@ func (s *Service) UpdateSuite(ctx context.Context, slug string, edit func(*Suite
 			return nil, err
 		}
 		tx.MarkPublic()
-		return profile.NewSuite(updated, auth.From(ctx)), audit.Append(ctx, tx,
+		return profile.NewSuite(ctx, s.db, updated), audit.Append(ctx, tx,
 			audit.Event{Action: audit.SuiteUpdated, Subject: row.Slug})
 	})
 }

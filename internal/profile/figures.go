@@ -134,7 +134,7 @@ func (l *loader) suiteStandings(ctx context.Context, window page.Window) (map[in
 		}
 		keys := each(entries, func(entry *ent.BoardEntry) string { return entry.Category })
 		rows, err := l.suites().Where(suite.SlugKeyIn(slices.Compact(keys)...)).All(ctx)
-		suites, agents := indexBy(each(rows, l.newSuite), (*Suite).key), indexBy(l.rows, rowID)
+		suites, agents := indexBy(l.newSuites(rows), (*Suite).key), indexBy(l.rows, rowID)
 		byAgent := map[int][]*SuiteStanding{}
 		for _, entry := range entries {
 			if of := suites[entry.Category]; of != nil { // or else it was withdrawn between the statements

@@ -8,6 +8,7 @@ import (
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/suite"
 	"github.com/agentrepute/repute/internal/auth"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/publicid"
@@ -25,19 +26,29 @@ type Suite struct {
 	// Reader is whom the view was made for, which decides what it leads to.
 	Reader auth.Caller
 
-	rowID int
+	rowID  int
+	boards *suiteBoards
 }
 
-// NewSuite returns a row's view.
-func NewSuite(row *ent.Suite, reader auth.Caller) *Suite {
-	return &Suite{
-		ID: row.PublicID, Slug: row.Slug, Title: row.Title, ChallengeCount: row.Size, Trials: row.Trials,
-		MinCoverage: row.MinCoverage, Published: row.Published, ShowsResults: row.ShowsResults,
-		Reader: reader, rowID: row.ID,
-	}
+// NewSuite returns the view of a row that the caller has written.
+func NewSuite(ctx context.Context, db *database.DB, row *ent.Suite) *Suite {
+	return NewDirectory(db).newLoader(ctx).newSuites([]*ent.Suite{row})[0]
 }
 
-func (l *loader) newSuite(row *ent.Suite) *Suite { return NewSuite(row, l.reader) }
+// newSuites returns views that read their boards together.
+func (l *loader) newSuites(rows []*ent.Suite) []*Suite {
+	boards := &suiteBoards{directory: l.directory, reader: l.reader}
+	return each(rows, func(row *ent.Suite) *Suite {
+		if row.State == suite.StateReady {
+			boards.keys = append(boards.keys, row.SlugKey)
+		}
+		return &Suite{
+			ID: row.PublicID, Slug: row.Slug, Title: row.Title, ChallengeCount: row.Size, Trials: row.Trials,
+			MinCoverage: row.MinCoverage, Published: row.Published, ShowsResults: row.ShowsResults,
+			Reader: l.reader, rowID: row.ID, boards: boards,
+		}
+	})
+}
 
 func (s *Suite) key() string { return input.Key(s.Slug) }
 
@@ -57,7 +68,7 @@ func (l *loader) suites() *ent.SuiteQuery {
 func (l *loader) suite(ctx context.Context, key string) (*Suite, error) {
 	return l.suitesByKey.load(key, func() (*Suite, error) {
 		rows, err := l.suites().Where(suite.SlugKey(key)).All(ctx)
-		return cmp.Or(each(rows, l.newSuite)...), err
+		return cmp.Or(l.newSuites(rows)...), err
 	})
 }
 
@@ -70,7 +81,7 @@ func (d *Directory) Suite(ctx context.Context, slug string) (*Suite, error) {
 func (d *Directory) SuitesByID(ctx context.Context, ids []string) (map[string]*Suite, error) {
 	l := d.newLoader(ctx)
 	rows, err := l.suites().Where(suite.PublicIDIn(each(ids, publicid.Suite.Lookup)...)).All(ctx)
-	return indexBy(each(rows, l.newSuite), func(s *Suite) string { return s.ID }), err
+	return indexBy(l.newSuites(rows), func(s *Suite) string { return s.ID }), err
 }
 
 // Suites lists those that the caller can see, by slug.
@@ -81,5 +92,5 @@ func (d *Directory) Suites(ctx context.Context, request page.Request) (*page.Con
 	}
 	l := d.newLoader(ctx)
 	rows, err := l.suites().Where(suite.SlugKeyGT(window.After)).Order(suite.BySlugKey()).Limit(window.Limit()).All(ctx)
-	return page.Of(window, rows, func(row *ent.Suite) (string, *Suite) { return row.SlugKey, l.newSuite(row) }), err
+	return page.Of(window, l.newSuites(rows), func(s *Suite) (string, *Suite) { return s.key(), s }), err
 }

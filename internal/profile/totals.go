@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/facet"
+	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/scorecount"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/fault"
@@ -81,12 +82,18 @@ func (d *Directory) Categories(ctx context.Context, request page.Request) (*page
 	if err != nil {
 		return nil, err
 	}
-	var rows []*Category
-	err = d.db.Read.ScoreCount.Query().
-		Where(scorecount.Board(string(board.Reputation)), scorecount.CategoryGT(window.After), scorecount.AgentsGT(0)).
-		Order(scorecount.ByCategory()).Limit(window.Limit()).
-		GroupBy(scorecount.FieldCategory).Aggregate(ent.As(ent.Sum(scorecount.FieldAgents), "sum")).Scan(ctx, &rows)
+	rows, err := d.boardSizes(ctx, board.Reputation, scorecount.CategoryGT(window.After), window.Limit())
 	return page.Of(window, rows, func(row *Category) (string, *Category) { return row.Name, row }), err
+}
+
+// boardSizes counts the agents on the first boards of a kind that match and are not empty.
+func (d *Directory) boardSizes(
+	ctx context.Context, kind board.Kind, where predicate.ScoreCount, limit int,
+) (rows []*Category, err error) {
+	err = d.db.Read.ScoreCount.Query().Where(scorecount.Board(string(kind)), where, scorecount.AgentsGT(0)).
+		Order(scorecount.ByCategory()).Limit(limit).
+		GroupBy(scorecount.FieldCategory).Aggregate(ent.As(ent.Sum(scorecount.FieldAgents), "sum")).Scan(ctx, &rows)
+	return rows, err
 }
 
 // Category returns the category that a name means, or nil unless its board has an agent.

@@ -16,18 +16,34 @@ type Histogram struct {
 
 // LoadHistogram reads a board's counts with one statement.
 func LoadHistogram(ctx context.Context, client *ent.Client, key Key) (*Histogram, error) {
-	var buckets []struct{ Score, Agents int }
+	histograms, err := LoadHistograms(ctx, client, key.Kind, key.Category)
+	return histograms[key.Category], err
+}
+
+// LoadHistograms reads the counts of several boards of one kind with one statement, by category.
+func LoadHistograms(
+	ctx context.Context, client *ent.Client, kind Kind, categories ...string,
+) (map[string]*Histogram, error) {
+	var buckets []struct {
+		Category      string
+		Score, Agents int
+	}
 	err := client.ScoreCount.Query().
-		Where(scorecount.Board(string(key.Kind)), scorecount.Category(key.Category), scorecount.AgentsGT(0)).
-		Order(scorecount.ByScore()).Select(scorecount.FieldScore, scorecount.FieldAgents).Scan(ctx, &buckets)
+		Where(scorecount.Board(string(kind)), scorecount.CategoryIn(categories...), scorecount.AgentsGT(0)).
+		Order(scorecount.ByCategory(), scorecount.ByScore()).
+		Select(scorecount.FieldCategory, scorecount.FieldScore, scorecount.FieldAgents).Scan(ctx, &buckets)
 	if err != nil {
 		return nil, err
 	}
-	h := &Histogram{scores: make([]Score, len(buckets)), below: make([]int, len(buckets)+1)}
-	for i, bucket := range buckets {
-		h.scores[i], h.below[i+1] = Score(bucket.Score), h.below[i]+bucket.Agents
+	histograms := make(map[string]*Histogram, len(categories))
+	for _, category := range categories {
+		histograms[category] = &Histogram{below: []int{0}}
 	}
-	return h, nil
+	for _, bucket := range buckets {
+		h := histograms[bucket.Category]
+		h.scores, h.below = append(h.scores, Score(bucket.Score)), append(h.below, h.Total()+bucket.Agents)
+	}
+	return histograms, nil
 }
 
 // Total is the number of agents on the board.
