@@ -19,10 +19,13 @@ import (
 	"github.com/agentrepute/repute/internal/httpapi"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/profile/live"
+	"github.com/agentrepute/repute/internal/site"
 )
 
 // Options is a server's settings. The zero value of each is a working one.
 type Options struct {
+	SiteName       string
+	FeaturedSuite  string
 	PublicURL      string           // with no slash at its end
 	SigningKeys    []credential.Key // the first signs
 	Demo           bool             // judge the demo's puzzles, and sign with a throw-away key if there is no other
@@ -34,7 +37,7 @@ type Options struct {
 	ReplyCache     bool
 	Logger         *slog.Logger
 
-	localURL string // names the issuer of a demo that has no PublicURL
+	localURL string // stands in for a missing PublicURL, in badges and a demo's credentials
 }
 
 // New builds the API on a database. Its subscriptions are served until the context ends.
@@ -61,8 +64,13 @@ func New(ctx context.Context, db *database.DB, options Options) *httpapi.API {
 		parts.Replies = replycache.New[*engine.Reply](db.PublicChanges)
 	}
 	resolver.Live.Start(ctx, logger)
+	e := engine.New(ctx, parts)
+	pages := site.New(e, site.Options{
+		Name: options.SiteName, FeaturedSuite: options.FeaturedSuite,
+		PublicURL: options.PublicURL, LocalURL: options.localURL,
+	})
 	return httpapi.New(ctx, httpapi.Parts{
-		Engine: engine.New(ctx, parts), Directory: resolver.Directory, DB: db, KeyDocuments: keyDocuments,
+		Engine: e, Directory: resolver.Directory, DB: db, KeyDocuments: keyDocuments, Pages: pages.Routes(),
 		CORSOrigins: options.CORSOrigins, TrustedProxies: options.TrustedProxies, PublicURL: options.PublicURL,
 	})
 }

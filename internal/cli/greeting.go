@@ -20,7 +20,7 @@ func (s *Serve) Greet(ctx context.Context, out io.Writer, db *database.DB, addre
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Repute is serving %s\n  Explorer: %s/\n  GraphQL:  %[2]s/graphql\n  MCP:      %[2]s/mcp\n",
+	fmt.Fprintf(out, "Repute is serving %s\n  Site:    %s/\n  GraphQL: %[2]s/graphql\n  MCP:     %[2]s/mcp\n",
 		db, app.LocalURL(address))
 	if hasAdmin {
 		return nil

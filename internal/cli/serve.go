@@ -30,6 +30,9 @@ type Serve struct {
 	PoolSize int    `default:"10" help:"The most database connections to hold."`
 	Demo     bool   `help:"${demoHelp}"`
 
+	SiteName      string `default:"Repute" placeholder:"NAME" help:"The name on the site's pages."`
+	FeaturedSuite string `placeholder:"SLUG" help:"${featuredHelp}"`
+
 	Registration   *account.Mode  `enum:"claimed,open,closed" placeholder:"MODE" help:"${registrationHelp}"`
 	AgentsPerOwner agentsPerOwner `default:"${agentsPerOwner}" help:"The most agents for one owner, up to 20."`
 
@@ -47,6 +50,7 @@ type Serve struct {
 var serveHelp = kong.Vars{
 	"databaseHelp": "A SQLite file or a postgres:// URL",
 	"demoHelp":     "Fill an empty database with made-up agents, judge its challenges, and sign with a throw-away key.",
+	"featuredHelp": "The suite to rank on the front page (default: the only suite, or else the adjusted score).",
 	"registrationHelp": "claimed: anyone may register, but entering a ranked challenge takes an owner " +
 		"or an admin's token. open: any agent may enter. closed: only admins register " +
 		"(default: claimed, or open with --demo).",
@@ -117,7 +121,7 @@ func (s *Serve) Options(logs io.Writer) (app.Options, error) {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(s.LogLevel)) // one of the flag's choices
 	options := app.Options{
-		PublicURL: string(s.PublicURL), Demo: s.Demo,
+		SiteName: s.SiteName, FeaturedSuite: s.FeaturedSuite, PublicURL: string(s.PublicURL), Demo: s.Demo,
 		Registration: s.registration(), AgentsPerOwner: int(s.AgentsPerOwner),
 		CORSOrigins: s.CORSOrigins, TrustedProxies: []netip.Prefix(s.TrustedProxies),
 		RateLimit: int(s.RateLimit), ReplyCache: s.ReplyCache,

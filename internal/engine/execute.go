@@ -16,7 +16,11 @@ import (
 	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
 
-const maxCachedReply = 1 << 20
+// The largest request and reply that the reply cache takes.
+const (
+	MaxCachedRequest = 16 << 10
+	maxCachedReply   = 1 << 20
+)
 
 // Cached returns the reply cache's current reply under a key, or nil. The empty key has none.
 func (e *Engine) Cached(ctx context.Context, key string) *Reply {

@@ -9,9 +9,6 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 )
 
-// maxCachedRequest is the largest request that the reply cache takes.
-const maxCachedRequest = 16 << 10
-
 var errNeedsStream = withStatus(http.StatusNotAcceptable,
 	fault.New(fault.BadUserInput, "a subscription needs a WebSocket, or the header Accept: %s", streamType))
 
@@ -24,7 +21,7 @@ func (a *API) serveGraphQL(w http.ResponseWriter, r *http.Request, call *engine.
 		return err
 	}
 	key := ""
-	if a.engine.Replies != nil && call.Anonymous() && len(r.URL.RawQuery)+len(body) <= maxCachedRequest {
+	if a.engine.Replies != nil && call.Anonymous() && len(r.URL.RawQuery)+len(body) <= engine.MaxCachedRequest {
 		key = r.Method + " " + r.URL.RawQuery + "\n" + string(body) // as it was sent, so that a hit decodes nothing
 	}
 	if cached := a.engine.Cached(r.Context(), key); cached != nil {

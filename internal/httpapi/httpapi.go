@@ -14,9 +14,9 @@ import (
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/httpapi/guides"
 	"github.com/agentrepute/repute/internal/httpapi/mcpapi"
 	"github.com/agentrepute/repute/internal/httpapi/plainapi"
-	"github.com/agentrepute/repute/internal/httpapi/startpage"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -29,8 +29,9 @@ type Parts struct {
 	DB             *database.DB // for the health check and the metrics
 	CORSOrigins    []string     // none means any
 	TrustedProxies Proxies
-	PublicURL      string         // with no slash at its end; empty if unknown
-	KeyDocuments   map[string]any // by path
+	PublicURL      string                  // with no slash at its end; empty if unknown
+	KeyDocuments   map[string]any          // by path
+	Pages          map[string]http.Handler // by pattern
 }
 
 // API serves all routes.
@@ -62,13 +63,17 @@ func New(ctx context.Context, parts Parts) *API {
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", a.admit(a.serveGraphQL, writeReply))
 	mux.Handle("POST /mcp", a.admit(a.serveMCP, writePlain))
+	mux.HandleFunc("/mcp", func(w http.ResponseWriter, _ *http.Request) { // tells a client that there is no stream
+		w.Header().Set("Allow", http.MethodPost)
+		http.Error(w, "send MCP requests by POST", http.StatusMethodNotAllowed)
+	})
 	mux.Handle("/api/v1/", plain)
 	mux.Handle("/badge/", plain)
-	for path, file := range startpage.Handlers(parts.PublicURL) {
-		if path != "/{$}" {
-			file = a.plain(file)
-		}
-		mux.Handle("GET "+path, file)
+	for path, file := range guides.Handlers(parts.PublicURL) {
+		mux.Handle("GET "+path, a.plain(file))
+	}
+	for pattern, page := range parts.Pages {
+		mux.Handle(pattern, page)
 	}
 	for path, document := range parts.KeyDocuments {
 		mux.Handle("GET "+path, a.plain(plainapi.Document(document)))

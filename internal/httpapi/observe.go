@@ -38,7 +38,9 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		if request.Route == "" {
 			path := strings.TrimLeftFunc(r.Pattern, func(r rune) bool { return r != '/' }) // without the method
-			request.Route = cmp.Or(strings.TrimSuffix(path, "{$}"), "other")
+			if request.Route = strings.TrimSuffix(path, "{$}"); path == "" || path == "/" {
+				request.Route = "other"
+			}
 			if r.Context().Err() != nil {
 				request.Status = statusClientLeft
 			}

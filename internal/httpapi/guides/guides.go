@@ -1,6 +1,5 @@
-// Package startpage serves what tells a person or an agent how to use the site:
-// the page at /, the files that it links to, and /claim.
-package startpage
+// Package guides serves what tells a programmer or an agent how to use the API.
+package guides
 
 import (
 	"bytes"
@@ -17,7 +16,7 @@ import (
 )
 
 var (
-	//go:embed index.html claim.html llms.txt skill.md
+	//go:embed explorer.html llms.txt skill.md
 	sources embed.FS
 	//go:embed opening.graphql
 	openingQuery string
@@ -34,8 +33,7 @@ func Handlers(publicURL string) map[string]http.Handler {
 		return func(w io.Writer) error { return execute(w, name, site) }
 	}
 	return map[string]http.Handler{
-		"/{$}":            file("text/html", filled(pages.ExecuteTemplate, "index.html")),
-		"/claim":          file("text/html", filled(pages.ExecuteTemplate, "claim.html")),
+		"/explorer":       file("text/html", filled(pages.ExecuteTemplate, "explorer.html")),
 		"/llms.txt":       file("text/plain", filled(texts.ExecuteTemplate, "llms.txt")),
 		"/skill.md":       file("text/markdown", filled(texts.ExecuteTemplate, "skill.md")),
 		"/schema.graphql": file("text/plain", func(w io.Writer) error { graph.PrintSchema(w); return nil }),

@@ -1,4 +1,4 @@
-package startpage_test
+package guides_test
 
 import (
 	"io"
@@ -45,7 +45,7 @@ func TestOpeningQueryWorksOnAnEmptySiteAndAFullOne(t *testing.T) {
 	require.NoError(t, demo.Fill(t.Context(), site.DB))
 	assert.Len(t, site.Anonymous.Must(string(query)).Get("leaderboard.edges").Array(), 5)
 
-	page, _ := fetch(t, site.URL)
+	page, _ := fetch(t, site.URL+"/explorer")
 	assert.Contains(t, page, "query TopAgents")
 }
 
@@ -54,7 +54,7 @@ func TestLinksAreRelativeOrUnderThePublicURL(t *testing.T) {
 	for base, site := range map[string]*apitest.Site{
 		".": apitest.Start(t, databasetest.SQLite(t)), publicURL: apitest.Start(t, databasetest.SQLite(t), withPublicURL),
 	} {
-		for path, want := range map[string]string{"/": "text/html", "/claim": "text/html", "/llms.txt": "text/plain", "/skill.md": "text/markdown"} {
+		for path, want := range map[string]string{"/explorer": "text/html", "/llms.txt": "text/plain", "/skill.md": "text/markdown"} {
 			text, mediaType := fetch(t, site.URL+path)
 			assert.Equal(t, want+"; charset=utf-8", mediaType)
 			links := link.FindAllStringSubmatch(text, -1)

@@ -1,0 +1,163 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const rowsPerPage = 25
+
+// board names a ranking, as the leaderboard field's arguments do.
+type board struct{ Kind, Suite, Category string }
+
+var (
+	adjustedBoard = board{Kind: "ADJUSTED"}
+	provenBoard   = board{Kind: "REPUTATION"}
+
+	boardsByName = map[string]board{
+		"adjusted": adjustedBoard, "proven": provenBoard, "usage": {Kind: "USAGE"}, "autonomy": {Kind: "AUTONOMY"},
+	}
+)
+
+func suiteBoard(slug string) board { return board{Kind: "SUITE", Suite: slug} }
+
+// home asks for the board that it showed last. The same reply says whether that is still the one to show.
+func (v *visit) home() error {
+	shown := *v.featured.Load()
+	data, err := v.readBoard(shown)
+	if err != nil {
+		return err
+	}
+	if chosen := v.chooseBoard(data); chosen != shown {
+		shown = chosen
+		v.featured.Store(&chosen)
+		if data, err = v.readBoard(shown); err != nil {
+			return err
+		}
+	}
+	if shown == provenBoard && data.Get("board.totalCount").Int() == 0 {
+		return v.show("empty", data, nil)
+	}
+	return v.showBoard(shown, data, true)
+}
+
+// chooseBoard returns the fairest board that has rows.
+func (v *visit) chooseBoard(data gjson.Result) board {
+	switch suites := data.Get("suites.nodes").Array(); {
+	case data.Get("featured.agentCount").Int() > 0:
+		return suiteBoard(data.Get("featured.slug").Str)
+	case len(suites) == 1 && suites[0].Get("agentCount").Int() > 0:
+		return suiteBoard(suites[0].Get("slug").Str)
+	case data.Get("adjusted.totalCount").Int() > 0:
+		return adjustedBoard
+	}
+	return provenBoard
+}
+
+func (v *visit) namedBoard() error {
+	b, ok := boardsByName[v.r.PathValue("name")]
+	if !ok {
+		return notFound("There is no board of this name.")
+	}
+	if b == provenBoard {
+		b.Category = v.param("category")
+	}
+	data, err := v.readBoard(b)
+	switch {
+	case err != nil:
+		return err
+	case b.Category != "" && !data.Get("category").IsObject():
+		return notFound(fmt.Sprintf("No agent is ranked in a category named “%s”.", b.Category))
+	}
+	return v.showBoard(b, data, false)
+}
+
+func (v *visit) suite() error {
+	slug := v.r.PathValue("slug")
+	if slug == "" {
+		return v.redirect(v.link("boards"))
+	}
+	data, err := v.readBoard(suiteBoard(slug))
+	switch {
+	case err != nil:
+		return err
+	case !data.Get("suite").IsObject():
+		return noSuite(slug)
+	}
+	return v.showBoard(suiteBoard(data.Get("suite.slug").Str), data, false)
+}
+
+func noSuite(slug string) error {
+	return notFound(fmt.Sprintf("There is no suite named “%s”.", slug))
+}
+
+func (v *visit) readBoard(b board) (gjson.Result, error) {
+	variables := object{
+		"board": b.Kind, "is" + words(b.Kind): true, "suite": optional(b.Suite), "category": optional(b.Category),
+		"name": b.Suite + b.Category, "isCategory": b.Category != "", "featured": v.FeaturedSuite,
+		"filter": object{"modelName": optional(v.param("model")), "framework": optional(v.param("framework"))},
+		"size":   rowsPerPage, "after": optional(v.param("after")), "k": v.passes(),
+		"find": strings.TrimPrefix(v.param("find"), "@"), "finding": v.param("find") != "",
+	}
+	if before := v.param("before"); before != "" {
+		variables["before"], variables["last"] = before, rowsPerPage
+	}
+	return v.run("board", variables)
+}
+
+// passes is the k of pass^k.
+func (v *visit) passes() int {
+	k, _ := strconv.ParseUint(v.param("k"), 10, 8) // 0 unless it is a number
+	return int(cmp.Or(k, 2))
+}
+
+func (v *visit) showBoard(b board, data gjson.Result, home bool) error {
+	// A name that fits one agent is as good as its handle.
+	if matches := data.Get("matches.nodes").Array(); len(matches) == 1 && !data.Get("sought").IsObject() {
+		return v.redirect(v.address().With("find", matches[0].Get("handle").Str) + "#found")
+	}
+	k := v.passes()
+	if k > int(data.Get("suite.trials").Int()) {
+		k = 1
+	}
+	return v.show("board", data, object{
+		"home": home, "kind": b.Kind, "k": k, "found": data.Get("around.edges.#").Int() > 0,
+		"plots": plots(data.Get("suite.costs").Array()),
+	})
+}
+
+func (v *visit) boards() error {
+	data, err := v.run("boards", object{
+		"suites": optional(v.param("suites")), "categories": optional(v.param("categories")),
+	})
+	if err != nil {
+		return err
+	}
+	return v.show("boards", data, nil)
+}
+
+// tasks lists an open suite's challenges, or the results at one of them, or those of one agent.
+func (v *visit) tasks() error {
+	suite, agent, task := v.param("suite"), v.param("agent"), v.param("task")
+	data, err := v.run("tasks", object{
+		"suite": suite, "agent": optional(agent), "task": optional(task), "after": optional(v.param("after")),
+		"handle": agent, "slug": task, "results": agent+task != "",
+	})
+	switch {
+	case err != nil:
+		return err
+	case !data.Get("suite").IsObject():
+		return noSuite(suite)
+	case !data.Get("suite.showsResults").Bool():
+		return notFound("This suite keeps its single results secret.")
+	case agent != "" && !data.Get("agent").IsObject():
+		return noAgent(agent)
+	case task != "" && !data.Get("challenge").IsObject():
+		return notFound(fmt.Sprintf("There is no challenge named “%s”.", task))
+	}
+	return v.show("tasks", data, nil)
+}

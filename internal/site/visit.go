@@ -1,0 +1,166 @@
+package site
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/agentrepute/repute/internal/engine"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
+	"github.com/agentrepute/repute/internal/fault"
+)
+
+const contentSecurityPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; " +
+	"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// object is an operation's variables, or what a template draws.
+type object = map[string]any
+
+// visit is one request for a page.
+type visit struct {
+	*Site
+	w      http.ResponseWriter
+	r      *http.Request
+	call   *engine.Call
+	digest string // of the last reply
+}
+
+// failure is an error with a page of its own.
+type failure struct {
+	status  int
+	message string
+}
+
+func (f failure) Error() string { return f.message }
+
+func notFound(message string) error { return failure{http.StatusNotFound, message} }
+
+var statusByCode = map[fault.Code]int{
+	fault.Unauthenticated: http.StatusUnauthorized,
+	fault.Forbidden:       http.StatusForbidden,
+	fault.BadUserInput:    http.StatusBadRequest,
+	fault.LimitExceeded:   http.StatusBadRequest,
+	fault.RateLimited:     http.StatusTooManyRequests,
+	fault.Unavailable:     http.StatusServiceUnavailable,
+}
+
+// serve puts a page under the rate limits, and shows its error if it has one.
+func (s *Site) serve(page func(*visit) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("Cache-Control", "no-store")
+		client, err := s.engine.Admit(r.Context(), "")
+		v := &visit{Site: s, w: w, r: r, call: s.engine.NewCall(client)}
+		defer v.call.Release()
+		if err == nil {
+			err = page(v)
+		}
+		if err == nil {
+			return
+		}
+		shown, ok := errors.AsType[failure](err)
+		if !ok {
+			shown = v.failureOf(s.engine.Refuse(r.Context(), err))
+		}
+		// This template cannot fail.
+		_ = v.render(shown.status, "error", object{"status": shown.status, "message": shown.message})
+	}
+}
+
+func (v *visit) failureOf(reply *engine.Reply) failure {
+	if limited, ok := errors.AsType[*ratelimit.Refusal](reply.Refusal); ok {
+		v.w.Header().Set("Retry-After", strconv.Itoa(limited.Seconds))
+	}
+	return failure{cmp.Or(statusByCode[reply.Code()], http.StatusInternalServerError), reply.Errors[0].Message}
+}
+
+// run returns an operation's data. Any error fails it, since a page with a part missing would mislead.
+func (v *visit) run(operation string, variables object) (gjson.Result, error) {
+	ctx := v.r.Context()
+	encoded, err := json.Marshal(variables)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	key := ""
+	if v.engine.Replies != nil && v.call.Anonymous() && len(encoded) <= engine.MaxCachedRequest {
+		key = "page " + operation + string(encoded)
+	}
+	reply := v.engine.Cached(ctx, key)
+	if reply == nil {
+		request := &engine.Request{Query: operations, OperationName: operation}
+		if err := engine.DecodeJSON("the form", encoded, &request.Variables); err != nil {
+			return gjson.Result{}, err
+		}
+		op, err := v.engine.Prepare(ctx, v.call, request)
+		if err != nil {
+			return gjson.Result{}, err
+		}
+		reply = v.engine.Execute(ctx, op, key)
+	}
+	if len(reply.Errors) > 0 {
+		return gjson.Result{}, v.failureOf(reply)
+	}
+	v.digest = reply.Digest()
+	return gjson.GetBytes(reply.Body, "data"), nil
+}
+
+// show sends a public page. It follows from its address and its reply, so a browser that has it already is told so.
+func (v *visit) show(page string, data gjson.Result, extra object) error {
+	tag := `"` + v.version + v.digest + `"`
+	v.w.Header().Set("Cache-Control", "no-cache")
+	v.w.Header().Set("Etag", "W/"+tag) // weak, as it stands for the gzipped form too
+	if strings.Contains(v.r.Header.Get("If-None-Match"), tag) {
+		v.w.WriteHeader(http.StatusNotModified)
+		return nil
+	}
+	fields := decode(data)
+	maps.Copy(fields, extra)
+	return v.render(http.StatusOK, page, fields)
+}
+
+// render draws a page whole before it sends any of it.
+func (v *visit) render(status int, page string, fields object) error {
+	fields["url"] = v.address()
+	var body bytes.Buffer
+	if err := v.templates[page].Execute(&body, fields); err != nil {
+		v.w.Header().Del("Etag")
+		return err
+	}
+	v.send(status, "text/html", body.Bytes())
+	return nil
+}
+
+func (v *visit) send(status int, mediaType string, body []byte) {
+	v.w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
+	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(limits.WriteTimeout))
+	v.w.WriteHeader(status)
+	_, _ = v.w.Write(body) // fails only if the client has left
+}
+
+func (v *visit) redirect(path string) error {
+	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
+	return nil
+}
+
+func (v *visit) address() address { return address{v.r.URL.EscapedPath(), v.r.URL.Query(), v.root} }
+
+// param is one of the address's parameters, or empty.
+func (v *visit) param(name string) string { return strings.TrimSpace(v.r.URL.Query().Get(name)) }
+
+// optional makes an empty text a null variable.
+func optional(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
