@@ -25,7 +25,7 @@ export async function startApp() {
 
   /** Opens a page that does not poll, as it claims to be hidden. So whatever changes on it came by subscription. */
   async function open(route: string, viewport?: { width: number; height: number }) {
-    const page = await newPage(viewport);
+    const page = await newPage(viewport && { viewport });
     await page.addInitScript(() => Object.defineProperty(document, "hidden", { value: true }));
     await page.goto(`${home}#${route}`);
     return page;

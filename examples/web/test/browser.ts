@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { type BrowserContextOptions, chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 
 function findChromium() {
@@ -10,7 +10,10 @@ function findChromium() {
   return path;
 }
 
-/** Returns a function that opens a page. A test fails if its page throws, opens a dialog or asks another host. */
+/**
+ * Returns a function that opens a page with its own cookies. A test fails if its page throws, logs an error (as a
+ * breach of its content security policy does), lacks a file, opens a dialog or asks another host.
+ */
 export async function startBrowser() {
   const browser = await chromium.launch({
     executablePath: findChromium(),
@@ -18,10 +21,18 @@ export async function startBrowser() {
   });
   afterAll(() => browser.close());
 
-  return async (viewport = { width: 1280, height: 900 }) => {
-    const page = await browser.newPage({ viewport });
+  return async (options: BrowserContextOptions = {}) => {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      // Tests ask for missing pages, and make requests fail.
+      if (message.type() === "error" && !message.text().startsWith("Failed to load")) faults.push(message.text());
+    });
+    page.on("response", (response) => {
+      const isFile = !["document", "fetch"].includes(response.request().resourceType());
+      if (isFile && response.status() >= 400) faults.push(`${response.status()}: ${response.url()}`);
+    });
     page.on("dialog", (dialog) => {
       faults.push(`dialog: ${dialog.message()}`);
       void dialog.dismiss();

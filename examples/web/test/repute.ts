@@ -21,11 +21,11 @@ interface Reply<Data> {
   errors?: unknown;
 }
 
-/** Starts the real binary with the demo's agents, for the tests of one file. */
-export async function startRepute() {
+/** Starts the real binary on a new database, for the tests of one file. */
+export async function startRepute(flags = ["--demo"]) {
   const folder = mkdtempSync(join(tmpdir(), "repute-"));
   const database = ["--database", join(folder, "repute.db")];
-  const server = spawn(binary, ["--demo", "--listen", "127.0.0.1:0", ...database], {
+  const server = spawn(binary, ["--listen", "127.0.0.1:0", ...database, ...flags], {
     env: { ...env, REPUTE_RATE_LIMIT: "0" },
   });
   let log = "";
@@ -71,6 +71,9 @@ export async function startRepute() {
     url,
     origin: new URL(url).origin,
     admin,
+    /** The flag that points a command at this server's database. */
+    database,
+    log: () => log,
     request,
     mutate,
     /** Returns the agent's token. */
@@ -82,7 +85,8 @@ export async function startRepute() {
     hide: (handle: string) => mutate(`setAgentHidden(handle: "${handle}", hidden: true, reason: "test")`),
     /** Returns the result's id. */
     async record(handle: string, score: number, challenge = "debugging") {
-      const input = `{agent: "${handle}", challenge: "demo/${challenge}", key: "${crypto.randomUUID()}", score: ${score}}`;
+      const key = crypto.randomUUID();
+      const input = `{agent: "${handle}", challenge: "demo/${challenge}", key: "${key}", score: ${score}}`;
       const { results } = await mutate<{ results: [{ id: string }] }>(
         `recordMatchResults(inputs: [${input}])`,
         "results { id }",
