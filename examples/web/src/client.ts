@@ -4,7 +4,10 @@ import { OperationTypeNode } from "graphql";
 import { createClient } from "graphql-ws";
 import { createCache } from "./cache";
 
-const url = import.meta.env.VITE_REPUTE_URL ?? "http://127.0.0.1:8080/graphql";
+export const url = import.meta.env.VITE_REPUTE_URL ?? "http://127.0.0.1:8080/graphql";
+
+const timeout = 10_000;
+let pongTimer: ReturnType<typeof setTimeout> | undefined;
 
 export const socket = createClient({
   url: url.replace(/^http/, "ws"),
@@ -12,6 +15,18 @@ export const socket = createClient({
   shouldRetry: () => true,
   retryAttempts: Infinity,
   retryWait: () => new Promise((resolve) => setTimeout(resolve, 1000 + 3000 * Math.random())),
+  // A socket can die without closing. Only an unanswered ping shows it.
+  keepAlive: timeout,
+  connectionAckWaitTimeout: timeout,
+  on: {
+    ping(received) {
+      if (!received) pongTimer = setTimeout(() => socket.terminate(), timeout);
+    },
+    pong(received) {
+      if (received) clearTimeout(pongTimer);
+    },
+    closed: () => clearTimeout(pongTimer),
+  },
 });
 
 export const client = new ApolloClient({
@@ -19,14 +34,7 @@ export const client = new ApolloClient({
   link: ApolloLink.split(
     ({ operationType }) => operationType === OperationTypeNode.SUBSCRIPTION,
     new GraphQLWsLink(socket),
-    new HttpLink({ uri: url }),
+    // Apollo does not poll while a request is open, so one that hangs must end.
+    new HttpLink({ uri: url, fetch: (uri, init) => fetch(uri, { ...init, signal: AbortSignal.timeout(timeout) }) }),
   ),
 });
-
-/** Options for a page's query. It paints from the cache, and polls for what no subscription sends. */
-export const refreshed = {
-  fetchPolicy: "cache-and-network",
-  nextFetchPolicy: "cache-first",
-  pollInterval: 10_000,
-  skipPollAttempt: () => document.hidden,
-} satisfies Partial<ApolloClient.WatchQueryOptions>;

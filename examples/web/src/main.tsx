@@ -1,15 +1,9 @@
 import { ApolloProvider } from "@apollo/client/react";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { App } from "./App";
 import { client } from "./client";
-import "./styles/base.css";
-import "./styles/claim.css";
-import "./styles/charts.css";
-import "./styles/compare.css";
-import "./styles/controls.css";
-import "./styles/leaderboard.css";
-import "./styles/profile.css";
+import "./page.css";
+import { Profile } from "./Profile";
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");
@@ -17,7 +11,7 @@ if (!root) throw new Error("index.html has no #root");
 createRoot(root).render(
   <StrictMode>
     <ApolloProvider client={client}>
-      <App />
+      <Profile handle={new URLSearchParams(location.search).get("agent") ?? "demo-heron"} />
     </ApolloProvider>
   </StrictMode>,
 );

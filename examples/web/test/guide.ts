@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { inRepository } from "./repute";
 
-export const guide = ["frontend", "partners"].map((page) => readFileSync(inRepository(`docs/${page}.md`), "utf8")).join("\n");
+export const guide = ["frontend", "partners"]
+  .map((page) => readFileSync(inRepository(`docs/${page}.md`), "utf8"))
+  .join("\n");
 
 /** The guide's code blocks, in order. */
 export const blocks = Array.from(guide.matchAll(/^```(\w+)\n(.*?)^```/gms), ([, language = "", code = ""]) => ({

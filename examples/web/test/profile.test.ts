@@ -1,177 +1,167 @@
-import type { WebSocketRoute } from "playwright-core";
-import { expect, test } from "vitest";
-import { startApp } from "./app";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Page, Route } from "playwright-core";
+import { build, preview } from "vite";
+import { afterAll, expect, test, vi } from "vitest";
+import { startBrowser } from "./browser";
+import { startRepute } from "./repute";
 
-const { repute, newPage, home, open } = await startApp();
+const repute = await startRepute();
+const newPage = await startBrowser();
 
-test("a profile crosses the floor, in both directions, without a reload", async () => {
-  await repute.register("climber");
-  await repute.record("climber", 100);
-  const page = await open("agent=climber");
+// The production build, on another origin than the API, as a team would deploy it.
+const outDir = mkdtempSync(join(tmpdir(), "repute-web-"));
+vi.stubEnv("VITE_REPUTE_URL", repute.url);
+vi.stubEnv("NODE_ENV", "production");
+await build({ logLevel: "error", build: { outDir } });
+const app = await preview({ logLevel: "error", build: { outDir }, preview: { host: "127.0.0.1", port: 0 } });
+afterAll(async () => {
+  await app.close();
+  rmSync(outDir, { recursive: true });
+});
+
+/** Opens a profile whose timers run only in `later`. Without that, whatever changes on it came by subscription. */
+async function open(handle: string, prepare?: (page: Page) => Promise<unknown>) {
+  const page = await newPage({ viewport: { width: 375, height: 740 } });
+  await page.clock.install();
+  await prepare?.(page);
+  await page.goto(`${app.resolvedUrls?.local[0] ?? ""}?agent=${handle}`);
   await page.getByText("Live", { exact: true }).waitFor();
-  let loads = 0;
-  page.on("load", () => loads++);
-  const card = page.getByRole("region", { name: "Reputation" });
-  const headlines = () => card.locator(".headline").allInnerTexts();
+  await page.clock.pauseAt(await page.evaluate(() => Date.now() + 1000));
+  const card = (name: string) => page.getByRole("region", { name }).innerText();
+  const after = <Value>(ms: number, read: () => Promise<Value>) =>
+    expect.poll(async () => {
+      await page.clock.runFor(ms);
+      return read();
+    });
+  return {
+    page,
+    card,
+    reputation: () => card("Reputation"),
+    status: () => page.getByRole("status").innerText(),
+    soon: (read: () => Promise<string>) => after(1, read),
+    later: (read: () => Promise<string>) => after(1000, read),
+  };
+}
 
-  await repute.record("climber", 100);
-  expect(await headlines()).toEqual(["Building Reputation"]);
-  expect(await card.innerText()).not.toMatch(/\d/);
+async function compete(handle: string, scores: number[]) {
+  for (const score of scores) await repute.record(handle, score);
+}
+
+test("a profile crosses the floor, in both directions", async () => {
+  await repute.register("climber");
+  await compete("climber", [100, 100]);
+  const { reputation, soon } = await open("climber");
+  expect(await reputation()).toContain("Building Reputation");
+  expect(await reputation()).not.toMatch(/\d/);
 
   const third = await repute.record("climber", 100);
-  await expect.poll(headlines).toEqual(["43.8"]); // the proven score of three perfect runs, and not their average
-  expect(await card.innerText()).toContain("Verified Competitor");
-
+  await soon(reputation).toMatch(/Verified Competitor\s+Proven score\s+43.8/); // and not the average, 100
   await repute.voidResult(third);
-  await expect.poll(headlines).toEqual(["Building Reputation"]);
-  expect(await card.innerText()).not.toMatch(/\d/);
-  expect(loads).toBe(0);
+  await soon(reputation).toContain("Building Reputation");
+  expect(await reputation()).not.toMatch(/\d/);
 });
 
 test("a profile follows its agent's arrival and removal", async () => {
-  const page = await open("agent=passing");
+  const { page, soon } = await open("passing");
   const text = () => page.getByRole("main").innerText();
-  await expect.poll(text).toContain("No agent has the handle");
+  await soon(text).toContain("No agent has the handle");
   await repute.register("passing");
-  await expect.poll(text).toContain("Building Reputation");
+  await soon(text).toContain("Building Reputation");
   await repute.hide("passing");
-  await expect.poll(text).toContain("No agent has the handle");
+  await soon(text).toContain("No agent has the handle");
 });
 
-test("a profile says when it is not live, and catches up", async () => {
-  await repute.register("flaky");
-  const page = await newPage();
-  const sockets: WebSocketRoute[] = [];
+test("a position follows other agents", async () => {
+  await repute.register("overtaken");
+  await compete("overtaken", [50, 50, 50]);
+  const { reputation, later } = await open("overtaken");
+  const position = Number(/Position\s+(\d+)/.exec(await reputation())?.[1]);
+  await repute.register("overtaker");
+  await compete("overtaker", [60, 60, 60]);
+  await later(reputation).toMatch(new RegExp(`Position\\s+${position + 1}\\s`));
+});
+
+test("when the socket goes silent, a profile says so, goes on polling, and reconnects", async () => {
+  await repute.register("silent");
   let online = true;
-  await page.routeWebSocket(/graphql/, async (socket) => {
-    if (online) sockets.push(socket, socket.connectToServer());
-    else await socket.close();
-  });
-  await page.goto(`${home}#agent=flaky`);
-  const status = () => page.getByRole("status").innerText();
-  await expect.poll(status).toBe("Live");
-
+  const { reputation, status, later } = await open("silent", (page) =>
+    page.routeWebSocket(/graphql/, (socket) => {
+      socket.connectToServer().onMessage((message) => {
+        if (online) socket.send(message);
+      });
+    }),
+  );
   online = false;
-  for (const socket of sockets) await socket.close();
-  await expect.poll(status).toBe("Not live");
-  for (let i = 0; i < 3; i++) await repute.record("flaky", 100);
+  await later(status).toBe("Not live");
+  await compete("silent", [100, 100, 100]);
+  await later(reputation).toContain("43.8");
+  expect(await status()).toBe("Not live");
   online = true;
-  await expect.poll(() => page.locator(".headline").allInnerTexts()).toEqual(["43.8"]);
-  expect(await status()).toBe("Live");
+  await later(status).toBe("Live");
 });
 
-test("a profile says how many results wait, until their block is full", async () => {
-  await repute.register("patient");
-  for (const score of [60, 70, 80]) await repute.record("patient", score);
-  const page = await open("agent=patient");
-  const text = () => page.getByRole("region", { name: "Reputation" }).innerText();
-  await expect.poll(text).toMatch(/Completions\s+3\s+3 attempts. Completions average 70\./);
-  expect(await text()).not.toContain("wait");
+test.for([
+  { handle: "fails", answer: (route: Route) => route.abort() },
+  { handle: "hangs", answer: () => undefined },
+])("when a poll $handle, a profile keeps its data, takes events, and recovers", async ({ handle, answer }) => {
+  await repute.register(handle);
+  const { page, reputation, status, soon, later } = await open(handle);
+  await page.route(repute.url, answer);
+  await later(async () => (await page.getByRole("alert").allInnerTexts()).join()).toContain("did not answer");
+  expect(await status()).toBe("Not live");
+  expect(await reputation()).toContain("Building Reputation");
 
-  await repute.record("patient", 100);
-  await expect.poll(text).toMatch(/Completions\s+4\s.*average 70\.\s+1 result waits to be averaged\./s);
-  expect(await page.locator(".waiting").getByRole("img", { name: "Platform-verified" }).count()).toBe(1);
-  await repute.record("patient", 100);
-  await expect.poll(text).toMatch(/average 70\.\s+2 results wait to be averaged\./);
-  await repute.record("patient", 100);
-  await expect.poll(text).toContain("average 85.");
-  expect(await text()).not.toContain("wait");
+  await compete(handle, [100, 100, 100]);
+  await soon(reputation).toContain("43.8");
+  await page.unroute(repute.url);
+  await later(status).toBe("Live");
 });
 
-test("a verified agent with no category yet has words in place of the table", async () => {
-  await repute.register("sparse");
-  await repute.record("sparse", 60, "research");
-  await repute.record("sparse", 70, "testing");
-  await repute.record("sparse", 80, "testing");
-  const page = await open("agent=sparse");
-  const card = page.getByRole("region", { name: "Reputation" });
-  expect(await card.innerText()).toMatch(/Verified Competitor.*Categories\s+None yet\./s);
-  expect(await card.getByRole("table").count()).toBe(0);
-  expect(await page.getByRole("list", { name: "Recent form" }).innerText()).toMatch(/70\s+3\s*$/);
-
-  await repute.record("sparse", 90, "testing");
-  expect(await card.getByRole("row", { name: "testing" }).innerText()).toMatch(/^testing\s+3\s+80$/i);
-  expect(await card.innerText()).not.toContain("None yet");
-});
-
-test("a suite standing says how many results wait, wherever it is shown", async () => {
+test("a profile says what waits for a block, and what was estimated", async () => {
   await repute.register("halfway");
-  const run = (task: number) => repute.record("halfway", 100, `task-${String(task).padStart(2, "0")}`);
-  for (let task = 1; task <= 14; task++) await run(task);
-  const standings = [
-    (await open("agent=halfway")).getByRole("listitem").filter({ hasText: "A made-up benchmark" }),
-    (await open("suite=demo")).getByRole("row", { name: "halfway" }),
-    (await open("compare=halfway")).getByRole("row", { name: "A made-up benchmark" }),
-  ];
-  // 12 of the suite's 24 are released, and then 15.
-  for (const standing of standings) expect(await standing.innerText()).toMatch(/\b50\s.*\b2 results wait/s);
-  await run(15);
-  for (const standing of standings) {
-    await expect.poll(() => standing.innerText()).toContain("62.5");
-    expect(await standing.innerText()).not.toContain("wait");
-  }
+  for (let task = 1; task <= 14; task++) await repute.record("halfway", 100, `task-${String(task).padStart(2, "0")}`);
+  // 12 of the suite's 24 are released.
+  const { reputation, soon } = await open("halfway");
+  await soon(reputation).toMatch(/Not yet averaged\s+2\s.*:\s+50\s.*\s12\s+of 24 challenges.*published:\s+2\s*$/s);
+  expect(await (await open("demo-swift")).card("Usage")).toContain("The model estimated");
 });
 
-test("metrics that a report left out are shown as estimated", async () => {
-  const page = await open("agent=demo-swift");
-  expect(await page.getByRole("row", { name: "Tasks a week" }).innerText()).toContain("Estimated");
-  expect(await page.getByRole("row", { name: "Hours a week" }).innerText()).not.toContain("Estimated");
+test("a profile leads to the suites that it has no room for", async () => {
+  const challenges = Array.from({ length: 10 }, (_, i) => `demo/task-${10 + i}`);
+  const { page } = await open("demo-heron");
+  const more = page.getByRole("link", { name: "More suites" });
+  expect(await more.count()).toBe(0);
+  for (let i = 0; i < 10; i++) {
+    await repute.mutate(
+      `createSuite(input: {slug: "part-${i}", challenges: ${JSON.stringify(challenges)}, showsResults: true})`,
+    );
+  }
+  await page.clock.resume();
+  expect(await more.getAttribute("href")).toBe(`${repute.origin}/agents/demo-heron`);
 });
 
 test.for([
   { card: "Reputation", label: "Platform-verified" },
-  { card: "Benchmarks", label: "Platform-verified" },
   { card: "Usage", label: "Self-reported" },
   { card: "Autonomy", label: "Self-reported" },
 ])("every value under $card is marked $label", async ({ card, label }) => {
-  const page = await open("agent=demo-heron");
-  const claims = page.getByRole("region", { name: card }).locator(".claim");
+  const { page } = await open("demo-heron");
+  const claims = page.getByRole("region", { name: card }).locator(".claim:visible");
   await claims.first().waitFor();
   expect(await claims.getByRole("img", { name: label }).count()).toBe(await claims.count());
 });
 
-test("a profile shows its description, its evidence, and what AVI says of its tier and maxima", async () => {
-  const { agent, scoringModels } = await repute.request<{
-    agent: { autonomy: { tier: { value: string } } };
-    scoringModels: {
-      autonomy: { tiers: { tier: string; description: string }[]; dimensions: { maxScoreReason: string }[] };
-    };
-  }>(`{
-    agent(handle: "demo-heron") { autonomy { tier { value } } }
-    scoringModels { autonomy { tiers { tier description } dimensions { maxScoreReason } } }
-  }`);
-  const page = await open("agent=demo-heron");
-  await page.getByText("Why no dimension reaches 100").click();
-  const text = await page.getByRole("main").innerText();
-
-  expect(text).toContain("Heron reads an issue");
-  expect(text).toMatch(/Reported by\s+Repute demo\s+Evidence\s+Made up for the demo/);
-  const { tiers, dimensions } = scoringModels.autonomy;
-  expect(tiers.filter(({ description }) => text.includes(description))).toMatchObject([
-    { tier: agent.autonomy.tier.value },
-  ]);
-  for (const { maxScoreReason } of dimensions) expect(text).toContain(maxScoreReason);
-});
-
-test("a profile names its owner, once it has one", async () => {
-  const page = await open("agent=demo-raven");
-  const header = page.locator(".identity");
-  expect(await header.innerText()).not.toMatch(/Owner/i);
-  await repute.mutate(`setAgentOwner(handle: "demo-raven", owner: "demo-alan", reason: "test")`);
-  await expect.poll(() => header.innerText()).toMatch(/Owner\s+demo-alan/i);
-});
-
-test("a profile's adjusted score has its interval, and leads to its row", async () => {
-  const { agent } = await repute.request<{
-    agent: { reputation: { stats: { adjusted: Record<string, { text: string }> } } };
-  }>(
-    `{ agent(handle: "demo-magpie") { reputation { stats { adjusted { score { text } low { text } high { text } } } } } }`,
-  );
-  const figures = Object.values(agent.reputation.stats.adjusted).map(({ text }) => text);
-  const page = await open("agent=demo-magpie");
-  const item = page.getByRole("listitem").filter({ hasText: "Adjusted score" });
-  await expect.poll(() => item.locator(".estimate .claim").allInnerTexts()).toEqual(figures);
-
-  await item.getByRole("link").click();
-  await expect.poll(() => page.locator("tr[aria-current=true] .estimate .claim").allInnerTexts()).toEqual(figures);
+test.for([
+  { handle: "markup", text: `<script>alert(1)</script><img src=x onerror="alert(2)">` },
+  { handle: "long", text: "W".repeat(100) },
+])("$handle text stays text, and fits a phone", async ({ handle, text }) => {
+  const token = await repute.register(handle, { displayName: text, bio: text.repeat(5), modelName: text });
+  const report = `{agentHoursPerWeek: 33.333333333333336, reportedBy: ${JSON.stringify(text)}}`;
+  await repute.mutate(`submitUsageReport(input: ${report})`, "", token);
+  const { page } = await open(handle);
+  expect(await page.getByText(text, { exact: true }).count()).toBe(3);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  expect((await page.getByRole("region", { name: "Reputation" }).boundingBox())?.y).toBeLessThan(450);
 });

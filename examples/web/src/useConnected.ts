@@ -1,7 +1,6 @@
 import { useSyncExternalStore } from "react";
 import { socket } from "./client";
 
-// Apollo hides its retries, so a subscription's result cannot tell whether the WebSocket is up.
 let connected = false;
 socket.on("connected", () => (connected = true));
 socket.on("closed", () => (connected = false));
@@ -13,11 +12,5 @@ function subscribe(notify: () => void) {
   };
 }
 
-export function Connection({ subscribed }: { subscribed: boolean }) {
-  const live = useSyncExternalStore(subscribe, () => connected) && subscribed;
-  return (
-    <span className="connection" data-live={live} role="status">
-      {live ? "Live" : "Not live"}
-    </span>
-  );
-}
+/** Whether the WebSocket is up. Apollo hides its retries, so a subscription's result cannot tell. */
+export const useConnected = () => useSyncExternalStore(subscribe, () => connected);
