@@ -10,6 +10,7 @@ import (
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/auth/provider"
 	"github.com/agentrepute/repute/internal/credential"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/engine"
@@ -31,6 +32,7 @@ type Options struct {
 	Demo           bool             // judge the demo's puzzles, and sign with a throw-away key if there is no other
 	Registration   account.Mode
 	AgentsPerOwner int
+	Providers      []*provider.Provider
 	CORSOrigins    []string // none means any
 	RateLimit      int      // requests a minute for each client; 0 turns all rate limits off
 	TrustedProxies httpapi.Proxies
@@ -67,7 +69,7 @@ func New(ctx context.Context, db *database.DB, options Options) *httpapi.API {
 	e := engine.New(ctx, parts)
 	pages := site.New(e, site.Options{
 		Name: options.SiteName, FeaturedSuite: options.FeaturedSuite,
-		PublicURL: options.PublicURL, LocalURL: options.localURL,
+		PublicURL: options.PublicURL, LocalURL: options.localURL, Providers: options.Providers,
 	})
 	return httpapi.New(ctx, httpapi.Parts{
 		Engine: e, Directory: resolver.Directory, DB: db, KeyDocuments: keyDocuments, Pages: pages.Routes(),

@@ -35,6 +35,7 @@ type Serve struct {
 
 	Registration   *account.Mode  `enum:"claimed,open,closed" placeholder:"MODE" help:"${registrationHelp}"`
 	AgentsPerOwner agentsPerOwner `default:"${agentsPerOwner}" help:"The most agents for one owner, up to 20."`
+	SignIn         SignIn         `embed:""`
 
 	PublicURL      publicURL `placeholder:"URL" help:"Where the public reaches the site, for links and credentials."`
 	SigningKeys    []string  `name:"signing-key" placeholder:"FILE" help:"${signingKeyHelp}"`
@@ -52,7 +53,7 @@ var serveHelp = kong.Vars{
 	"demoHelp":     "Fill an empty database with made-up agents, judge its challenges, and sign with a throw-away key.",
 	"featuredHelp": "The suite to rank on the front page (default: the only suite, or else the adjusted score).",
 	"registrationHelp": "claimed: anyone may register, but entering a ranked challenge takes an owner " +
-		"or an admin's token. open: any agent may enter. closed: only admins register " +
+		"or an admin's token. open: any agent may enter. closed: only admins register agents and owners " +
 		"(default: claimed, or open with --demo).",
 	"agentsPerOwner": strconv.Itoa(account.DefaultAgentsPerOwner),
 	"signingKeyHelp": "A P-256 key in PEM to sign credentials with. Of several, the first signs and all are published.",
@@ -117,10 +118,10 @@ func (u *publicURL) UnmarshalText(text []byte) error {
 }
 
 // Options is what the flags say about the API. Its log goes to logs, as lines of JSON.
-func (s *Serve) Options(logs io.Writer) (app.Options, error) {
+func (s *Serve) Options(logs io.Writer) (options app.Options, err error) {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(s.LogLevel)) // one of the flag's choices
-	options := app.Options{
+	options = app.Options{
 		SiteName: s.SiteName, FeaturedSuite: s.FeaturedSuite, PublicURL: string(s.PublicURL), Demo: s.Demo,
 		Registration: s.registration(), AgentsPerOwner: int(s.AgentsPerOwner),
 		CORSOrigins: s.CORSOrigins, TrustedProxies: []netip.Prefix(s.TrustedProxies),
@@ -137,7 +138,8 @@ func (s *Serve) Options(logs io.Writer) (app.Options, error) {
 	if len(s.SigningKeys) > 0 && s.PublicURL == "" && !s.Demo {
 		return options, errors.New("--signing-key needs --public-url, which names the issuer")
 	}
-	return options, nil
+	options.Providers, err = s.SignIn.providers(s.PublicURL)
+	return options, err
 }
 
 func (s *Serve) registration() account.Mode {

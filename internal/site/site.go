@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/gzhttp"
 
+	"github.com/agentrepute/repute/internal/auth/provider"
 	"github.com/agentrepute/repute/internal/engine"
 )
 
@@ -23,8 +24,9 @@ var files embed.FS
 type Options struct {
 	Name          string
 	FeaturedSuite string
-	PublicURL     string // with no slash at its end
-	LocalURL      string // stands in for it where an address must be whole; a Host header could be anyone's
+	PublicURL     string               // with no slash at its end
+	LocalURL      string               // stands in for it where an address must be whole; a Host header could be anyone's
+	Providers     []*provider.Provider // which need the PublicURL
 }
 
 // Site serves the pages.
@@ -35,6 +37,7 @@ type Site struct {
 	version   string // changes with each start, and so with the templates and settings
 	templates map[string]*template.Template
 	featured  atomic.Pointer[board] // as the front page last found it
+	origins   http.CrossOriginProtection
 }
 
 // New returns a Site.
@@ -43,6 +46,8 @@ func New(e *engine.Engine, options Options) *Site {
 	s := &Site{Options: options, engine: e, version: rand.Text()[:8]}
 	if public, err := url.Parse(options.PublicURL); err == nil {
 		s.root = public.Path
+		// For a proxy that rewrites the Host. This fails only without a public URL.
+		_ = s.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host)
 	}
 	s.templates = s.parseTemplates()
 	s.featured.Store(&adjustedBoard)
@@ -67,8 +72,23 @@ func (s *Site) Routes() map[string]http.Handler {
 		"GET /robots.txt":       (*visit).robots,
 		"/":                     func(*visit) error { return notFound("There is no page at this address.") },
 	} {
-		routes[pattern] = gzhttp.GzipHandler(s.serve(page))
+		routes[pattern] = gzhttp.GzipHandler(s.serve(s.admitAnyone, page))
 	}
+	// These are not compressed, as their length could then give a secret away.
+	for path, page := range map[string]func(*visit) error{
+		"/sign-in":                     (*visit).signIn,
+		"/sign-in/{provider}":          (*visit).leaveForProvider,
+		"/sign-in/{provider}/callback": (*visit).returnFromProvider,
+		"/sign-up":                     (*visit).signUp,
+		"/claim":                       (*visit).claimAgent,
+		"/account":                     signedIn((*visit).account),
+		"/account/agents/{handle}":     asOwner((*visit).ownAgent),
+		"/account/results":             asOwner((*visit).ownResults),
+		"/account/tokens":              asOwner((*visit).ownTokens),
+	} {
+		routes["GET "+path], routes["POST "+path] = s.servePrivate(page), s.servePrivate(page)
+	}
+	routes["POST /sign-out"] = s.servePrivate((*visit).signOut)
 	return routes
 }
 

@@ -32,6 +32,7 @@ type visit struct {
 	r      *http.Request
 	call   *engine.Call
 	digest string // of the last reply
+	form   form
 }
 
 // failure is an error with a page of its own.
@@ -54,12 +55,12 @@ var statusByCode = map[fault.Code]int{
 }
 
 // serve puts a page under the rate limits, and shows its error if it has one.
-func (s *Site) serve(page func(*visit) error) http.HandlerFunc {
+func (s *Site) serve(admit func(*http.Request) (ratelimit.Client, error), page func(*visit) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
-		client, err := s.engine.Admit(r.Context(), "")
+		client, err := admit(r)
 		v := &visit{Site: s, w: w, r: r, call: s.engine.NewCall(client)}
 		defer v.call.Release()
 		if err == nil {
@@ -68,13 +69,23 @@ func (s *Site) serve(page func(*visit) error) http.HandlerFunc {
 		if err == nil {
 			return
 		}
-		shown, ok := errors.AsType[failure](err)
-		if !ok {
-			shown = v.failureOf(s.engine.Refuse(r.Context(), err))
-		}
+		shown := v.explain(err)
 		// This template cannot fail.
 		_ = v.render(shown.status, "error", object{"status": shown.status, "message": shown.message})
 	}
+}
+
+// admitAnyone reads no cookie, so that a public page is the same for all.
+func (s *Site) admitAnyone(r *http.Request) (ratelimit.Client, error) {
+	return s.engine.Admit(r.Context(), "")
+}
+
+// explain returns what a visitor may know of an error.
+func (v *visit) explain(err error) failure {
+	if shown, ok := errors.AsType[failure](err); ok {
+		return shown
+	}
+	return v.failureOf(v.engine.Refuse(v.r.Context(), err))
 }
 
 func (v *visit) failureOf(reply *engine.Reply) failure {
