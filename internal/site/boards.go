@@ -120,14 +120,14 @@ func (v *visit) showBoard(b board, data gjson.Result, home bool) error {
 	if matches := data.Get("matches.nodes").Array(); len(matches) == 1 && !data.Get("sought").IsObject() {
 		return v.redirect(v.address().With("find", matches[0].Get("handle").Str) + "#found")
 	}
-	k := v.passes()
-	if k > int(data.Get("suite.trials").Int()) {
-		k = 1
-	}
-	return v.show("board", data, object{
-		"home": home, "kind": b.Kind, "k": k, "found": data.Get("around.edges.#").Int() > 0,
+	extra := object{
+		"home": home, "kind": b.Kind, "found": data.Get("around.edges.#").Int() > 0,
 		"plots": plots(data.Get("suite.costs").Array()),
-	})
+	}
+	if data.Get("suite.showsResults").Bool() && data.Get("suite.trials").Int() > 1 { // pass^1 is the pass rate
+		extra["k"] = v.passes()
+	}
+	return v.show("board", data, extra)
 }
 
 func (v *visit) boards() error {

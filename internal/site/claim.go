@@ -28,7 +28,7 @@ func decode(data gjson.Result) object {
 	fields, _ := d.value(data).(object)
 	digits := 2 // the same for all of a page's costs, and enough for the least
 	for _, cost := range d.costs {
-		for digits < 4 && cost.Number > 0 && cost.Number < math.Pow10(-digits)*5 {
+		for digits < 4 && cost.Number > 0 && cost.Number < math.Pow10(-digits)*2 {
 			digits++
 		}
 	}

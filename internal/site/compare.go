@@ -11,8 +11,10 @@ import (
 
 // verdict says which of two agents leads by one measure, and whether the gap is real.
 type verdict struct {
-	Leader      string // a handle
-	Level, Real bool
+	Leader, Other string // handles
+	Level, Real   bool
+	// The other agent's score may be low only for these reasons.
+	Waits, Skipped bool
 }
 
 func (v *visit) compare() error {
@@ -40,7 +42,7 @@ func (v *visit) compare() error {
 	for _, suite := range append(data.Get("shared.reputation.stats.suites.nodes.#.suite").Array(), data.Get("featured")) {
 		if found := judge(a, b, suite.Get("a"), suite.Get("b")); found != nil {
 			if paired := suite.Get("comparison"); paired.IsObject() {
-				found.Real = paired.Get("leader").IsObject() && !found.Level
+				found.Real = paired.Get("leader.handle").Str == found.Leader
 			}
 			suites[suite.Get("slug").Str] = found
 		}
@@ -59,7 +61,11 @@ func judge(a, b string, first, second gjson.Result) *verdict {
 	}
 	order := cmp.Compare(first.Get("score.score").Num, second.Get("score.score").Num)
 	if order < 0 {
-		a, first, second = b, second, first
+		a, b, first, second = b, a, second, first
 	}
-	return &verdict{Leader: a, Level: order == 0, Real: first.Get("low.score").Num > second.Get("high.score").Num}
+	waits := second.Get("waitingCount.text").Int() > 0
+	return &verdict{
+		Leader: a, Other: b, Level: order == 0, Real: first.Get("low.score").Num > second.Get("high.score").Num && !waits,
+		Waits: waits, Skipped: second.Get("challengeCount.text").Int() < first.Get("challengeCount.text").Int(),
+	}
 }
