@@ -1,9 +1,11 @@
 package site
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,12 +28,12 @@ func (claim) String() string { return "[a claim without its label]" }
 func decode(data gjson.Result) object {
 	d := decoder{}
 	fields, _ := d.value(data).(object)
-	digits := 2 // the same for all of a page's costs, and enough for the least
-	for _, cost := range d.costs {
-		for digits < 4 && cost.Number > 0 && cost.Number < math.Pow10(-digits)*2 {
-			digits++
-		}
+	if len(d.costs) == 0 {
+		return fields
 	}
+	// All of a page's costs have as many decimals as its middle one needs.
+	slices.SortFunc(d.costs, func(a, b *claim) int { return cmp.Compare(a.Number, b.Number) })
+	digits := min(4, max(2, 1-int(math.Floor(math.Log10(max(d.costs[len(d.costs)/2].Number, leastCost))))))
 	for _, cost := range d.costs {
 		cost.Text = fmt.Sprintf("$%.*f", digits, cost.Number)
 	}
