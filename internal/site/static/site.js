@@ -13,30 +13,43 @@ function enhance(page) {
 }
 
 /**
- * Makes a node like a newer one in place, which keeps focus, typed text and open details.
+ * Says which part of a page a node is, such as the row of one agent.
+ * @param {Node} node
+ */
+function keyOf(node) {
+  if (!(node instanceof Element)) return node.nodeName;
+  const link = node.matches("tr, li") ? node.querySelector("a")?.getAttribute("href") : "";
+  const heading = node.matches("details, section") ? node.querySelector("summary, h2")?.textContent : "";
+  return [node.nodeName, node.id === "live" ? node.id : node.getAttribute("class"), link, heading].join(" ");
+}
+
+/**
+ * Makes a node like a newer one of the same key, in place, which keeps typed text and open details.
  * @param {Node} node
  * @param {Node} newer
  */
 function update(node, newer) {
   if (node.isEqualNode(newer)) return;
-  if (!(node instanceof Element && newer instanceof Element) || node.nodeName !== newer.nodeName) {
-    node.parentNode?.replaceChild(newer, node);
+  if (!(node instanceof Element && newer instanceof Element)) {
+    node.nodeValue = newer.nodeValue;
     return;
   }
-  if (node.id === "live" && newer.id === "live") return;
+  if (node.id === "live") return;
   for (const name of new Set([...node.getAttributeNames(), ...newer.getAttributeNames()])) {
     const value = newer.getAttribute(name);
     if (name === "open" || value === node.getAttribute(name)) continue;
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
-  const children = [...node.childNodes];
-  for (const child of [...newer.childNodes]) {
-    const old = children.shift();
+  const unused = Map.groupBy(node.childNodes, keyOf);
+  const children = [...newer.childNodes].map((child) => {
+    const old = unused.get(keyOf(child))?.shift();
     if (old) update(old, child);
-    else node.append(child);
+    return old ?? child;
+  });
+  if (children.length !== node.childNodes.length || children.some((child, i) => child !== node.childNodes[i])) {
+    node.replaceChildren(...children);
   }
-  for (const extra of children) extra.remove();
 }
 
 let checkedAt = new Date();
@@ -62,7 +75,9 @@ async function poll() {
     // A proxy's error page has no main, and an agent that is gone must not stay.
     if (!shown || !newer || !(response.ok || response.status === 404)) throw new Error(response.statusText);
     enhance(page);
+    const focused = document.activeElement;
     update(shown, newer);
+    if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
     checkedAt = new Date();
     showStatus(true);
   } catch {
