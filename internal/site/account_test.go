@@ -39,7 +39,7 @@ func TestAnOwnerRegistersEditsAndDeletesAnAgent(t *testing.T) {
 		p := newPerson(t, site).signIn(site.CreateOwner("grace"))
 		refused := p.post("/account", "do", "register", "handle", "TAKEN")
 		assert.Equal(t, http.StatusUnprocessableEntity, refused.status)
-		assert.Contains(t, refused.problem(), "Handle is taken")
+		assert.Equal(t, "Handle is taken; choose another.", refused.problem())
 		assert.Contains(t, refused.text, `value="TAKEN"`)
 		ada := site.As(p.post("/account", "do", "register", "handle", "ada").secret())
 		profile := func() string {

@@ -80,6 +80,7 @@ func (v *visit) accepted(err error) bool {
 	problems, other := fault.Split(err)
 	for _, problem := range problems {
 		_, cause := problem.Parts()
+		cause, _, _ = strings.Cut(cause, ". ") // further sentences advise callers of the API
 		v.form.refuse(cause, problem.Field...)
 	}
 	if other != nil {
