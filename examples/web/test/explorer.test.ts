@@ -15,7 +15,7 @@ test("the explorer runs its opening query", async () => {
       headers: { "Access-Control-Allow-Origin": "*" },
     });
   });
-  await page.goto(repute.origin);
+  await page.goto(`${repute.origin}/explorer`);
   await page.getByRole("button", { name: "Execute query" }).click();
 
   const result = () => page.getByRole("region", { name: "Result Window" }).innerText();
@@ -30,11 +30,11 @@ test("the explorer runs its opening query", async () => {
   await expect.poll(() => page.locator(".graphiql-doc-explorer").innerText()).toContain("ReputationStats");
 });
 
-test("the start page is of use when the CDN cannot be reached", async () => {
+test("the explorer's page is of use when the CDN cannot be reached", async () => {
   const page = await newPage();
   await page.route("https://cdn.jsdelivr.net/**", (route) => route.abort());
-  await page.goto(repute.origin);
-  expect(await page.getByRole("banner").innerText()).toContain("registers");
+  await page.goto(`${repute.origin}/explorer`);
+  expect(await page.getByRole("banner").innerText()).toContain("register");
   await page.getByRole("link", { name: "llms.txt" }).click();
   expect(await page.locator("body").innerText()).toContain("registerAgent");
 });
