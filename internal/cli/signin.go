@@ -46,7 +46,7 @@ func (s *SignIn) providers(site publicURL) (providers []*provider.Provider, _ er
 			return nil, fmt.Errorf("--%s-client-id needs %s, as an https:// URL with no user, query or fragment",
 				kind.name, kind.urlFlag)
 		case site == "":
-			return nil, fmt.Errorf("--%s-client-id needs --public-url, which the provider sends people back to", kind.name)
+			return nil, fmt.Errorf("--%s-client-id needs --public-url, to send people back to", kind.name)
 		}
 		providers = append(providers, kind.build(server, kind.client))
 	}

@@ -27,7 +27,8 @@ func TestEveryLinkOfTheDemoLeadsToAWholePage(t *testing.T) {
 	require.NoError(t, demo.Fill(t.Context(), site.DB))
 
 	methods, perKind := view(t, site, "/methods"), map[string]int{}
-	queue, seen := []string{"/", "/compare?agents=demo-merlin,demo-wren"}, map[string]bool{}
+	queue := []string{"/", "/compare?agents=demo-merlin,demo-wren", "/sign-in", "/claim"}
+	seen := map[string]bool{"/account": true} // which redirects through the proxy
 	for ; len(queue) > 0; queue = queue[1:] {
 		page := view(t, site, queue[0])
 		require.Equal(t, http.StatusOK, page.status, queue[0])

@@ -24,9 +24,10 @@ var files embed.FS
 type Options struct {
 	Name          string
 	FeaturedSuite string
-	PublicURL     string               // with no slash at its end
-	LocalURL      string               // stands in for it where an address must be whole; a Host header could be anyone's
-	Providers     []*provider.Provider // which need the PublicURL
+	PublicURL     string // with no slash at its end
+	LocalURL      string // stands in for it where an address must be whole; a Host header could be anyone's
+
+	Providers []*provider.Provider // which need the PublicURL
 }
 
 // Site serves the pages.
