@@ -48,12 +48,52 @@ func TestALinkMustBeAURI(t *testing.T) {
 		}
 		for _, link := range []string{
 			"", "example.com", "//example.com", "did:", "https:///path", "did:a b", "did:a\ndid:b", "did:\x00", "https://exämple.com",
-			"did:%zz", "https://ada:secret@example.com", "view-source:https://example.com",
+			"did:%zz", "view-source:https://example.com",
 			`did:"><script>`, "JavaScript:alert(1)", "data:text/html,x", "file:///etc/passwd", "urn:" + strings.Repeat("x", 497),
 		} {
 			assert.Equal(t, `[["input","links","1"]]`, mistakes("did:web:example.com", link), link)
 		}
 		assert.Equal(t, `[["input","links"]]`, mistakes(append(most, "urn:more")...))
 		assert.Equal(t, most, apitest.Strings(profileOf(site, "ada").Get("links.value")))
+	})
+}
+
+func TestNoPublishedURLTakesALogin(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		ada := site.Register("ada")
+		site.Judge.CreateChallenge("c1", "debugging")
+		refusals := func(link string) (count int) {
+			profile := vars{"website": link, "links": link}
+			for _, reply := range []apitest.Reply{
+				ada.Do(profileMutation, vars{"input": profile}),
+				site.Anonymous.Do(registerMutation, vars{"input": vars{"handle": "ada", "profile": profile}}),
+				site.Judge.Do(apitest.RecordMutation, vars{"inputs": match("ada", "c1", 1, vars{"evidenceUrl": link})}),
+			} {
+				assert.NotContains(t, reply.Raw, "s3cret")
+				count += strings.Count(reply.Raw, "must not hold a user name or password")
+			}
+			return count
+		}
+		for link, want := range map[string]int{
+			"https://ada:s3cret@example.com": 5, " HTTP://:s3cret@example.com/a": 5, "https://s3cret@example.com": 5,
+			"ftp://ada:s3cret@example.com:port": 2, "ssh://git@example.com:22/a": 0,
+			"https://example.com:8443/@ada": 0, "https://example.com?to=a:b@example.com": 0,
+		} {
+			assert.Equal(t, want, refusals(link), link)
+		}
+	})
+}
+
+func TestAStoredPasswordIsNotPublished(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		ada := site.Register("ada")
+		ada.Must(profileMutation, vars{"input": vars{"website": "https://example.com", "links": "urn:a"}})
+		site.Tamper("UPDATE claims SET text = 'https://ada:s3@cret@example.com/@ada' WHERE name = 'website'")
+		site.Tamper(`UPDATE claims SET text = '["https://s3cret@example.com"]' WHERE name = 'links'`)
+		ada.Must(profileMutation, vars{"input": vars{"bio": "Publishes the profile anew."}})
+		assert.Equal(t, "https://example.com/@ada", profileOf(site, "ada").Get("website.value").Str)
+		assert.Equal(t, `["https://example.com"]`, profileOf(site, "ada").Get("links.value").Raw)
+		assert.NotContains(t, site.Anonymous.PublicView(), "cret")
+		assert.Empty(t, site.Differences())
 	})
 }

@@ -159,7 +159,7 @@ func (s *Service) Submit(ctx context.Context, solution Solution) (*Attempt, erro
 // check leaves content untrimmed: white space matters in a patch.
 func (s *Solution) check() error {
 	var problems fault.Problems
-	problems.Check(input.URL(&s.ArtifactURL), "input", "artifactUrl")
+	problems.Check(input.PrivateURL(&s.ArtifactURL), "input", "artifactUrl")
 	problems.Check(input.Printable(s.Content), "input", "content")
 	if len(s.Content) > maxContentBytes {
 		problems.Add(fault.Invalid, "must be at most 256 KiB; send an artifactUrl instead", "input", "content")

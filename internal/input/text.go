@@ -3,7 +3,6 @@ package input
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -68,19 +67,6 @@ func Optional(text **string, limit int) error {
 		*text = nil
 	}
 	return err
-}
-
-// URL checks and trims an http or https address that may be blank.
-func URL(address *string) error {
-	if err := Text(address, MaxURL); err != nil || *address == "" {
-		return err
-	}
-	parsed, err := url.Parse(*address)
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" ||
-		strings.ContainsFunc(*address, unicode.IsSpace) {
-		return errors.New("must be an http or https URL")
-	}
-	return nil
 }
 
 // Reason checks and trims the argument that says why something is done.

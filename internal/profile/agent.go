@@ -11,6 +11,7 @@ import (
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/report"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/scoring"
@@ -86,8 +87,14 @@ func (a *Agent) Bio() *StringClaim { return a.text(snapshot.Bio) }
 // Description is a long description.
 func (a *Agent) Description() *StringClaim { return a.text(snapshot.Description) }
 
-// Website is an http or https URL.
-func (a *Agent) Website() *StringClaim { return a.text(snapshot.Website) }
+// Website is an http or https URL. An earlier release may have stored it with a password, which is left out.
+func (a *Agent) Website() *StringClaim {
+	stored := a.text(snapshot.Website)
+	if stored == nil {
+		return nil
+	}
+	return stored.text(input.WithoutLogin(stored.value))
+}
 
 // ModelName is the language model that the agent runs on.
 func (a *Agent) ModelName() *StringClaim { return a.text(snapshot.ModelName) }
@@ -98,13 +105,13 @@ func (a *Agent) Framework() *StringClaim { return a.text(snapshot.Framework) }
 // Version is the agent's own version.
 func (a *Agent) Version() *StringClaim { return a.text(snapshot.Version) }
 
-// Links is the URIs of the agent's other identities.
+// Links is the URIs of the agent's other identities, without logins as in Website.
 func (a *Agent) Links() *StringListClaim {
 	stored := a.text(snapshot.Links)
 	if stored == nil {
 		return nil
 	}
-	return stored.list(snapshot.DecodeLinks(stored.value))
+	return stored.list(each(snapshot.DecodeLinks(stored.value), input.WithoutLogin))
 }
 
 // reportRange is the Last reports of one Kind that come before the latest Skip.
