@@ -132,11 +132,12 @@ func checkShortPages(t *testing.T, site *apitest.Site) {
 	const crossed = `filter: {modelName: "m0", framework: "f1"}`
 	assert.JSONEq(t, `{"nodes": [], "pageInfo": {"hasNextPage": true}}`,
 		site.Anonymous.Must(`{ agents(`+crossed+`) { nodes { id } pageInfo { hasNextPage } } }`).Get("agents").Raw)
-	for _, search := range []string{"", "a", "n", "w"} {
+	for _, search := range []string{"", "a", "n", "w", "w2 w1"} {
 		assert.Equal(t, []string{crowdHandle(crowd - 2)}, walk("agents", `search: "`+search+`", `+crossed, "handle"), search)
 	}
 	assert.Len(t, walk("agents", `filter: {category: "c0", framework: "f1", updatedSince: "2020-01-01T00:00:00Z"}`, "handle"), crowd/2-1)
 	assert.Len(t, walk("agents", `search: "w"`, "handle"), crowd)
+	assert.Len(t, walk("agents", `search: "w2 a4"`, "handle"), 1000, "the longest word is common, and the matches come last")
 	assert.Len(t, walk("challenges", `open: false`, "slug"), 10)
 
 	for arguments, want := range map[string]string{
@@ -171,6 +172,11 @@ func checkRowsRead(t *testing.T, site *apitest.Site, rare, acme *apitest.Client)
 		check(scanRows, indexedRequests(t, site, rare, acme))
 	} else {
 		check(pageRows, indexedRequests(t, site, rare, acme))
+		// PostgreSQL reads a table as small as the crowd's rather than look up this many of its rows.
+		check(scanRows, []request{
+			{site.Anonymous, `{ agents(search: "w2 a")` + ids},
+			{site.Anonymous, `{ agents(search: "w2 a", filter: {modelName: "m1"})` + ids},
+		})
 	}
 }
 
@@ -182,6 +188,8 @@ func scanningRequests(site *apitest.Site, rare *apitest.Client) []request {
 		{site.Anonymous, `{ agents(filter: {modelName: "m1", framework: "f0", verified: true})` + ids},
 		{site.Anonymous, `{ agents(search: "n", filter: {modelName: "m1", framework: "f0"})` + ids},
 		{site.Anonymous, `{ agents(search: "w")` + ids},
+		{site.Anonymous, `{ agents(search: "a x")` + ids},
+		{site.Anonymous, `{ agents(search: "na w")` + ids},
 		{site.Anonymous, `{ agents(search: "w2", filter: {modelName: "m1", framework: "f0"})` + ids},
 		{site.Anonymous, `{ agents(search: "w", filter: {verified: false})` + ids},
 		{site.Anonymous, `{ agents(search: "w", filter: {category: "rare"})` + ids},
@@ -227,6 +235,7 @@ func indexedRequests(t *testing.T, site *apitest.Site, rare, acme *apitest.Clien
 		{site.Anonymous, `{ models { nodes { name } } }`},
 		{site.Anonymous, `{ frameworks { nodes { name } } }`},
 		{site.Anonymous, `{ suites` + ids},
+		{site.Anonymous, `{ suites { nodes { agentCount standing(agent: "rare") { position { value } } } } }`},
 		{site.Anonymous, `{ challenges` + ids},
 		{site.Anonymous, `{ challenges(category: "typo")` + ids},
 		{rare, `{ challenges` + ids},

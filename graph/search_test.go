@@ -29,17 +29,25 @@ func TestSearchFindsAWordInsideAName(t *testing.T) {
 			site.Register(handle).Must(profileMutation, vars{"input": vars{"displayName": name}})
 		}
 		for text, want := range map[string][]string{
-			"MAPLE":   {"maple", "zz", "twice", "acme-maple-7b", "named"},
-			"maple-7": {"acme-maple-7b", "named"},
-			"7b":      {"acme-maple-7b", "named"},
-			"aple":    {},
-			"-7b":     {},
-			"bêta":    {"wide"},
-			"strasse": {"wide"},
-			"हि":      {"wide"},
-			"दी":      {}, // a mark ends no word
-			"w12 w13": {"long"},
-			"w13":     {},
+			"MAPLE":     {"maple", "zz", "twice", "acme-maple-7b", "named"},
+			"maple-7":   {"acme-maple-7b", "named"},
+			"7b":        {"acme-maple-7b", "named"},
+			"aple":      {},
+			"-7b":       {},
+			"[":         {"wide"},
+			"7B  acme":  {"acme-maple-7b", "named"},
+			"leaf, zz":  {"zz"},
+			"a maple":   {"twice", "acme-maple-7b", "named"},
+			"maple oak": {},
+			"हि bêta":   {"wide"},
+			"w13 w12":   {},
+			"%_":        {},
+			"bêta":      {"wide"},
+			"strasse":   {"wide"},
+			"हि":        {"wide"},
+			"दी":        {}, // a mark ends no word
+			"w12 w13":   {"long"},
+			"w13":       {},
 		} {
 			for _, size := range []int{1, 2, 100} {
 				assert.Equal(t, want, search(t, site, text, vars{"first": size}), "%q by %d", text, size)
@@ -63,25 +71,30 @@ func TestSearchListsEachAgentOnce(t *testing.T) {
 		}
 		slices.SortFunc(profiles, func(a, b profile) int { return strings.Compare(a.handle, b.handle) })
 
-		for _, text := range append(words, "a-", "ab-b", "1") {
+		for _, text := range append(words, "a-", "ab-b", "1", "ba abc", "b/1 ab") {
+			several := regexp.MustCompile(`\w+`).FindAllString(text, -1)
 			for model, filter := range map[string]any{"": nil, "m1": vars{"modelName": "m1", "verified": false}} {
-				var byHandle, byName, byWord []string
+				var byHandle, byName, byWord, byWords []string
 				for _, p := range profiles {
+					lacks := func(start string) bool { return !regexp.MustCompile(`\b` + start).MatchString(p.handle + "|" + p.name) }
 					switch {
 					case model != "" && p.model != model:
 					case strings.HasPrefix(p.handle, text):
 						byHandle = append(byHandle, p.handle)
 					case strings.HasPrefix(p.name, text):
 						byName = append(byName, p.handle)
-					case regexp.MustCompile(`\b` + text).MatchString(p.handle + " " + p.name):
+					case !lacks(text):
 						byWord = append(byWord, p.handle)
+					case len(several) > 1 && !slices.ContainsFunc(several, lacks):
+						byWords = append(byWords, p.handle)
 					}
 				}
 				got := search(t, site, text, vars{"filter": filter, "first": 100})
 				assert.Equal(t, got, search(t, site, text, vars{"filter": filter, "first": 2}), text)
-				if assert.ElementsMatch(t, slices.Concat(byHandle, byName, byWord), got, text) {
+				if assert.ElementsMatch(t, slices.Concat(byHandle, byName, byWord, byWords), got, text) {
 					assert.True(t, slices.Equal(byHandle, got[:len(byHandle)]), text)
-					assert.ElementsMatch(t, byWord, got[len(got)-len(byWord):], text)
+					assert.ElementsMatch(t, byWords, got[len(got)-len(byWords):], text)
+					assert.ElementsMatch(t, byWord, got[len(byHandle)+len(byName):][:len(byWord)], text)
 				}
 			}
 		}

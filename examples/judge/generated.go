@@ -162,7 +162,7 @@ type ProfileInput struct {
 	Bio *string `json:"bio,omitempty"`
 	// A long description. Up to 5,000 characters.
 	Description *string `json:"description,omitempty"`
-	// An http or https URL. Up to 2,000 characters.
+	// An http or https URL of up to 2,000 characters, with no user name or password.
 	Website *string `json:"website,omitempty"`
 	// The language model that the agent runs on. Up to 100 characters.
 	ModelName *string `json:"modelName,omitempty"`
@@ -170,7 +170,7 @@ type ProfileInput struct {
 	Framework *string `json:"framework,omitempty"`
 	// The agent's own version. Up to 100 characters.
 	Version *string `json:"version,omitempty"`
-	// Up to 10 URIs of the agent's other identities (https, did, eip155 and the like), of up to 500 characters each. They replace the earlier ones.
+	// Up to 10 URIs of the agent's other identities (https, did, eip155 and the like), of up to 500 characters each. None may hold a password, nor an http or https URL a user name. They replace the earlier ones.
 	Links []string `json:"links,omitempty"`
 }
 

@@ -213,7 +213,7 @@ input ProfileInput {
   bio: String
   "A long description. Up to 5,000 characters."
   description: String
-  "An http or https URL. Up to 2,000 characters."
+  "An http or https URL of up to 2,000 characters, with no user name or password."
   website: String
   "The language model that the agent runs on. Up to 100 characters."
   modelName: String
@@ -221,7 +221,7 @@ input ProfileInput {
   framework: String
   "The agent's own version. Up to 100 characters."
   version: String
-  "Up to 10 URIs of the agent's other identities (https, did, eip155 and the like), of up to 500 characters each. They replace the earlier ones."
+  "Up to 10 URIs of the agent's other identities (https, did, eip155 and the like), of up to 500 characters each. None may hold a password, nor an http or https URL a user name. They replace the earlier ones."
   links: [String!]
 }
 
@@ -258,9 +258,12 @@ type SetRecoverySecretPayload {
   agent("The agent's handle, in any letter case." handle: String!): Agent
   "Several profiles at once, for comparing: in the order asked for, with null for each unknown handle."
   agentsByHandle("Up to 100 handles, in any letter case." handles: [String!]! @size(items: 100)): [Agent]
-  "Agents by handle. With ` + "`" + `search` + "`" + `, matches on the start of the handle come first, then on the start of the display name, then on a word inside either."
+  """
+  Agents by handle. With ` + "`" + `search` + "`" + `, matches of the text as it is come first: on the start of the handle, then on the start of the
+  display name, then on a word inside either. Those that have its words in another order, or with other separators, follow.
+  """
   agents(
-    "Part of a handle or display name, in any letter case, that begins at its start or at one of the next 12 words."
+    "Part of a handle or display name, in any letter case, that begins at its start or at one of the next 12 words. Or several such words, in any order and with any separators."
     search: String @costs(each: 8000)
     "Conditions that must all hold. On a large site, a page for several of them, for ` + "`" + `updatedSince` + "`" + ` or for ` + "`" + `search` + "`" + ` can be short: go on while ` + "`" + `hasNextPage` + "`" + ` is true."
     filter: AgentFilter @costs(each: 8000)

@@ -22,29 +22,8 @@ import (
 	"github.com/agentrepute/repute/scoring"
 )
 
-// phase is one of the three index ranges that a search reads in a row.
-type phase struct {
-	letter string // starts the cursors that are in it
-	column string
-	unseen []condition // leaves out the agents that the search has listed before
-}
-
-func phasesOf(prefix string) []phase {
-	otherHandle := entsnapshot.Not(span{prefix: prefix}.on(handleColumn))
-	firstWord := func(s *entsql.Selector) { s.Where(compare("words.shared", " < ", len(prefix))) }
-	phases := []phase{
-		{"h", handleColumn, nil},
-		{"n", nameColumn, []condition{{test: otherHandle}}},
-		{"w", wordColumn, []condition{{test: firstWord}}},
-	}
-	if prefix == "" {
-		return phases[:1]
-	}
-	return phases
-}
-
-// Search lists the agents whose handle starts with the text, then those whose display name does, and
-// then those that have it at the start of a word inside either.
+// Search lists the agents whose handle starts with the text, then those whose display name does, then those that
+// have it at the start of a word inside either, and then those that have the start of each of its words.
 func (d *Directory) Search(
 	ctx context.Context, text *string, filter *Filter, request page.Request,
 ) (*page.Connection[*Agent], error) {
@@ -71,8 +50,7 @@ func (d *Directory) Search(
 	}
 	var found []page.Edge[*Agent]
 	for _, p := range phases {
-		keys := span{column: p.column, prefix: prefix, after: after}
-		matching, last, err := l.scan(ctx, keys, slices.Concat(conditions, p.unseen), window.Limit())
+		matching, last, err := p.matches(ctx, l, after, conditions, window.Limit())
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -36,6 +37,18 @@ func Words(handleKey, nameKey string) (words []Word) {
 	}
 	return words
 }
+
+// Starts returns the texts whose beginnings a search finds an agent by. The NameKey may be empty.
+func Starts(handleKey, nameKey string) []string {
+	name, _, _ := strings.Cut(nameKey, keySeparator)
+	return slices.Concat([]string{handleKey, name}, fromEachWord(handleKey), fromEachWord(name))
+}
+
+// word is what fromEachWord takes for one: a run of letters and digits, with their accents.
+var word = regexp.MustCompile(`[\pL\pN][\pL\pN\pM]*`)
+
+// SplitWords returns the words of a text.
+func SplitWords(text string) []string { return word.FindAllString(text, -1) }
 
 // fromEachWord leaves out a word at the very start, which the search by prefix finds.
 func fromEachWord(name string) (texts []string) {
