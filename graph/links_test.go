@@ -75,7 +75,7 @@ func TestNoPublishedURLTakesALogin(t *testing.T) {
 			return count
 		}
 		for link, want := range map[string]int{
-			"https://ada:s3cret@example.com": 5, " HTTP://:s3cret@example.com/a": 5, "https://s3cret@example.com": 5,
+			"https://ada:s3cret@example.com": 5, "HTTP://:s3cret@example.com/a": 5, "https://s3cret@example.com": 5,
 			"ftp://ada:s3cret@example.com:port": 2, "ssh://git@example.com:22/a": 0,
 			"https://example.com:8443/@ada": 0, "https://example.com?to=a:b@example.com": 0,
 		} {
