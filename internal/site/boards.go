@@ -117,7 +117,8 @@ func (v *visit) passes() int {
 
 func (v *visit) showBoard(b board, data gjson.Result, home bool) error {
 	// A name that fits one agent is as good as its handle.
-	if matches := data.Get("matches.nodes").Array(); len(matches) == 1 && !data.Get("sought").IsObject() {
+	matches := data.Get("matches.nodes").Array()
+	if len(matches) == 1 && !data.Get("matches.pageInfo.hasNextPage").Bool() && !data.Get("sought").IsObject() {
 		return v.redirect(v.address().With("find", matches[0].Get("handle").Str) + "#found")
 	}
 	extra := object{
