@@ -30,7 +30,7 @@ type Serve struct {
 	PoolSize int    `default:"10" help:"The most database connections to hold."`
 	Demo     bool   `help:"${demoHelp}"`
 
-	SiteName      string `default:"Repute" placeholder:"NAME" help:"The name on the site's pages."`
+	SiteName      string `placeholder:"NAME" help:"The name on the site's pages (default: Repute)."`
 	FeaturedSuite string `placeholder:"SLUG" help:"${featuredHelp}"`
 
 	Registration   *account.Mode  `enum:"claimed,open,closed" placeholder:"MODE" help:"${registrationHelp}"`

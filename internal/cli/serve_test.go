@@ -34,8 +34,10 @@ func TestServerFlagsReachTheAPI(t *testing.T) {
 
 	t.Setenv("REPUTE_CORS_ORIGINS", "https://a.example,https://*.b.example")
 	options, _ = serverOptions(t, "--rate-limit", "0", "--reply-cache=false", "--registration=closed", "--trusted-proxies", "10.0.0.0/8,2001:db8::1",
-		"--public-url", "https://repute.example:8443/agents/", "--agents-per-owner", "20")
+		"--public-url", "https://repute.example:8443/agents/", "--agents-per-owner", "20", "--site-name", "Our Bench", "--featured-suite", "v2")
 	assert.Equal(t, app.Options{
+		SiteName:       "Our Bench",
+		FeaturedSuite:  "v2",
 		PublicURL:      "https://repute.example:8443/agents",
 		Registration:   account.Closed,
 		AgentsPerOwner: 20,

@@ -1,12 +1,13 @@
 package site
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/agentrepute/repute/scoring"
 )
 
 const rowsPerPage = 25
@@ -111,8 +112,10 @@ func (v *visit) readBoard(b board) (gjson.Result, error) {
 
 // passes is the k of pass^k.
 func (v *visit) passes() int {
-	k, _ := strconv.ParseUint(v.param("k"), 10, 8) // 0 unless it is a number
-	return int(cmp.Or(k, 2))
+	if k, _ := strconv.Atoi(v.param("k")); 1 <= k && k <= scoring.MaxSuiteTrials {
+		return k
+	}
+	return 2
 }
 
 func (v *visit) showBoard(b board, data gjson.Result, home bool) error {

@@ -39,7 +39,8 @@ func (v *visit) compare() error {
 	}
 
 	suites := map[string]*verdict{}
-	for _, suite := range append(data.Get("shared.reputation.stats.suites.nodes.#.suite").Array(), data.Get("featured")) {
+	shared := data.Get("shared.reputation.stats.suites.nodes.#.suite").Array()
+	for _, suite := range append(shared, data.Get("featured")) {
 		if found := judge(a, b, suite.Get("a"), suite.Get("b")); found != nil {
 			if paired := suite.Get("comparison"); paired.IsObject() {
 				found.Real = paired.Get("leader.handle").Str == found.Leader
@@ -63,9 +64,10 @@ func judge(a, b string, first, second gjson.Result) *verdict {
 	if order < 0 {
 		a, b, first, second = b, a, second, first
 	}
+	apart := first.Get("low.score").Num > second.Get("high.score").Num
 	waits := second.Get("waitingCount.text").Int() > 0
 	return &verdict{
-		Leader: a, Other: b, Level: order == 0, Real: first.Get("low.score").Num > second.Get("high.score").Num && !waits,
+		Leader: a, Other: b, Level: order == 0, Real: apart && !waits,
 		Waits: waits, Skipped: second.Get("challengeCount.text").Int() < first.Get("challengeCount.text").Int(),
 	}
 }

@@ -120,7 +120,8 @@ func (p *plot) placeNames(onFrontier bool) {
 			{dotRadius, -nameHeight}, {dotRadius, 0}, {-dotRadius - width, -nameHeight}, {-dotRadius - width, 0},
 		}
 		if onFrontier { // nothing lies above and to the left of it
-			corners = slices.Insert(corners, 0, image.Pt(max(-dotRadius-width, p.Area.Min.X-d.X), -nameHeight-dotRadius))
+			left := max(-dotRadius-width, p.Area.Min.X-d.X)
+			corners = slices.Insert(corners, 0, image.Pt(left, -nameHeight-dotRadius))
 		}
 		for _, corner := range corners {
 			box := image.Rect(0, 0, width, nameHeight).Add(d.Add(corner))

@@ -57,7 +57,7 @@ func New(e *engine.Engine, options Options) *Site {
 
 // Routes returns the handler of each pattern.
 func (s *Site) Routes() map[string]http.Handler {
-	routes := map[string]http.Handler{"GET /static/": gzhttp.GzipHandler(http.HandlerFunc(serveStatic))}
+	routes := map[string]http.Handler{"GET /static/{file}": gzhttp.GzipHandler(http.HandlerFunc(serveStatic))}
 	for pattern, page := range map[string]func(*visit) error{
 		"GET /{$}":              (*visit).home,
 		"GET /boards":           (*visit).boards,
@@ -95,7 +95,7 @@ func (s *Site) Routes() map[string]http.Handler {
 
 func serveStatic(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "max-age=3600") // pages ask for them by version
-	http.ServeFileFS(w, r, files, r.URL.Path)
+	http.FileServerFS(files).ServeHTTP(w, r)
 }
 
 // link is the path of a page, from its segments.
