@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -18,9 +19,11 @@ import (
 // The cookies.
 const (
 	sessionCookie = "repute_session"
-	flowCookie    = "repute_sign_in" // while the browser is at a provider
-	claimCookie   = "repute_claim"   // while the person signs in
+	claimCookie   = "repute_claim" // while the person signs in
 )
+
+// flowCookie is kept while the browser is at a provider. Each sign-in has its own, so two tabs do not clash.
+func flowCookie(state string) string { return fmt.Sprintf("repute_sign_in_%.8s", state) }
 
 // errSignedOut is not a redirect, which would lose what was typed.
 var errSignedOut = failure{

@@ -65,7 +65,7 @@ func (v *visit) leaveForProvider() error {
 	if err != nil {
 		return v.showSignIn(next, v.providerFailed(p, err))
 	}
-	v.setCookie(flowCookie, flow.Verifier+":"+next, flowLife)
+	v.setCookie(flowCookie(flow.State()), flow.Verifier+":"+next, flowLife)
 	return v.redirect(address)
 }
 
@@ -74,7 +74,7 @@ func (v *visit) returnFromProvider() error {
 	if p == nil {
 		return errNoProvider
 	}
-	verifier, next, _ := strings.Cut(v.cookie(v.r, flowCookie), ":")
+	verifier, next, _ := strings.Cut(v.cookie(v.r, flowCookie(v.param("state"))), ":")
 	session, err := v.finish(p, v.flow(p, verifier))
 	if err != nil {
 		return v.showSignIn(next, err)
@@ -87,7 +87,7 @@ func (v *visit) finish(p *provider.Provider, flow provider.Flow) (none account.S
 		return none, failure{http.StatusBadRequest,
 			"This sign-in has expired, or did not begin in this browser at " + v.PublicURL + ". Try again."}
 	}
-	v.clearCookie(flowCookie)
+	v.clearCookie(flowCookie(flow.State()))
 	if refusal := v.param("error"); refusal == "access_denied" {
 		return none, failure{http.StatusForbidden, "Signing in was cancelled or refused at " + p.Name + "."}
 	} else if refusal != "" {

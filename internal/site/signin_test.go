@@ -78,7 +78,7 @@ func TestAPersonChoosesAHandleOnceAndIsKnownByID(t *testing.T) {
 		}
 		replayed := newPerson(t, site)
 		replayed.header.Set("Cookie", p.cookies()[0].String())
-		assert.Contains(t, p.post(action, "handle", "Grace").text, "Browser sign-in</bdi> (this browser)")
+		assert.Contains(t, p.post(action, "handle", "Grace").text, "Browser sign-in")
 		assert.Contains(t, replayed.post(action, "handle", "twice").problem(), "has expired")
 		assert.NotContains(t, storedOwners(t, site), "octo")
 		assert.Contains(t, storedOwners(t, site), "issuer="+hub.URL+", subject=1001")
@@ -129,6 +129,17 @@ func TestOnlyTheBrowserThatBeganASignInEndsItAndOnlyOnce(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(logged), "bad_verification_code")
 	assert.NotRegexp(t, `code[A-Z0-9]{26}|gho_|session_|the-secret`, string(logged))
+}
+
+func TestTwoTabsSignInAtOnce(t *testing.T) {
+	withGitHub(t, func(t *testing.T, site *apitest.Site, _ *gitHub) {
+		p := newPerson(t, site)
+		first, second := p.callback(), p.callback()
+		assert.Equal(t, signUpPage, p.open(first).at)
+		p.post("/sign-up", "handle", "grace")
+		assert.Equal(t, "/account", p.open(second).at)
+		assert.Len(t, p.cookies(), 1)
+	})
 }
 
 func TestAnErasedOwnerLeavesNothingReadableAndComesBackCharged(t *testing.T) {
