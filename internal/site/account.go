@@ -1,6 +1,8 @@
 package site
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
@@ -45,7 +47,46 @@ func (v *visit) showToken(payload gjson.Result, agent string) error {
 	return v.showForm("new-token", object{"token": payload.Get("token").Str, "agent": agent})
 }
 
-var profileTexts = []string{"displayName", "bio", "description", "website", "modelName", "framework", "version"}
+// profileFields has each field of the profile form, and what it shows for a line break.
+var profileFields = map[string]string{
+	"bio": "\n", "description": "\n", "links": "\n",
+	"displayName": " ", "website": " ", "modelName": " ", "framework": " ", "version": " ",
+}
+
+var lineBreak = regexp.MustCompile(`\r\n?|\n`)
+
+// fillProfile also notes what each field showed, for editedProfile.
+func (f *form) fillProfile(agent gjson.Result) {
+	shown := ""
+	for name, newline := range profileFields {
+		text := agent.Get(name + ".text").Str
+		if name == "links" {
+			text = strings.Join(texts(agent.Get("links.items")), "\n")
+		}
+		f.Set(name, lineBreak.ReplaceAllString(text, newline))
+		shown += f.digest(name)
+	}
+	f.Set("shown", shown)
+}
+
+// editedProfile leaves out untouched fields, which the agent or another tab may have changed since they were shown.
+func (f *form) editedProfile() object {
+	input := object{}
+	for name := range profileFields {
+		switch {
+		case strings.Contains(f.Get("shown"), f.digest(name)):
+		case name == "links":
+			input[name] = strings.Fields(f.Get(name))
+		default:
+			input[name] = f.Get(name)
+		}
+	}
+	return input
+}
+
+func (f *form) digest(name string) string {
+	return fmt.Sprintf("%.8x.", sha256.Sum256([]byte(name+" "+f.Get(name))))
+}
 
 func (v *visit) ownAgent() error {
 	data, err := v.run("ownAgent", object{"handle": v.r.PathValue("handle")})
@@ -58,11 +99,7 @@ func (v *visit) ownAgent() error {
 	}
 	handle := agent.Get("handle").Str
 	if v.form.Get("do") == "save" {
-		input := object{"links": strings.Fields(v.form.Get("links"))}
-		for _, name := range profileTexts {
-			input[name] = v.form.Get(name)
-		}
-		if _, ok := v.submit("updateProfile", object{"agent": handle, "input": input}); ok {
+		if _, ok := v.submit("updateProfile", object{"agent": handle, "input": v.form.editedProfile()}); ok {
 			return v.redirect(v.link("account", "agents", handle) + "?done=saved")
 		}
 		return v.showForm("own-agent", decode(data))
@@ -72,10 +109,7 @@ func (v *visit) ownAgent() error {
 			return v.redirect(v.link("account") + "?done=deleted")
 		}
 	}
-	for _, name := range profileTexts {
-		v.form.Set(name, agent.Get(name+".text").Str)
-	}
-	v.form.Set("links", strings.Join(texts(agent.Get("links.items")), "\n"))
+	v.form.fillProfile(agent)
 	return v.showForm("own-agent", decode(data))
 }
 
@@ -129,8 +163,10 @@ func (v *visit) claimAgent() error {
 		v.setCookie(claimCookie, code, claimCodeLife)
 		return v.detour("sign-in", "/claim")
 	default:
-		if _, ok := v.submit("claimAgent", object{"claimCode": code}); ok {
+		if code == v.cookie(v.r, claimCookie) { // any other is still waiting, in another tab
 			v.clearCookie(claimCookie)
+		}
+		if _, ok := v.submit("claimAgent", object{"claimCode": code}); ok {
 			return v.redirect(v.link("account") + "?done=claimed")
 		}
 	}

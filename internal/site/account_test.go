@@ -29,6 +29,13 @@ func TestAClaimSurvivesSigningInAndNeedsAPost(t *testing.T) {
 		assert.Equal(t, "grace", owner())
 		assert.NotContains(t, p.open("/claim").text, code)
 		assert.Contains(t, p.post("/claim", "claimCode", code).problem(), "Claim code is unknown, used")
+
+		p = newPerson(t, site)
+		p.post("/claim", "claimCode", code)
+		p.signIn(grace).post("/claim", "claimCode", "claim_other")
+		assert.Contains(t, p.open("/claim").text, code, "another tab's code is kept")
+		p.post("/claim", "claimCode", code)
+		assert.NotContains(t, p.open("/claim").text, code, "a refused code is not offered again")
 	}, behindProxy)
 }
 
@@ -79,12 +86,36 @@ func TestAnOwnerRegistersEditsAndDeletesAnAgent(t *testing.T) {
 	}, behindProxy)
 }
 
+func TestSavingAProfileChangesOnlyWhatWasEdited(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		const page = "/account/agents/ada"
+		ada := site.Register("ada")
+		update := func(input string) { ada.Must(`mutation { updateProfile(input: {` + input + `}) { __typename } }`) }
+		update(`displayName: "A\nB", bio: "C\rD", version: "1", framework: "old"`)
+		p := newPerson(t, site).signIn(site.CreateOwner("grace", "ada"))
+		opened := p.open(page)
+		assert.Contains(t, opened.text, `value="A B"`)
+		update(`version: "2", links: ["did:web:a.test"]`)
+
+		save := func(from landing, website string) landing {
+			return p.post(page, "do", "save", "shown", from.find(`name="shown" value="(.*?)"`), "website", website,
+				"displayName", "A B", "bio", "C\r\nD", "version", "1", "links", "", "framework", "", "modelName", "new")
+		}
+		assert.Contains(t, save(save(opened, "nonsense"), "").text, "The profile is saved")
+		assert.JSONEq(t, `["A\nB", "C\rD", "2", ["did:web:a.test"], "new"]`, ada.Must(`{ agent(handle: "ada") {
+			displayName { value } bio { value } version { value } links { value } framework { value } modelName { value }
+		} }`).Get("agent.@values.#.value").Raw)
+	}, behindProxy)
+}
+
 func TestAnOwnerCreatesAndRevokesTokens(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		const page = "/account/tokens"
 		site.Register("ada")
 		stranger := site.Register("stranger")
-		p := newPerson(t, site).signIn(site.CreateOwner("grace", "ada"))
+		grace := site.CreateOwner("grace", "ada")
+		p := newPerson(t, site).signIn(grace)
+		assert.NotContains(t, p.open(page).text, `value="`+grace.TokenID(), "the token in use has no Revoke button")
 		create := func(holder, day string) landing {
 			return p.post(page, "do", "create", "holder", holder, "label", "CI", "expiresAt", day)
 		}

@@ -101,7 +101,7 @@ test("a person follows a claim link, signs in with OpenID Connect and manages th
   await follow(page, "its results");
   await check(page, "72.5");
   await follow(page, "Tokens");
-  await check(page, "(this browser)");
+  await check(page, "This browser");
   await press(page, "Create a token");
   await check(page, "shown only this once");
   await follow(page, "Done");
