@@ -9,6 +9,7 @@ import (
 	"context"
 
 	"github.com/agentrepute/repute/graph/generated"
+	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -16,6 +17,17 @@ func (r *reputationResolver) Stats(ctx context.Context, obj *profile.Reputation)
 	return obj.GuardedStats(), nil
 }
 
+func (r *reputationStatsResolver) Category(ctx context.Context, obj *profile.ReputationStats, name string) (*profile.Cell, error) {
+	return obj.InCategory(ctx, name, writer.Charge)
+}
+
 func (r *Resolver) Reputation() generated.ReputationResolver { return &reputationResolver{r} }
 
-type reputationResolver struct{ *Resolver }
+func (r *Resolver) ReputationStats() generated.ReputationStatsResolver {
+	return &reputationStatsResolver{r}
+}
+
+type (
+	reputationResolver      struct{ *Resolver }
+	reputationStatsResolver struct{ *Resolver }
+)

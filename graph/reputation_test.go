@@ -169,3 +169,16 @@ func TestRunningSumsEqualAFullRecompute(t *testing.T) {
 		}
 	})
 }
+
+func TestOneCategoryOfAnAgent(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		site.Register("ada")
+		site.Judge.CreateChallenge("one", "Straße")
+		site.Judge.Record("ada", "one", 60, 70, 80)
+		stats := site.Anonymous.Must(`{ agent(handle: "ada") { reputation { stats {
+			exact: category(name: "straße") { averageScore { value } }
+			folded: category(name: "STRASSE") { category }
+			other: category(name: "road") { category } } } } }`).Get("agent.reputation.stats")
+		assert.JSONEq(t, `{"exact": {"averageScore": {"value": 70}}, "folded": {"category": "straße"}, "other": null}`, stats.Raw)
+	})
+}

@@ -20,10 +20,27 @@ import (
 type ReputationResolver interface {
 	Stats(ctx context.Context, obj *profile.Reputation) (*profile.ReputationStats, error)
 }
+type ReputationStatsResolver interface {
+	Category(ctx context.Context, obj *profile.ReputationStats, name string) (*profile.Cell, error)
+}
 
 // endregion ************************** generated!.gotpl **************************
 
 // region    ***************************** args.gotpl *****************************
+
+func (ec *executionContext) field_ReputationStats_category_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
 
 func (ec *executionContext) field_ReputationStats_suite_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
@@ -852,6 +869,50 @@ func (ec *executionContext) fieldContext_ReputationStats_categoryStrengths(_ con
 	return fc, nil
 }
 
+func (ec *executionContext) _ReputationStats_category(ctx context.Context, field graphql.CollectedField, obj *profile.ReputationStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReputationStats_category(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.ReputationStats().Category(ctx, obj, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *profile.Cell) graphql.Marshaler {
+			return ec.marshalOCategoryStrength2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCell(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReputationStats_category(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReputationStats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CategoryStrength(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ReputationStats_category_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _ReputationStats_recentForm(ctx context.Context, field graphql.CollectedField, obj *profile.ReputationStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1353,6 +1414,12 @@ func (ec *executionContext) _ReputationStats(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "category":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ReputationStats_category(ctx, field, obj)
+				})
 		case "recentForm":
 			out.Values[i] = ec._ReputationStats_recentForm(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1507,6 +1574,13 @@ func (ec *executionContext) marshalOAdjustedScore2ᚖgithubᚗcomᚋagentrepute�
 		return graphql.Null
 	}
 	return ec._AdjustedScore(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOCategoryStrength2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCell(ctx context.Context, sel ast.SelectionSet, v *profile.Cell) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._CategoryStrength(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOReputationStats2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐReputationStats(ctx context.Context, sel ast.SelectionSet, v *profile.ReputationStats) graphql.Marshaler {

@@ -25,6 +25,7 @@ type ResolverRoot interface {
 	Mutation() MutationResolver
 	Query() QueryResolver
 	Reputation() ReputationResolver
+	ReputationStats() ReputationStatsResolver
 	Subscription() SubscriptionResolver
 	Suite() SuiteResolver
 	Viewer() ViewerResolver
@@ -2163,6 +2164,8 @@ type ReputationStats {
   averageScore: FloatClaim!
   "One entry per category with a released completion, by count descending, then name. A block that mixes categories is in none."
   categoryStrengths: [CategoryStrength!]! @size(items: 20, grows: true)
+  "One of ` + "`" + `categoryStrengths` + "`" + `, or null. While it runs, its cost rises by about 1 for each 4 of the agent's categories."
+  category("The category's name, in any letter case." name: String!): CategoryStrength
   "This UTC month and the five before, newest first, without the empty ones."
   recentForm: [MonthlyForm!]!
   "How the proven score came about: a point for each month with a released completion, oldest first."
@@ -4383,6 +4386,8 @@ func (ec *executionContext) childFields_ReputationStats(ctx context.Context, fie
 		return ec.fieldContext_ReputationStats_averageScore(ctx, field)
 	case "categoryStrengths":
 		return ec.fieldContext_ReputationStats_categoryStrengths(ctx, field)
+	case "category":
+		return ec.fieldContext_ReputationStats_category(ctx, field)
 	case "recentForm":
 		return ec.fieldContext_ReputationStats_recentForm(ctx, field)
 	case "history":

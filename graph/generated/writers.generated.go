@@ -1845,6 +1845,15 @@ func (w *writers) _ReputationStats(of *writer.Plan, obj *profile.ReputationStats
 		case "categoryStrengths":
 			v, err := obj.CategoryStrengths()
 			return w.Check(err) && w.marshalNCategoryStrength2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCellᚄ(field, v)
+		case "category":
+			ctx := w.ctx
+			args, err := w.ec.field_ReputationStats_category_args(w.ctx, field.ArgumentMap(w.ec.Variables))
+			if !w.Check(err) {
+				return false
+			}
+			fc := graphql.FieldContext{Args: args}
+			v, err := w.ec.Resolvers.ReputationStats().Category(ctx, obj, fc.Args["name"].(string))
+			return w.Check(err) && w.marshalOCategoryStrength2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCell(field, v)
 		case "recentForm":
 			v, err := obj.RecentForm()
 			return w.Check(err) && w.marshalNMonthlyForm2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCellᚄ(field, v)
@@ -4335,6 +4344,13 @@ func (w *writers) marshalOCategoryConnection2ᚖgithubᚗcomᚋagentreputeᚋrep
 		return w.Raw("null")
 	}
 	return w._CategoryConnection(field, v)
+}
+
+func (w *writers) marshalOCategoryStrength2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCell(field *writer.Plan, v *profile.Cell) bool {
+	if v == nil {
+		return w.Raw("null")
+	}
+	return w._CategoryStrength(field, v)
 }
 
 func (w *writers) marshalOChallenge2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐChallengeᚄ(field *writer.Plan, v []*arena.Challenge) bool {

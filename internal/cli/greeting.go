@@ -12,6 +12,7 @@ import (
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/profile"
 )
 
 // Greet says where the server is, and how to make an admin token while there is none.
@@ -22,6 +23,16 @@ func (s *Serve) Greet(ctx context.Context, out io.Writer, db *database.DB, addre
 	}
 	fmt.Fprintf(out, "Repute is serving %s\n  Site:    %s/\n  GraphQL: %[2]s/graphql\n  MCP:     %[2]s/mcp\n",
 		db, app.LocalURL(address))
+	if s.FeaturedSuite != "" {
+		suite, err := profile.NewDirectory(db).Suite(ctx, s.FeaturedSuite)
+		if err != nil {
+			return err
+		}
+		if suite == nil {
+			const warning = "No published suite is named %q, so the front page shows another board until one is.\n"
+			fmt.Fprintf(out, warning, s.FeaturedSuite)
+		}
+	}
 	if hasAdmin {
 		return nil
 	}

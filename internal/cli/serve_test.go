@@ -4,16 +4,20 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/netip"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/cli"
 	"github.com/agentrepute/repute/internal/httpapi"
+	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func serverOptions(t *testing.T, args ...string) (options app.Options, complaint string) {
@@ -98,4 +102,15 @@ func TestListsMayHaveSpacesAndOriginsADefaultPort(t *testing.T) {
 	assert.Empty(t, complaint)
 	assert.Equal(t, []string{"https://a.example", "http://b.example", "http://c.example:443", "https://d.example:8443"}, options.CORSOrigins)
 	assert.Equal(t, "[10.0.0.0/8 ::1/128 fd00::/8]", fmt.Sprint(options.TrustedProxies))
+}
+
+func TestTheGreetingSaysIfTheFeaturedSuiteIsMissing(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t))
+	site.Judge.CreateChallenges("math", 10)
+	site.CreateSuite(apitest.Vars{"slug": "math", "category": "math"})
+	for slug, missing := range map[string]bool{"MATH": false, "maths": true} {
+		var out strings.Builder
+		require.NoError(t, (&cli.Serve{FeaturedSuite: slug}).Greet(t.Context(), &out, site.DB, &net.TCPAddr{}))
+		assert.Equal(t, missing, strings.Contains(out.String(), "No published suite is named"), slug)
+	}
 }

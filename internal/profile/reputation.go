@@ -1,10 +1,13 @@
 package profile
 
 import (
+	"context"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/snapshot"
 	"github.com/agentrepute/repute/scoring"
 )
@@ -99,6 +102,25 @@ func (s *ReputationStats) LastComputedAt() time.Time { return s.agent.row.Comput
 func (s *ReputationStats) CategoryStrengths() ([]*Cell, error) {
 	stored, err := s.agent.categories.of(s.agent.row.Reputation)
 	return each(stored.Categories, s.cell), err
+}
+
+// InCategory is one of them, or nil. It first passes the cost of decoding all to charge, whose error ends it.
+func (s *ReputationStats) InCategory(
+	ctx context.Context, name string, charge func(context.Context, int) error,
+) (*Cell, error) {
+	const bytesPerCost = 250 // about four categories
+	if err := charge(ctx, len(s.agent.row.Reputation)/bytesPerCost); err != nil {
+		return nil, err
+	}
+	stored, err := s.agent.categories.of(s.agent.row.Reputation)
+	i := slices.IndexFunc(stored.Categories, func(cell scoring.Cell) bool { return cell.Name == name })
+	if key := input.CategoryKey(name); i < 0 {
+		i = slices.IndexFunc(stored.Categories, func(c scoring.Cell) bool { return input.CategoryKey(c.Name) == key })
+	}
+	if i < 0 {
+		return nil, err
+	}
+	return s.cell(stored.Categories[i]), nil
 }
 
 // RecentForm is the breakdown by month, windowed by the time of the read.

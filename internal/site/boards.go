@@ -33,7 +33,7 @@ func (v *visit) home() error {
 	if err != nil {
 		return err
 	}
-	if chosen := v.chooseBoard(data); chosen != shown {
+	if chosen := chooseBoard(data); chosen != shown {
 		shown = chosen
 		v.featured.Store(&chosen)
 		if data, err = v.readBoard(shown); err != nil {
@@ -47,7 +47,7 @@ func (v *visit) home() error {
 }
 
 // chooseBoard returns the fairest board that has rows.
-func (v *visit) chooseBoard(data gjson.Result) board {
+func chooseBoard(data gjson.Result) board {
 	switch suites := data.Get("suites.nodes").Array(); {
 	case data.Get("featured.agentCount").Int() > 0:
 		return suiteBoard(data.Get("featured.slug").Str)
@@ -102,18 +102,21 @@ func (v *visit) readBoard(b board) (gjson.Result, error) {
 		"name": b.Suite + b.Category, "isCategory": b.Category != "", "featured": v.FeaturedSuite,
 		"filter": object{"modelName": optional(v.param("model")), "framework": optional(v.param("framework"))},
 		"size":   rowsPerPage, "after": optional(v.param("after")), "k": v.passes(),
-		"find": strings.TrimPrefix(v.param("find"), "@"), "finding": v.param("find") != "",
 	}
 	if before := v.param("before"); before != "" {
 		variables["before"], variables["last"] = before, rowsPerPage
+	}
+	if find := strings.TrimPrefix(v.param("find"), "@"); find != "" {
+		variables["find"] = find
+		return v.run("boardAround", variables)
 	}
 	return v.run("board", variables)
 }
 
 // passes is the k of pass^k.
 func (v *visit) passes() int {
-	if k, _ := strconv.Atoi(v.param("k")); 1 <= k && k <= scoring.MaxSuiteTrials {
-		return k
+	if k, _ := strconv.Atoi(v.param("k")); k > 0 {
+		return min(k, scoring.MaxSuiteTrials)
 	}
 	return 2
 }
@@ -126,9 +129,13 @@ func (v *visit) showBoard(b board, data gjson.Result, home bool) error {
 	}
 	extra := object{
 		"home": home, "kind": b.Kind, "found": data.Get("around.edges.#").Int() > 0,
-		"plots": plots(data.Get("suite.costs").Array()),
+		"plots": plots(data.Get("suite.costs").Array(), data.Get("sought.handle").Str),
 	}
-	if data.Get("suite.showsResults").Bool() && data.Get("suite.trials").Int() > 1 { // pass^1 is the pass rate
+	// With one trial, pass^k is only the pass rate.
+	if trials := int(data.Get("suite.trials").Int()); trials > 1 && data.Get("suite.showsResults").Bool() {
+		if v.passes() > trials {
+			return v.redirect(v.address().With("k", strconv.Itoa(trials)))
+		}
 		extra["k"] = v.passes()
 	}
 	return v.show("board", data, extra)
@@ -147,6 +154,9 @@ func (v *visit) boards() error {
 // tasks lists an open suite's challenges, or the results at one of them, or those of one agent.
 func (v *visit) tasks() error {
 	suite, agent, task := v.param("suite"), v.param("agent"), v.param("task")
+	if suite == "" {
+		return v.redirect(v.link("boards"))
+	}
 	data, err := v.run("tasks", object{
 		"suite": suite, "agent": optional(agent), "task": optional(task), "after": optional(v.param("after")),
 		"handle": agent, "slug": task, "results": agent+task != "",

@@ -3,16 +3,18 @@ package site_test
 import (
 	"fmt"
 	"net/url"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestTheFrontPageShowsTheFairestBoardThatHasRows(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		ranking := func() string { site.RunJobs(); return view(t, site, "/").text(".lead b") }
 		assert.Contains(t, view(t, site, "/").text("main"), "repute import")
 
@@ -36,13 +38,18 @@ func TestTheFrontPageShowsTheFairestBoardThatHasRows(t *testing.T) {
 		runSuite(site, "ada", "art", 5, 1)
 		assert.Equal(t, "art", ranking())
 
-		assert.Equal(t, "/suites/art", view(t, site, "/boards/proven?category=art").Find(".lead a").AttrOr("href", ""),
-			"a category points to the suite of its name")
+		assert.Equal(t, "math", view(t, site, "/compare?agents=ada,bob").texts("h2")[1], "after the adjusted score")
+		runSuite(site, "bob", "art", 5, 1)
+		assert.Equal(t, "art", view(t, site, "/compare?agents=ada,bob").texts("h2")[0], "the front page's suite comes first")
+
+		category := view(t, site, "/boards/proven?category=Art&find=ada")
+		assert.Equal(t, "/suites/art", category.Find(".lead a").AttrOr("href", ""), "it points to the suite of its name")
+		assert.Equal(t, "1 ada 23.7 50 10", category.text("#found")) // Wilson's lower end for 5 of 10
 	}, func(o *app.Options) { o.FeaturedSuite = "ART" })
 }
 
 func TestABoardIsPagedFilteredAndSearchedByItsAddress(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		addSuite(site, "math", false)
 		var even []string
 		for i := range 54 {
@@ -87,7 +94,7 @@ func TestABoardIsPagedFilteredAndSearchedByItsAddress(t *testing.T) {
 }
 
 func TestAnOpenSuiteShowsReliabilityAndEvidence(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		site.Register("ada")
 		slugs := site.Judge.CreateChallenges("math", 10)
 		site.CreateSuite(apitest.Vars{"slug": "math", "category": "math", "trials": 3, "showsResults": true})
@@ -98,7 +105,7 @@ func TestAnOpenSuiteShowsReliabilityAndEvidence(t *testing.T) {
 		}
 		// Of the three pairs of trials, one has no failure.
 		assert.Equal(t, "33.3", view(t, site, "/suites/math").text(`[data-name="pass^2"]`))
-		assert.Equal(t, "0.0", view(t, site, "/suites/math?k=3").text(`[data-name="pass^3"]`))
+		assert.Equal(t, "0.0", view(t, site, "/suites/math?k=300").text(`[data-name="pass^3"]`))
 
 		tasks := view(t, site, "/tasks?suite=math")
 		assert.Equal(t, slugs, tasks.texts("tbody a"))
@@ -109,7 +116,7 @@ func TestAnOpenSuiteShowsReliabilityAndEvidence(t *testing.T) {
 }
 
 func TestAComparisonSaysWhetherTheGapIsReal(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		addSuite(site, "open", true)
 		addSuite(site, "secret", false)
 		for handle, passes := range map[string]int{"ten": 10, "nine": 9, "four": 4, "none": 0, "twin": 9} {
@@ -130,6 +137,30 @@ func TestAComparisonSaysWhetherTheGapIsReal(t *testing.T) {
 			assert.Equal(t, want, view(t, site, "/compare?agents="+agents).texts(".verdict"), agents)
 		}
 		assert.Equal(t, "Those are the same agent.", view(t, site, "/compare?agents=ten,TEN").text(".notice"))
-		assert.Contains(t, view(t, site, "/compare?agents=ten,eleven").text(".notice"), "No agent has the handle “eleven”.")
+		assert.Contains(t, view(t, site, "/compare?agents=ten,Number+Eleven").text(".notice"), "No agent has the handle “Number Eleven”.")
 	})
+}
+
+func TestTheLargestSuitesAreComparedAtFullSize(t *testing.T) {
+	if os.Getenv("REPUTE_TEST_SLOW") == "" {
+		t.Skip("set REPUTE_TEST_SLOW=1 to run it")
+	}
+	site := apitest.Start(t, databasetest.SQLite(t))
+	site.Register("ada")
+	site.Register("bob")
+	suites := []string{"a", "b", "c", "d", "e"}
+	for _, suite := range suites {
+		for part := range 20 {
+			site.Judge.CreateChallenges(fmt.Sprint(suite, part), 1000, apitest.Vars{"category": suite})
+		}
+		site.CreateSuite(apitest.Vars{"slug": suite, "category": suite, "minCoverage": 0, "showsResults": true})
+		runSuite(site, "ada", suite+"0", 10, 1)
+		runSuite(site, "bob", suite+"0", 5, 1)
+	}
+	var compared []string
+	for path := "/compare?agents=ada,bob"; path != ""; {
+		page := view(t, site, path)
+		compared, path = append(compared, page.texts("h2 a")...), page.Find("[rel=next]").AttrOr("href", "")
+	}
+	assert.Equal(t, suites, compared)
 }

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"net/url"
@@ -28,19 +27,28 @@ func (claim) String() string { return "[a claim without its label]" }
 func decode(data gjson.Result) object {
 	d := decoder{}
 	fields, _ := d.value(data).(object)
-	if len(d.costs) == 0 {
-		return fields
+	// All of a page's costs have as many decimals as the least needs to show.
+	digits := 2
+	for _, cost := range d.costs {
+		for digits < 4 && cost.Number > 0 && cost.Number < math.Pow10(-digits) {
+			digits++
+		}
 	}
-	// All of a page's costs have as many decimals as its middle one needs.
-	slices.SortFunc(d.costs, func(a, b *claim) int { return cmp.Compare(a.Number, b.Number) })
-	digits := min(4, max(2, 1-int(math.Floor(math.Log10(max(d.costs[len(d.costs)/2].Number, leastCost))))))
 	for _, cost := range d.costs {
 		cost.Text = fmt.Sprintf("$%.*f", digits, cost.Number)
+	}
+	// A decimal would feign precision, so a whole average is padded to line up with those that have one.
+	if slices.ContainsFunc(d.averages, func(c *claim) bool { return strings.Contains(c.Text, ".") }) {
+		for _, average := range d.averages {
+			if !strings.Contains(average.Text, ".") {
+				average.Text += "\u2008\u2007"
+			}
+		}
 	}
 	return fields
 }
 
-type decoder struct{ costs []*claim }
+type decoder struct{ costs, averages []*claim }
 
 func (d *decoder) value(json gjson.Result) any {
 	switch {
@@ -77,8 +85,8 @@ func (d *decoder) claim(fields object) any {
 		c.Text = strings.Replace(fmt.Sprintf("%.1f", c.Number), "-", "−", 1)
 	case fields["amount"] != nil:
 		c.Text = strconv.FormatFloat(math.Round(c.Number*100)/100, 'f', -1, 64)
-	case fields["average"] != nil && !strings.Contains(c.Text, "."):
-		c.Text += "\u2008\u2007" // as wide as a point and a digit: a decimal would feign precision
+	case fields["average"] != nil:
+		d.averages = append(d.averages, c)
 	case fields["cost"] != nil:
 		d.costs = append(d.costs, c)
 	case fields["link"] != nil:

@@ -2,33 +2,34 @@ package site
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 )
 
+const suitesPerComparison = 20
+
 // verdict says which of two agents leads by one measure, and whether the gap is real.
 type verdict struct {
-	Leader, Other string // handles
-	Level, Real   bool
-	// The other agent's score may be low only for these reasons.
-	Waits, Skipped bool
+	Leader      string // a handle
+	Level, Real bool
+	Waits       bool // the other's score may be low only because results wait for a block
 }
 
 func (v *visit) compare() error {
-	handles := strings.FieldsFunc(strings.Join(v.r.URL.Query()["agents"], ","), func(r rune) bool {
-		return r == ',' || r == '@' || unicode.IsSpace(r)
-	})
+	var handles []string
+	for handle := range strings.SplitSeq(strings.Join(v.r.URL.Query()["agents"], ","), ",") {
+		if handle = strings.Trim(handle, "@ "); handle != "" {
+			handles = append(handles, handle)
+		}
+	}
 	if len(handles) > 2 {
 		return failure{http.StatusBadRequest, "Compare two agents at a time, by their handles."}
 	}
 	handles = append(handles, "", "")[:2]
-	data, err := v.run("compare", object{
-		"a": handles[0], "b": handles[1], "both": handles[1] != "", "after": optional(v.param("after")),
-		"featured": v.FeaturedSuite,
-	})
+	data, err := v.readComparison(handles[0], handles[1])
 	if err != nil {
 		return err
 	}
@@ -39,8 +40,7 @@ func (v *visit) compare() error {
 	}
 
 	suites := map[string]*verdict{}
-	shared := data.Get("shared.reputation.stats.suites.nodes.#.suite").Array()
-	for _, suite := range append(shared, data.Get("featured")) {
+	for _, suite := range data.Get("shared.reputation.stats.suites.nodes.#.suite").Array() {
 		if found := judge(a, b, suite.Get("a"), suite.Get("b")); found != nil {
 			if paired := suite.Get("comparison"); paired.IsObject() {
 				found.Real = paired.Get("leader.handle").Str == found.Leader
@@ -49,10 +49,23 @@ func (v *visit) compare() error {
 		}
 	}
 	first, second := data.Get("a.reputation.stats"), data.Get("b.reputation.stats")
-	extra["bySuite"] = suites
+	extra["bySuite"], extra["frontSuite"] = suites, chooseBoard(data).Suite
 	extra["byAdjusted"] = judge(a, b, first.Get("adjusted"), second.Get("adjusted"))
 	extra["byProven"] = judge(a, b, first, second)
 	return v.show("compare", data, extra)
+}
+
+// readComparison falls back to one suite a page, as a few of the largest would pass the cost limit together.
+func (v *visit) readComparison(a, b string) (gjson.Result, error) {
+	variables := object{
+		"a": a, "b": b, "featured": v.FeaturedSuite, "size": suitesPerComparison, "after": optional(v.param("after")),
+	}
+	data, err := v.run("compare", variables)
+	if refused, ok := errors.AsType[failure](err); ok && refused.status == http.StatusBadRequest {
+		variables["size"] = 1
+		return v.run("compare", variables)
+	}
+	return data, err
 }
 
 // judge compares two objects that have a score, and may have an interval. It returns nil if either is null.
@@ -62,12 +75,9 @@ func judge(a, b string, first, second gjson.Result) *verdict {
 	}
 	order := cmp.Compare(first.Get("score.score").Num, second.Get("score.score").Num)
 	if order < 0 {
-		a, b, first, second = b, a, second, first
+		a, first, second = b, second, first
 	}
 	apart := first.Get("low.score").Num > second.Get("high.score").Num
 	waits := second.Get("waitingCount.text").Int() > 0
-	return &verdict{
-		Leader: a, Other: b, Level: order == 0, Real: apart && !waits,
-		Waits: waits, Skipped: second.Get("challengeCount.text").Int() < first.Get("challengeCount.text").Int(),
-	}
+	return &verdict{Leader: a, Level: order == 0, Real: apart && !waits, Waits: waits}
 }

@@ -9,8 +9,15 @@ import (
 	"github.com/PuerkitoBio/goquery"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
+
+// each has rate limits on, as by default, since they bring each client's share of the queues.
+func each(t *testing.T, test func(*testing.T, *apitest.Site), options ...apitest.Option) {
+	t.Helper()
+	apitest.Each(t, test, append(options, func(o *app.Options) { o.RateLimit = 100_000 })...)
+}
 
 // shown is a page as a visitor without a session gets it, after any redirects.
 type shown struct {

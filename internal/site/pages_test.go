@@ -71,7 +71,7 @@ func TestEveryLinkOfTheDemoLeadsToAWholePage(t *testing.T) {
 }
 
 func TestAProfileShowsAllThatTheAgentSaidAsText(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		const markup = `</title><script>alert("x")</script>`
 		agent := site.Register("ada")
 		describe(agent, apitest.Vars{"displayName": markup, "bio": markup, "website": "https://example.com/a?b=c&d", "links": []string{"https://example.com/card", "did:web:example.com"}})
@@ -92,7 +92,7 @@ func TestAProfileShowsAllThatTheAgentSaidAsText(t *testing.T) {
 }
 
 func TestResultsBelowTheFloorChangeNoPage(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		site.Register("ada")
 		site.Register("bob")
 		addSuite(site, "math", false)
@@ -113,11 +113,11 @@ func TestResultsBelowTheFloorChangeNoPage(t *testing.T) {
 }
 
 func TestAProfileHasEveryStanding(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		site.Register("ada")
 		site.Register("bob")
 		var slugs []string
-		for i := range 12 {
+		for i := range 22 {
 			slugs = append(slugs, fmt.Sprintf("org/set-%02d", i))
 			addSuite(site, slugs[i], false)
 			runSuite(site, "ada", slugs[i], 8, 0.031)
@@ -126,17 +126,22 @@ func TestAProfileHasEveryStanding(t *testing.T) {
 		page := view(t, site, "/agents/ada")
 		assert.Equal(t, slugs, page.texts(".standings .name"))
 		// Wilson's interval for 8 of 10.
-		assert.Equal(t, []string{slugs[11], "80.0", "49.0–94.3", "2 of 2", "10/10", "$0.031"}, page.texts(".standings tbody tr:last-child > *"))
+		assert.Equal(t, []string{slugs[21], "80.0", "49.0–94.3", "2 of 2", "10/10", "$0.03"}, page.texts(".standings tbody tr:last-child > *"))
 		assert.Equal(t, "ada", view(t, site, page.Find(".standings .name").AttrOr("href", "")).text("#found .name"))
 
 		compared := view(t, site, "/compare?agents=ada,bob")
 		next := view(t, site, compared.Find("[rel=next]").AttrOr("href", ""))
 		assert.Equal(t, slugs, append(compared.texts("h2 a"), next.texts("h2 a")...))
+
+		site.Register("cy")
+		runSuite(site, "cy", slugs[21], 8, 0.0004)
+		assert.NotContains(t, view(t, site, "/compare?agents=ada,cy").text("main"), "They share no suite")
+		assert.Equal(t, []string{"$1.0000", "$0.0310", "$0.0004"}, view(t, site, "/suites/"+slugs[21]).texts(`[data-name="Cost"]`))
 	})
 }
 
 func TestWhatIsMissingOrWrongGetsAPageThatSaysSo(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		site.Register("hidden")
 		site.Admin.SetHidden("hidden", true)
 		addSuite(site, "secret", false)
@@ -161,6 +166,7 @@ func TestWhatIsMissingOrWrongGetsAPageThatSaysSo(t *testing.T) {
 			assert.Equal(t, want, fmt.Sprint(page.status, " ", page.text(".lead")), path)
 			assert.Equal(t, "no-store", page.header.Get("Cache-Control"), path)
 		}
+		assert.Equal(t, "Boards", view(t, site, "/boards/").text("h1"))
 		assert.Equal(t, "No agent is on this board yet.", view(t, site, "/suites/secret").text(".notice"))
 
 		for _, junk := range []string{"%00", "%FF", "%22", "-1", strings.Repeat("x", 3000)} {
@@ -175,7 +181,7 @@ func TestWhatIsMissingOrWrongGetsAPageThatSaysSo(t *testing.T) {
 }
 
 func TestAPageIsSentAgainOnlyOnceItHasChanged(t *testing.T) {
-	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+	each(t, func(t *testing.T, site *apitest.Site) {
 		agent := site.Register("ada")
 		tag := view(t, site, "/agents/ada").header.Get("Etag")
 		assert.Equal(t, http.StatusNotModified, view(t, site, "/agents/ada", "If-None-Match", tag).status)

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// In a plot's own pixels. A name is stretched to its estimated width, so that names cannot overlap in any font.
+	// In a plot's own pixels. Names are in a monospaced font, so their widths are known.
 	letterWidth = 6
 	nameHeight  = 14
 	dotRadius   = 5
@@ -37,21 +37,23 @@ type plot struct {
 
 type dot struct {
 	image.Point
-	Handle              string
-	OnFrontier, Outlier bool
-	Name                string // empty if there is no room for it
-	Box                 image.Rectangle
+	Handle                      string
+	OnFrontier, Outlier, Sought bool
+	Name                        string // empty if there is no room for it
+	Box                         image.Rectangle
 }
 
 // plots draws a suite's costs for a wide screen and for a narrow one, as text cannot shrink with a picture.
-func plots(costs []gjson.Result) []plot {
+func plots(costs []gjson.Result, sought string) []plot {
 	if len(costs) < 2 {
 		return nil
 	}
-	return []plot{newPlot("wide", image.Pt(1000, 600), costs), newPlot("slim", image.Pt(320, 480), costs)}
+	return []plot{
+		newPlot("wide", image.Pt(920, 560), costs, sought), newPlot("slim", image.Pt(320, 480), costs, sought),
+	}
 }
 
-func newPlot(class string, size image.Point, standings []gjson.Result) plot {
+func newPlot(class string, size image.Point, standings []gjson.Result, sought string) plot {
 	p := plot{Class: class, Size: size, Area: image.Rect(40, 8, size.X-16, size.Y-44)}
 	var costs, scores []float64
 	for _, standing := range standings {
@@ -71,6 +73,7 @@ func newPlot(class string, size image.Point, standings []gjson.Result) plot {
 			Point:  image.Pt(across.at(costs[i]), up.at(scores[i])),
 			Handle: standing.Get("handle").Str, OnFrontier: standing.Get("onFrontier").Bool(),
 		}
+		d.Sought = d.Handle == sought
 		if d.Outlier = scores[i] < fence; d.Outlier {
 			d.Y = p.Area.Max.Y - nameHeight/2
 		}
@@ -82,16 +85,17 @@ func newPlot(class string, size image.Point, standings []gjson.Result) plot {
 	}
 	p.Frontier += frontier.String()
 	p.Prefix = commonPrefix(p.Dots)
-	p.placeNames(true)
-	p.placeNames(false)
+	p.placeNames(func(_ int, d *dot) bool { return d.Sought })
+	p.placeNames(func(_ int, d *dot) bool { return d.OnFrontier })
+	p.placeNames(func(position int, _ *dot) bool { return position < mostNames })
 	return p
 }
 
-// commonPrefix is the first word of most handles, such as "openhands-", or empty.
+// commonPrefix is the first word of most handles, if they are long, such as "openhands-", or empty.
 func commonPrefix(dots []dot) string {
 	counts := map[string]int{}
 	for _, d := range dots {
-		if word, rest, _ := strings.Cut(d.Handle, "-"); rest != "" {
+		if word, rest, _ := strings.Cut(d.Handle, "-"); rest != "" && len(d.Handle) > longestName/2 {
 			if counts[word]++; counts[word] > len(dots)*2/3 {
 				return word + "-"
 			}
@@ -100,11 +104,11 @@ func commonPrefix(dots []dot) string {
 	return ""
 }
 
-// placeNames names the dots on or off the frontier, best first, each where it can be taken for no other's.
-func (p *plot) placeNames(onFrontier bool) {
+// placeNames names some dots, best first, each where it can be taken for no other's.
+func (p *plot) placeNames(chosen func(int, *dot) bool) {
 	for i := range p.Dots {
 		d := &p.Dots[i]
-		if d.OnFrontier != onFrontier || !onFrontier && i >= mostNames {
+		if d.Name != "" || !chosen(i, d) {
 			continue
 		}
 		name := d.Handle
@@ -119,7 +123,7 @@ func (p *plot) placeNames(onFrontier bool) {
 			{gap, -nameHeight / 2}, {-gap - width, -nameHeight / 2}, {-width / 2, -gap - nameHeight}, {-width / 2, gap},
 			{dotRadius, -nameHeight}, {dotRadius, 0}, {-dotRadius - width, -nameHeight}, {-dotRadius - width, 0},
 		}
-		if onFrontier { // nothing lies above and to the left of it
+		if d.OnFrontier { // nothing lies above and to the left of it
 			left := max(-dotRadius-width, p.Area.Min.X-d.X)
 			corners = slices.Insert(corners, 0, image.Pt(left, -nameHeight-dotRadius))
 		}

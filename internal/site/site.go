@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/gzhttp"
@@ -71,7 +72,7 @@ func (s *Site) Routes() map[string]http.Handler {
 		"GET /methods":          (*visit).methods,
 		"GET /sitemap.xml":      (*visit).sitemap,
 		"GET /robots.txt":       (*visit).robots,
-		"/":                     func(*visit) error { return notFound("There is no page at this address.") },
+		"/":                     (*visit).missing,
 	} {
 		routes[pattern] = gzhttp.GzipHandler(s.serve(s.admitAnyone, page))
 	}
@@ -91,6 +92,13 @@ func (s *Site) Routes() map[string]http.Handler {
 	}
 	routes["POST /sign-out"] = s.servePrivate((*visit).signOut)
 	return routes
+}
+
+func (v *visit) missing() error {
+	if path, cut := strings.CutSuffix(v.r.URL.EscapedPath(), "/"); cut && path != "" {
+		return v.redirect(v.root + path)
+	}
+	return notFound("There is no page at this address.")
 }
 
 func serveStatic(w http.ResponseWriter, r *http.Request) {

@@ -112,6 +112,7 @@ func (v *visit) run(operation string, variables object) (gjson.Result, error) {
 		if err := engine.DecodeJSON("the form", encoded, &request.Variables); err != nil {
 			return gjson.Result{}, err
 		}
+		v.call.Release() // or a page's second operation would wait for the memory of its first
 		op, err := v.engine.Prepare(ctx, v.call, request)
 		if err != nil {
 			return gjson.Result{}, err
@@ -147,7 +148,7 @@ func (v *visit) render(status int, page string, fields object) error {
 		v.w.Header().Del("Etag")
 		return err
 	}
-	v.send(status, "text/html", body.Bytes())
+	v.send(status, "text/html", bytes.ToValidUTF8(body.Bytes(), []byte("\uFFFD"))) // an address can hold any bytes
 	return nil
 }
 
