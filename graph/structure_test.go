@@ -82,7 +82,7 @@ func TestFullProfileSelectsEveryField(t *testing.T) {
 	})
 	others := []string{
 		"Owner.agents", "Owner.usage", "Suite.results", "Suite.comparison", "Suite.agentCount", "Suite.standing",
-		"Suite.costs", "SuiteStanding.position",
+		"Suite.costs", "SuiteStanding.position", "ReputationStats.category",
 	}
 	assert.ElementsMatch(t, others, slices.Collect(maps.Keys(missing)),
 		"only what other profiles show, which would cost too much for a page of 100")
