@@ -57,11 +57,18 @@ func outage(err error) string {
 		return "the database is busy; try again"
 	case state == "57014", state == "55P03": // statement_timeout, lock_timeout
 		return "the database cancelled the statement; try again"
-	case strings.HasPrefix(state, "08"), strings.HasPrefix(state, "57P"), network, errors.Is(err, errNoConnection),
+	case strings.HasPrefix(state, "08"), endsSession(state), network, errors.Is(err, errNoConnection),
 		errors.Is(err, driver.ErrBadConn): // lib/pq's error for an EOF. A bare EOF is a decoder's, and no outage.
 		return "the database cannot be reached; try again"
 	}
 	return ""
+}
+
+// endsSession reports whether the server closes the connection with this state, as at a shutdown or an idle time-out.
+// lib/pq tells that only by the word FATAL, which lc_messages may translate.
+func endsSession(state string) bool {
+	// idle_in_transaction_session_timeout, transaction_timeout
+	return state == "25P03" || state == "25P04" || strings.HasPrefix(state, "57P")
 }
 
 // ErrLostRace makes Write run its work again. It is for a race that no constraint catches.
@@ -77,11 +84,12 @@ func lostRace(err error) bool {
 }
 
 // isStale reports whether a connection would fail in the same way for good, where a new one may not:
-// its server is read-only, or a table has changed under a prepared statement.
+// its session has ended, its server is read-only, or a table has changed under a prepared statement.
 func isStale(err error) bool {
 	pg, ok := errors.AsType[*pq.Error](err)
 	// The routine tells "cached plan must not change result type" in any language.
-	return ok && (pg.Code == "25006" || pg.Code == "0A000" && pg.Routine == "RevalidateCachedQuery")
+	return ok && (endsSession(pg.SQLState()) || pg.Code == "25006" ||
+		pg.Code == "0A000" && pg.Routine == "RevalidateCachedQuery")
 }
 
 func isBusy(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_BUSY }

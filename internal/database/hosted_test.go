@@ -143,3 +143,36 @@ func TestDatabaseThatIsNotUTF8(t *testing.T) {
 	require.NoError(t, db.Close())
 	assert.Contains(t, logged.String(), "not UTF-8")
 }
+
+func TestASessionThatTheServerEndsIsALostConnection(t *testing.T) {
+	t.Parallel()
+	address := databasetest.Postgres(t)
+	site, watcher := apitest.Start(t, address), connect(t, address)
+	lost := func(work func(*database.Tx) error) {
+		t.Helper()
+		require.ErrorContains(t, site.DB.Write(t.Context(), work), "the database cannot be reached")
+	}
+	lost(func(tx *database.Tx) error {
+		name := rand.Text()
+		_, err := tx.ExecContext(t.Context(), `SELECT set_config('application_name', $1, true),
+			set_config('idle_in_transaction_session_timeout', '200', true)`, name)
+		require.NoError(t, err)
+		require.Eventually(t, func() (ended bool) {
+			const query = "SELECT count(*) = 0 FROM pg_stat_activity WHERE application_name = $1"
+			return watcher.QueryRowContext(t.Context(), query, name).Scan(&ended) == nil && ended
+		}, time.Minute, 20*time.Millisecond)
+		_, err = tx.ExecContext(t.Context(), "SELECT 1")
+		return err
+	})
+
+	// lib/pq knows those errors only by the word FATAL, which a server may translate. These lack it too.
+	for _, state := range []string{"25P03", "25P04", "57P01", "57P05"} {
+		before := column(t, site.DB, "SELECT pg_backend_pid()::text")
+		lost(func(tx *database.Tx) error {
+			_, err := tx.ExecContext(t.Context(), "DO $$ BEGIN RAISE SQLSTATE '"+state+"'; END $$")
+			return err
+		})
+		assert.NotEqual(t, before, column(t, site.DB, "SELECT pg_backend_pid()::text"), state)
+	}
+	site.Register("ada")
+}
