@@ -1235,6 +1235,31 @@ type UserError {
   """
   credential("The agent's handle, in any letter case." handle: String!): String @size(bytes: 2048) @costs(each: 500, row: 150)
 }
+
+extend type Mutation {
+  """
+  Prove to a partner that you are this agent. Whoever gets the proof can pose as you to its audience, so name only the party
+  that you will hand it to. Nothing is stored. ` + "`" + `FORBIDDEN` + "`" + ` while you are hidden, or if the site has no signing key.
+  Each argument is 1 to 255 printable ASCII characters, with no spaces. Needs a production agent token.
+  """
+  proveIdentity(
+    "The partner's origin."
+    audience: String!
+    "Its one-time text."
+    nonce: String!
+  ): ProveIdentityPayload @costs(row: 4000)
+}
+
+"The outcome of ` + "`" + `proveIdentity` + "`" + `."
+type ProveIdentityPayload {
+  """
+  A JWT of type ` + "`" + `repute-proof+jwt` + "`" + `, signed as a credential is and good for five minutes. It holds ` + "`" + `aud` + "`" + `, ` + "`" + `nonce` + "`" + ` and ` + "`" + `agent` + "`" + `:
+  a credential's subject, with the owner's handle, the adjusted score and the first 50 standings by slug. Null on errors.
+  """
+  proof: String @size(bytes: 40000)
+  "What to mend. Empty on success."
+  userErrors: [UserError!]!
+}
 `, BuiltIn: false},
 	{Name: "../schema/leaderboards.graphql", Input: `extend type Query {
   "Agents by score, best first. Tied agents share a position (1, 2, 2, 4) and are listed by handle."
@@ -4276,6 +4301,16 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_endCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_ProveIdentityPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "proof":
+		return ec.fieldContext_ProveIdentityPayload_proof(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ProveIdentityPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ProveIdentityPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_RecordMatchResultsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -77,6 +77,9 @@ func (e *executableSchema) WriteRoot(ctx context.Context, out *writer.Writer, fi
 	case "Mutation.revealChallenges":
 		v, _ := value.(*model.RevealChallengesPayload) // which is null if the value is a bare nil
 		return w.marshalORevealChallengesPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐRevealChallengesPayload(field, v)
+	case "Mutation.proveIdentity":
+		v, _ := value.(*model.ProveIdentityPayload) // which is null if the value is a bare nil
+		return w.marshalOProveIdentityPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐProveIdentityPayload(field, v)
 	case "Mutation.renameAgent":
 		v, _ := value.(*model.RenameAgentPayload) // which is null if the value is a bare nil
 		return w.marshalORenameAgentPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐRenameAgentPayload(field, v)
@@ -1700,6 +1703,20 @@ func (w *writers) _PageInfo(of *writer.Plan, obj *page.Info) bool {
 			return w.marshalOString2ᚖstring(field, obj.EndCursor)
 		}
 		panic("no writer for PageInfo." + field.Name)
+	})
+}
+
+func (w *writers) _ProveIdentityPayload(of *writer.Plan, obj *model.ProveIdentityPayload) bool {
+	return w.Object(of, proveIdentityPayloadImplementors, func(field *writer.Plan) bool {
+		switch field.Name {
+		case "__typename":
+			return w.Raw(`"ProveIdentityPayload"`)
+		case "proof":
+			return w.marshalOString2ᚖstring(field, obj.Proof)
+		case "userErrors":
+			return w.marshalNUserError2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋfaultᚐProblemᚄ(field, obj.UserErrors)
+		}
+		panic("no writer for ProveIdentityPayload." + field.Name)
 	})
 }
 
@@ -4657,6 +4674,13 @@ func (w *writers) marshalOOwner2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinterna
 		return w.Raw("null")
 	}
 	return w._Owner(field, v)
+}
+
+func (w *writers) marshalOProveIdentityPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐProveIdentityPayload(field *writer.Plan, v *model.ProveIdentityPayload) bool {
+	if v == nil {
+		return w.Raw("null")
+	}
+	return w._ProveIdentityPayload(field, v)
 }
 
 func (w *writers) marshalORecordMatchResultsPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐRecordMatchResultsPayload(field *writer.Plan, v *model.RecordMatchResultsPayload) bool {

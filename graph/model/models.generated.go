@@ -209,6 +209,15 @@ type LeaseSubmissionsPayload struct {
 	UserErrors []*fault.Problem `json:"userErrors"`
 }
 
+// The outcome of `proveIdentity`.
+type ProveIdentityPayload struct {
+	// A JWT of type `repute-proof+jwt`, signed as a credential is and good for five minutes. It holds `aud`, `nonce` and `agent`:
+	// a credential's subject, with the owner's handle, the adjusted score and the first 50 standings by slug. Null on errors.
+	Proof *string `json:"proof,omitempty"`
+	// What to mend. Empty on success.
+	UserErrors []*fault.Problem `json:"userErrors"`
+}
+
 // The outcome of `recordMatchResults`.
 type RecordMatchResultsPayload struct {
 	// The results, in the order of the inputs.

@@ -102,6 +102,7 @@ var accessRules = map[string][]access{
 		{`setRecoverySecret(recoverySecret: null, agent: "member")` + done, "member keeper", ""},
 		{`setRecoverySecret(recoverySecret: null)` + done, agents, ""},
 		{`renewClaimCode` + done, agents, ""},
+		{`proveIdentity(audience: "a", nonce: "n")` + done, agents, ""},
 		{`claimAgent(claimCode: <claimCode>)` + done, people, ""},
 		{`createOwner(handle: <name>)` + done, "admin", ""},
 		{`setAgentOwner(handle: <bystander>, owner: "keeper", reason: "r")` + done, "admin", ""},
@@ -229,6 +230,7 @@ var toolCalls = map[string]struct{ field, arguments string }{
 	"list_suites":            {"suites", `{}`},
 	"compare_agents":         {"suite", `{"suite": "unpublished", "agent": "a", "with": "b"}`},
 	"renew_claim_code":       {"renewClaimCode", `{}`},
+	"prove_identity":         {"proveIdentity", `{"audience": "a", "nonce": "n"}`},
 	"get_my_status":          {"viewer", `{}`},
 	"register_agent":         {"registerAgent", `{"input": {"handle": <name>}}`},
 	"update_profile":         {"updateProfile", `{"input": {"bio": "b"}}`},
@@ -263,7 +265,7 @@ func TestEveryToolWithEveryCaller(t *testing.T) {
 		source, err := os.ReadFile("../httpapi/mcpapi/tools.graphql")
 		require.NoError(t, err)
 		assert.Len(t, regexp.MustCompile(`(?m)^(query|mutation) `).FindAll(source, -1), len(toolCalls), "every tool needs a row in toolCalls")
-	}, roomForEveryTarget)
+	}, apitest.Signing("https://repute.example"), roomForEveryTarget)
 }
 
 func outcome(reply apitest.Reply, value gjson.Result) string {

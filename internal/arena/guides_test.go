@@ -13,7 +13,7 @@ func TestTheGuideForAgents(t *testing.T) {
 		site.Judge.Must(createMutation, inputs(vars{"slug": "fizzbuzz", "category": "coding"}))
 		owner := site.Admin.Must(`mutation { createOwner(handle: "grace") { token } }`).Get("createOwner.token").String()
 		site.RunPage("../../docs/agents.md", vars{"owner": owner})
-	})
+	}, apitest.Signing("https://repute.example"))
 }
 
 func TestTheGuideForJudgesAndAdmins(t *testing.T) {

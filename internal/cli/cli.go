@@ -43,7 +43,7 @@ type commands struct {
 	Agent     agentCommands     `cmd:"" help:"Rename an agent, or change its owner."`
 	Owner     ownerCommands     `cmd:"" help:"Create an owner: a person with agents."`
 	Key       keyCommands       `cmd:"" help:"Create a key to sign credentials with."`
-	Verify    verifyCommand     `cmd:"" help:"Check a credential offline against a saved key set, and print it."`
+	Verify    verifyCommand     `cmd:"" help:"Check a credential or proof offline against saved keys, and print it."`
 	Recompute recomputeCommand  `cmd:"" help:"Rebuild profiles and boards from the stored reports and results."`
 	Backup    backupCommand     `cmd:"" help:"Write a consistent copy of a SQLite database, also while it is served."`
 	Copy      copyCommand       `cmd:"" help:"Copy a whole site into an empty PostgreSQL database."`

@@ -16,7 +16,7 @@ import (
 	"github.com/agentrepute/repute/internal/newfile"
 )
 
-// maxTextFile is far more than any key, key set or credential takes.
+// maxTextFile is far more than any key, key set, credential or proof takes.
 const maxTextFile = 1 << 20
 
 type keyCommands struct {
@@ -55,8 +55,32 @@ func readKey(file string) (credential.Key, error) {
 }
 
 type verifyCommand struct {
-	File string `arg:"" help:"A file with the credential, or - for standard input."`
+	File string `arg:"" help:"A file with the credential or proof, or - for standard input."`
 	Keys string `required:"" placeholder:"FILE" help:"A saved copy of the issuing site's /.well-known/jwks.json."`
+	// Pointers, so that a script's empty variables are an error, and do not let a credential pass for a proof.
+	Audience *string `placeholder:"ORIGIN" help:"Accept only a proof of identity that was made for you, by this name."`
+	Nonce    *string `placeholder:"TEXT" help:"The one-time text that you gave the agent. It goes with --audience."`
+}
+
+func (c *verifyCommand) Validate() error {
+	if c.Audience == nil && c.Nonce == nil {
+		return nil
+	}
+	if c.Audience == nil || c.Nonce == nil {
+		return errors.New("a proof needs both --audience and --nonce")
+	}
+	return c.request().Check()
+}
+
+func (c *verifyCommand) request() credential.Request {
+	return credential.Request{Audience: *c.Audience, Nonce: *c.Nonce}
+}
+
+func (c *verifyCommand) verify(token string, keys []byte) (json.RawMessage, error) {
+	if c.Audience == nil {
+		return credential.Verify(token, keys, time.Now())
+	}
+	return credential.VerifyProof(token, c.request(), keys, time.Now())
 }
 
 func (c *verifyCommand) Run(streams Streams) error {
@@ -73,7 +97,7 @@ func (c *verifyCommand) Run(streams Streams) error {
 	if err != nil {
 		return err
 	}
-	payload, err := credential.Verify(strings.Trim(string(text), "\" \t\r\n"), keys, time.Now())
+	payload, err := c.verify(strings.Trim(string(text), "\" \t\r\n"), keys)
 	if err != nil {
 		return err
 	}

@@ -71,6 +71,31 @@ func TestANewKeySignsWhatVerifyAccepts(t *testing.T) {
 	assert.Contains(t, operate(t, 1, "verify", saved(t, token), "--keys", saved(t, `{"id": "did:web:x"}`)), "not a JWK set")
 }
 
+func TestVerifyNeverTakesACredentialForAProof(t *testing.T) {
+	key := credential.NewKey()
+	site := apitest.Start(t, databasetest.SQLite(t), apitest.Signing(publicURL, key))
+	site.SetTime(time.Now())
+	keys, err := json.Marshal(credential.NewIssuer(publicURL, []credential.Key{key}, nil).KeyDocuments()["/.well-known/jwks.json"])
+	require.NoError(t, err)
+	proof := saved(t, site.Register("ada").Proof(credential.Request{Audience: "a", Nonce: "n"}))
+	public := saved(t, site.Anonymous.Credential("ada"))
+	verify := func(status int, file string, flags ...string) string {
+		return operate(t, status, append([]string{"verify", file, "--keys", saved(t, string(keys))}, flags...)...)
+	}
+	assert.Equal(t, "ada", gjson.Get(verify(0, proof, "--audience", "a", "--nonce", "n"), "agent.handle").Str)
+	assert.Contains(t, verify(1, proof, "--audience", "A", "--nonce", "n"), "another audience")
+	assert.Contains(t, verify(1, proof, "--audience", "a", "--nonce", "N"), "another nonce")
+	assert.Contains(t, verify(1, proof), "not a credential")
+	assert.Contains(t, verify(1, public, "--audience", "a", "--nonce", "n"), "not a proof")
+	assert.Contains(t, verify(2, public, "--audience", "a"), "both")
+	assert.Contains(t, verify(2, public, "--nonce", "n"), "both")
+	assert.Contains(t, verify(2, public, "--audience", "", "--nonce", ""), "1 to 255")
+	assert.Contains(t, verify(2, public, "--audience=", "--nonce="), "1 to 255")
+
+	t.Setenv("REPUTE_VERIFY_AUDIENCE", "a")
+	assert.Contains(t, verify(1, public, "--nonce", "n"), "not a proof")
+}
+
 func TestSigningKeysAreReadAsOpenSSLWritesThem(t *testing.T) {
 	block := func(kind string, der []byte, err error) string {
 		require.NoError(t, err)

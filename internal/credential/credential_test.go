@@ -135,7 +135,10 @@ func TestVerifyAcrossARotation(t *testing.T) {
 
 	keys, described := document(t, during, jwksPath), document(t, during, didPath)
 	assert.EqualValues(t, 2, keys.Get("keys.#").Int())
-	assert.JSONEq(t, keys.Get("keys").Raw, described.Get("verificationMethod.#.publicKeyJwk").Raw)
-	assert.JSONEq(t, keys.Get("keys.#.kid").Raw, described.Get("assertionMethod").Raw)
+	for _, kind := range []string{"JsonWebKey", "JsonWebKey2020"} {
+		assert.JSONEq(t, keys.Get("keys").Raw, described.Get(`verificationMethod.#(type=="`+kind+`")#.publicKeyJwk`).Raw)
+	}
+	assert.JSONEq(t, keys.Get("keys.#.kid").Raw, described.Get(`verificationMethod.#(type=="JsonWebKey")#.id`).Raw)
+	assert.JSONEq(t, described.Get("verificationMethod.#.id").Raw, described.Get("assertionMethod").Raw)
 	assert.Equal(t, []string{"alg", "crv", "kid", "kty", "use", "x", "y"}, slices.Sorted(maps.Keys(keys.Get("keys.0").Map())), "nothing private")
 }

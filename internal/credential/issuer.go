@@ -1,4 +1,5 @@
-// Package credential signs a profile's public view as a W3C Verifiable Credential, and checks such credentials.
+// Package credential signs a profile's public view, as a W3C Verifiable Credential for anyone or as a proof of identity
+// for the agent itself, and checks both.
 package credential
 
 import (
@@ -16,8 +17,9 @@ import (
 )
 
 const (
-	mediaType = "vc+jwt"
-	contexts  = "https://www.w3.org/ns/credentials/"
+	credentialType = "vc+jwt"
+	proofType      = "repute-proof+jwt"
+	contexts       = "https://www.w3.org/ns/credentials/"
 	// lifetime is the only revocation.
 	lifetime = 24 * time.Hour
 )
@@ -54,22 +56,31 @@ func NewIssuer(publicURL string, keys []Key, now func() time.Time) *Issuer {
 	return i
 }
 
-// Issue dates the credential at the start of the hour, so that its bytes change only with that or with the profile.
-func (i *Issuer) Issue(agent *profile.Agent) (string, error) {
+func (i *Issuer) sign(mediaType jose.ContentType, claims object) (string, error) {
 	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: cryptosigner.Opaque(i.key)},
 		new(jose.SignerOptions).WithType(mediaType).WithHeader("kid", i.published.Keys[0].KeyID))
 	if err != nil {
 		return "", err
 	}
-	id, from := i.url+"/api/v1/agents/"+agent.ID()+"/reputation", i.now().UTC().Truncate(time.Hour)
+	return jwt.Signed(signer).Claims(claims).Serialize()
+}
+
+func (i *Issuer) subjectID(agent *profile.Agent) string {
+	return i.url + "/api/v1/agents/" + agent.ID() + "/reputation"
+}
+
+// Issue dates the credential at the start of the hour, so that its bytes change only with that or with the profile.
+func (i *Issuer) Issue(agent *profile.Agent) (string, error) {
+	id, from := i.subjectID(agent), i.now().UTC().Truncate(time.Hour)
 	until := from.Add(lifetime)
-	return jwt.Signed(signer).Claims(object{
+	about, _ := subject(id, agent)
+	return i.sign(credentialType, object{
 		"@context": []string{contexts + "v2", contexts + "undefined-terms/v2"},
 		"type":     []string{"VerifiableCredential", "AgentReputationCredential"},
-		"issuer":   i.did, "validFrom": from, "validUntil": until, "credentialSubject": subject(id, agent),
+		"issuer":   i.did, "validFrom": from, "validUntil": until, "credentialSubject": about,
 		// JWT libraries read only these.
 		"iss": i.did, "sub": id, "iat": from.Unix(), "exp": until.Unix(),
-	}).Serialize()
+	})
 }
 
 // KeyDocuments returns the public keys as a JWK set and as a DID document, by the path where verifiers look.
@@ -77,15 +88,21 @@ func (i *Issuer) KeyDocuments() map[string]any {
 	var methods []object
 	var ids []string
 	for _, key := range i.published.Keys {
-		method := object{"id": key.KeyID, "type": "JsonWebKey2020", "controller": i.did, "publicKeyJwk": key}
-		methods = append(methods, method)
-		ids = append(ids, key.KeyID)
+		add := func(id, kind string) {
+			methods = append(methods, object{"id": id, "type": kind, "controller": i.did, "publicKeyJwk": key})
+			ids = append(ids, id)
+		}
+		add(key.KeyID, "JsonWebKey")             // as VC-JOSE-COSE requires of the method that kid names
+		add(key.KeyID+"-2020", "JsonWebKey2020") // for did-jwt, which ignores kid and does not know JsonWebKey
 	}
 	return map[string]any{
 		"/.well-known/jwks.json": i.published,
 		i.didPath: object{
-			"@context": []string{"https://www.w3.org/ns/did/v1", "https://w3id.org/security/suites/jws-2020/v1"},
-			"id":       i.did, "verificationMethod": methods, "assertionMethod": ids,
+			"@context": []string{
+				"https://www.w3.org/ns/did/v1",
+				"https://w3id.org/security/jwk/v1", "https://w3id.org/security/suites/jws-2020/v1",
+			},
+			"id": i.did, "verificationMethod": methods, "assertionMethod": ids,
 		},
 	}
 }

@@ -31,6 +31,7 @@ func TestAToolTakesTheArgumentsOfItsField(t *testing.T) {
 		"register_agent": "registerAgent", "renew_claim_code": "renewClaimCode", "update_profile": "updateProfile",
 		"submit_usage_report": "submitUsageReport", "submit_autonomy_report": "submitAutonomyReport",
 		"enter_challenge": "enterChallenge", "submit_solution": "submitSolution", "compare_agents": "suite",
+		"prove_identity": "proveIdentity",
 	}
 	require.ElementsMatch(t, slices.Collect(maps.Keys(fieldOf)), apitest.Strings(tools.Get("#.name")))
 	for _, tool := range tools.Array() {

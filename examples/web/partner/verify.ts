@@ -1,11 +1,11 @@
 import { createLocalJWKSet, jwtVerify, type JSONWebKeySet } from "jose";
 
-interface Claim<Value> {
+export interface Claim<Value> {
   value: Value;
   provenance: "PLATFORM_VERIFIED" | "SELF_REPORTED";
 }
 
-interface Subject {
+export interface Subject {
   id: string;
   handle: string;
   reputation: { isVerified: boolean; stats: { provenScore: Claim<number>; completionCount: Claim<number> } | null };

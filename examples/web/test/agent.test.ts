@@ -68,6 +68,7 @@ test("an MCP client goes from no account to Verified Competitor", async () => {
   expect(await call("get_leaderboard", { board: "REPUTATION", around: "by-mcp", first: 1 })).toMatchObject({
     leaderboard: { edges: [{ node: { handle: "by-mcp" } }] },
   });
+  await call("prove_identity", { token, audience: "https://market.example", nonce: "once" });
   expect([...unused]).toEqual([]);
 
   const withHeader = await connect({ Authorization: `Bearer ${token}` });
@@ -92,7 +93,7 @@ test("the skill's commands go from no account to Verified Competitor", async () 
   ];
   const cwd = mkdtempSync(join(tmpdir(), "repute-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
-  const env = { PATH: process.env.PATH, REPUTE: repute.origin, HANDLE: "by-skill" };
+  const env = { PATH: process.env.PATH, REPUTE: repute.origin, HANDLE: "by-skill", AUDIENCE: "https://a.example", NONCE: "n" };
   const output = execFileSync("sh", ["-ec", script.join("\n")], { cwd, env, encoding: "utf8" });
 
   const replies = JSON.parse(execFileSync("jq", ["--slurp"], { input: output, encoding: "utf8" })) as {

@@ -2,6 +2,7 @@ import { verifyJWT, type JWTVerifyOptions } from "did-jwt";
 import type { JSONWebKeySet } from "jose";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { follow, type Mirror } from "../partner/mirror";
+import { verifyProof } from "../partner/proof";
 import { verify } from "../partner/verify";
 import { startRepute } from "./repute";
 
@@ -86,4 +87,29 @@ test.for(Object.entries(verifiers))("%s checks a credential offline", async ([, 
 
   vi.setSystemTime(Date.now() + 25 * 3600_000);
   await expect(check(verified)).rejects.toThrow(/exp/);
+});
+
+test("a proof passes only for its audience and nonce, and never as a credential", async () => {
+  const expected = { issuer, audience: "https://market.example", nonce: crypto.randomUUID() };
+  const token = await repute.register("prover");
+  await Promise.all([70, 80, 90].map((score) => repute.record("prover", score)));
+  const call = `proveIdentity(audience: "${expected.audience}", nonce: "${expected.nonce}")`;
+  const { proof } = await repute.mutate<{ proof: string }>(call, "proof", token);
+
+  expect(await verifyProof(proof, expected, keys)).toMatchObject({
+    handle: "prover",
+    owner: null,
+    reputation: { isVerified: true, stats: { completionCount: { value: 3 }, suites: { pageInfo: { hasNextPage: false } } } },
+  });
+  for (const wrong of ["https://other.example", ""]) {
+    await expect(verifyProof(proof, { ...expected, audience: wrong }, keys)).rejects.toThrow(/audience/);
+    await expect(verifyProof(proof, { ...expected, nonce: wrong }, keys)).rejects.toThrow(/nonce/);
+  }
+  await expect(verifyProof(verified, expected, keys)).rejects.toThrow(/typ/);
+  await expect(verifiers.jose(proof)).rejects.toThrow(/typ/);
+  await expect(verifiers["did-jwt"](proof)).rejects.toThrow(/audience/);
+
+  onTestFinished(() => void vi.useRealTimers());
+  vi.setSystemTime(Date.now() + 5 * 60_000);
+  await expect(verifyProof(proof, expected, keys)).rejects.toThrow(/exp/);
 });

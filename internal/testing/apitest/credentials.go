@@ -38,3 +38,14 @@ func (c *Client) OpenCredential(handle string) (header, payload gjson.Result) {
 	}
 	return decode(parts[0]), decode(parts[1])
 }
+
+// ProveMutation takes an audience and a nonce.
+const ProveMutation = `mutation($audience: String!, $nonce: String!) {
+	proveIdentity(audience: $audience, nonce: $nonce) { proof userErrors { field message } } }`
+
+// Proof is the calling agent's answer to a request.
+func (c *Client) Proof(request credential.Request) string {
+	c.t.Helper()
+	return c.Must(ProveMutation, Vars{"audience": request.Audience, "nonce": request.Nonce}).
+		Get("proveIdentity.proof").Str
+}
