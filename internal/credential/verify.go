@@ -34,12 +34,6 @@ func VerifyProof(proof string, request Request, keySet []byte, now time.Time) (j
 	return payload, nil
 }
 
-// misplaced says what is wrong with each type where the other is wanted.
-var misplaced = map[string]string{
-	credentialType: "this is a credential, which anyone can fetch, and not a proof: ask the agent to call proveIdentity",
-	proofType:      "this is a proof, and not a credential: check it against your audience and nonce",
-}
-
 func verify(text, noun, mediaType string, keySet []byte, now time.Time) (payload json.RawMessage, err error) {
 	var keys jose.JSONWebKeySet
 	if err := json.Unmarshal(keySet, &keys); err != nil || len(keys.Keys) == 0 {
@@ -50,12 +44,15 @@ func verify(text, noun, mediaType string, keySet []byte, now time.Time) (payload
 	if err == nil {
 		given, _ = token.Headers[0].ExtraHeaders[jose.HeaderType].(string)
 	}
-	if misplaced[given] == "" {
+	switch given {
+	case mediaType:
+	case credentialType:
+		return nil, errors.New("this is a public credential, and not a proof: ask the agent to call proveIdentity")
+	case proofType:
+		return nil, errors.New("this is a proof, and not a credential: check it against your audience and nonce")
+	default:
 		return nil, fmt.Errorf("this is not a %[1]s: give the value of the %[1]s field alone, a JWT of type %[2]s",
 			noun, mediaType)
-	}
-	if given != mediaType {
-		return nil, errors.New(misplaced[given])
 	}
 	keyID := token.Headers[0].KeyID
 	if len(keys.Key(keyID)) == 0 {
