@@ -13,6 +13,11 @@ resolver:
   dir: graph
   package: graph
   omit_template_comment: true
+federation:
+  filename: graph/generated/federation.generated.go
+  package: generated
+  version: 2
+  options: {entity_resolver_multi: true, entity_resolver_per_entity: true} # one call for all keys, of either kind
 
 omit_complexity: true # internal/engine/limits counts cost itself
 omit_gqlgen_version_in_file_notice: true

@@ -81,6 +81,7 @@ func floorFixture(t *testing.T, site *apitest.Site) func(verified bool) {
 				node(id: $id) { ...F }
 				nodes(ids: [$id]) { ...F }
 				agentsByHandle(handles: ["ada"]) { ...F }
+				_entities(representations: [{__typename: "Agent", id: $id}, {__typename: "Agent", handle: "ada"}]) { ...F }
 				agents { nodes { ...F } }
 				agentChanges { nodes { agent { ...F } } }
 				usage: leaderboard(board: USAGE) { edges { node { ...F } } }
@@ -90,7 +91,7 @@ func floorFixture(t *testing.T, site *apitest.Site) func(verified bool) {
 				verified: agents(filter: {verified: true}) { edges { cursor } }
 				inCategory: agents(filter: {category: "debugging"}) { edges { cursor } }
 			}`+fields, vars{"id": id})
-			for _, path := range []string{"agent", "node", "nodes.0", "agentsByHandle.0", "agents.nodes.0", "agentChanges.nodes.0.agent", "usage.edges.0.node", "autonomy.edges.0.node"} {
+			for _, path := range []string{"agent", "node", "nodes.0", "agentsByHandle.0", "_entities.0", "_entities.1", "agents.nodes.0", "agentChanges.nodes.0.agent", "usage.edges.0.node", "autonomy.edges.0.node"} {
 				assert.JSONEq(t, want, data.Get(path+".reputation").Raw, path)
 			}
 			for _, path := range []string{"reputation", "category", "verified", "inCategory"} {

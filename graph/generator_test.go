@@ -94,7 +94,7 @@ func (g *generator) selections(owner *ast.Definition, depth int) string {
 	}
 	parts := []string{"__typename" + g.directive()}
 	for range g.IntN(max(1, 5-depth)) + min(1, max(0, 6-depth)) {
-		if !g.oneIn(6) {
+		if owner.Kind != ast.Union && !g.oneIn(6) {
 			parts = append(parts, g.field(pick(g, owner.Fields), depth))
 			continue
 		}
@@ -159,6 +159,9 @@ func (g *generator) value(typ *ast.Type, in syntax) string {
 			}
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
+	case definition.Name == "_Any":
+		key := pick(g, schema.Types["Agent"].Fields[:2]) // id or handle
+		return "{" + quoted("__typename") + `: "Agent", ` + quoted(key.Name) + ": " + g.value(key.Type, in) + "}"
 	case definition.Kind == ast.Enum:
 		return quoted(pick(g, definition.EnumValues).Name)
 	case definition.Name == "ID" && !g.oneIn(4):

@@ -36,7 +36,7 @@ type Resolver struct {
 
 // NewSchema returns the schema, ready for gqlgen's executor.
 func NewSchema(resolver *Resolver) writer.Schema {
-	schema := *generated.NewExecutableSchema(generated.Config{}).Schema()
+	schema := *clientSchema()
 	schema.Directives = maps.Clone(schema.Directives)
 	delete(schema.Directives, "defer") // a reply here has one part
 

@@ -53,6 +53,7 @@ var rootCalls = []string{
 	`leaderboard(board: REPUTATION, first: 5)`, `leaderboard(board: USAGE, last: 3)`, `leaderboard(board: ADJUSTED, first: 3)`,
 	`leaderboard(board: SUITE, suite: "demo", first: 3)`, `leaderboard(board: SUITE)`, `suite(slug: "demo")`, `nodes(ids: [IDS])`,
 	`attempts(first: 3)`, `matchResults(first: 3)`, `challenges(first: 3)`, `categories(first: 2)`, `auditLog(first: 3)`, `tokens(first: 3)`,
+	`_entities(representations: [{__typename: "Agent", handle: "nobody"}, {__typename: "Agent", handle: "demo-heron"}])`,
 	`viewer`, `site`, `scoringModels`, `previewUsageScore(input: {reportedBy: "me"})`, `previewAutonomyScore(input: {})`,
 }
 

@@ -959,7 +959,7 @@ func UnmarshalAgentFilter(ctx context.Context, raw any) (profile.Filter, error) 
 
 // region    **************************** object.gotpl ****************************
 
-var agentImplementors = []string{"Agent", "Node"}
+var agentImplementors = []string{"Agent", "Node", "_Entity"}
 
 func (ec *executionContext) _Agent(ctx context.Context, sel ast.SelectionSet, obj *profile.Agent) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, agentImplementors)

@@ -22,6 +22,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
 	Agent() AgentResolver
+	Entity() EntityResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
 	Reputation() ReputationResolver
@@ -57,6 +58,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AgentFilter", ec.unmarshalInputAgentFilter),
+			graphql.NewInputUnmarshaler("AgentRepresentation", ec.unmarshalInputAgentRepresentation),
 			graphql.NewInputUnmarshaler("AutonomyReportInput", ec.unmarshalInputAutonomyReportInput),
 			graphql.NewInputUnmarshaler("BoardFilter", ec.unmarshalInputBoardFilter),
 			graphql.NewInputUnmarshaler("ChallengeInput", ec.unmarshalInputChallengeInput),
@@ -283,7 +285,7 @@ extend type Subscription {
 }
 
 "An agent's public profile. It reads the same for every caller, except that managers also see suites that are not published."
-type Agent implements Node @costs(row: 150) {
+type Agent implements Node @key(fields: "id") @key(fields: "handle") @costs(row: 150) {
   "Random, opaque and permanent."
   id: ID!
   "The unique name, in the case in which it was typed. An admin can change it; the old one then still finds this agent."
@@ -1134,7 +1136,7 @@ What the caller of a mutation can mend comes back in ` + "`" + `userErrors` + "`
 error whose ` + "`" + `extensions.code` + "`" + ` is ` + "`" + `UNAUTHENTICATED` + "`" + `, ` + "`" + `FORBIDDEN` + "`" + `, ` + "`" + `BAD_USER_INPUT` + "`" + `, ` + "`" + `LIMIT_EXCEEDED` + "`" + `, ` + "`" + `RATE_LIMITED` + "`" + `,
 ` + "`" + `UNAVAILABLE` + "`" + `, ` + "`" + `INTERNAL` + "`" + `, ` + "`" + `GRAPHQL_PARSE_FAILED` + "`" + ` or ` + "`" + `GRAPHQL_VALIDATION_FAILED` + "`" + `.
 """
-schema {
+schema @link(url: "https://specs.apollo.dev/federation/v2.3", import: ["@key", "@shareable"]) {
   query: Query
   mutation: Mutation
   subscription: Subscription
@@ -1167,7 +1169,7 @@ interface Node @costs(row: 150) {
 }
 
 "Where a page lies in its list."
-type PageInfo {
+type PageInfo @shareable {
   "Whether more items follow. After a filtered page that is not full, it means that they may."
   hasNextPage: Boolean!
   "Whether this page was asked for with ` + "`" + `after` + "`" + `. With a leaderboard's ` + "`" + `last` + "`" + ` or ` + "`" + `around` + "`" + `, whether rows come before it."
@@ -3184,6 +3186,81 @@ type AutonomyReportEdge {
   node: AutonomyReport!
 }
 `, BuiltIn: false},
+	{Name: "../../federation/directives.graphql", Input: `
+	directive @authenticated on FIELD_DEFINITION | OBJECT | INTERFACE | SCALAR | ENUM
+	directive @composeDirective(name: String!) repeatable on SCHEMA
+	directive @extends on OBJECT | INTERFACE
+	directive @external on OBJECT | FIELD_DEFINITION
+	directive @key(fields: FieldSet!, resolvable: Boolean = true) repeatable on OBJECT | INTERFACE
+	directive @inaccessible on
+	  | ARGUMENT_DEFINITION
+	  | ENUM
+	  | ENUM_VALUE
+	  | FIELD_DEFINITION
+	  | INPUT_FIELD_DEFINITION
+	  | INPUT_OBJECT
+	  | INTERFACE
+	  | OBJECT
+	  | SCALAR
+	  | UNION
+	directive @interfaceObject on OBJECT
+	directive @link(import: [String!], url: String!) repeatable on SCHEMA
+	directive @override(from: String!, label: String) on FIELD_DEFINITION
+	directive @policy(policies: [[federation__Policy!]!]!) on
+	  | FIELD_DEFINITION
+	  | OBJECT
+	  | INTERFACE
+	  | SCALAR
+	  | ENUM
+	directive @provides(fields: FieldSet!) on FIELD_DEFINITION
+	directive @requires(fields: FieldSet!) on FIELD_DEFINITION
+	directive @requiresScopes(scopes: [[federation__Scope!]!]!) on
+	  | FIELD_DEFINITION
+	  | OBJECT
+	  | INTERFACE
+	  | SCALAR
+	  | ENUM
+	directive @shareable repeatable on FIELD_DEFINITION | OBJECT
+	directive @computedRequires on FIELD_DEFINITION
+	directive @tag(name: String!) repeatable on
+	  | ARGUMENT_DEFINITION
+	  | ENUM
+	  | ENUM_VALUE
+	  | FIELD_DEFINITION
+	  | INPUT_FIELD_DEFINITION
+	  | INPUT_OBJECT
+	  | INTERFACE
+	  | OBJECT
+	  | SCALAR
+	  | UNION
+	scalar _Any
+	scalar FieldSet
+	scalar federation__Policy
+	scalar federation__Scope
+`, BuiltIn: true},
+	{Name: "../../federation/entity.graphql", Input: `
+# a union of all types that use the @key directive
+union _Entity = Agent
+
+input AgentRepresentation {
+	id: ID
+	handle: String
+}
+
+# fake type to build resolver interfaces for users to implement
+type Entity {
+	findAgent(reps: [AgentRepresentation!]!): [Agent]
+}
+
+type _Service {
+  sdl: String
+}
+
+extend type Query {
+  _entities(representations: [_Any!]!): [_Entity]!
+  _service: _Service!
+}
+`, BuiltIn: true},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -5131,6 +5208,14 @@ func (ec *executionContext) childFields_WithdrawnAgentEdge(ctx context.Context, 
 		return ec.fieldContext_WithdrawnAgentEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WithdrawnAgentEdge", field.Name)
+}
+
+func (ec *executionContext) childFields__Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "sdl":
+		return ec.fieldContext__Service_sdl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type _Service", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

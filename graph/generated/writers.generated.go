@@ -8,6 +8,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
+	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/agentrepute/repute/graph/model"
 	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/account"
@@ -32,6 +33,9 @@ func (e *executableSchema) WriteRoot(ctx context.Context, out *writer.Writer, fi
 	ec := newExecutionContext(graphql.GetOperationContext(ctx), e, nil)
 	w, root := &writers{out, ctx, ec}, graphql.GetFieldContext(ctx)
 	switch root.Object + "." + root.Field.Name {
+	case "Entity.findAgent":
+		v, _ := value.([]*profile.Agent) // which is null if the value is a bare nil
+		return w.marshalOAgent2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐAgent(field, v)
 	case "Mutation.registerAgent":
 		v, _ := value.(*model.RegisterAgentPayload) // which is null if the value is a bare nil
 		return w.marshalORegisterAgentPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐRegisterAgentPayload(field, v)
@@ -245,6 +249,12 @@ func (e *executableSchema) WriteRoot(ctx context.Context, out *writer.Writer, fi
 	case "Query.viewer":
 		v, _ := value.(*account.Viewer) // which is null if the value is a bare nil
 		return w.marshalOViewer2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐViewer(field, v)
+	case "Query._entities":
+		v, _ := value.([]fedruntime.Entity) // which is null if the value is a bare nil
+		return w.marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(field, v)
+	case "Query._service":
+		v, _ := value.(fedruntime.Service) // which is null if the value is a bare nil
+		return w.marshalN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(field, v)
 	case "Query.__type":
 		v, _ := value.(*introspection.Type) // which is null if the value is a bare nil
 		return w.marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(field, v)
@@ -2913,6 +2923,18 @@ func (w *writers) _WithdrawnAgentEdge(of *writer.Plan, obj *page.Edge[*account.W
 	})
 }
 
+func (w *writers) __Service(of *writer.Plan, obj *fedruntime.Service) bool {
+	return w.Object(of, _ServiceImplementors, func(field *writer.Plan) bool {
+		switch field.Name {
+		case "__typename":
+			return w.Raw(`"_Service"`)
+		case "sdl":
+			return w.marshalOString2string(field, obj.SDL)
+		}
+		panic("no writer for _Service." + field.Name)
+	})
+}
+
 func (w *writers) ___Directive(of *writer.Plan, obj *introspection.Directive) bool {
 	return w.Object(of, __DirectiveImplementors, func(field *writer.Plan) bool {
 		switch field.Name {
@@ -3109,6 +3131,14 @@ func (w *writers) _Node(of *writer.Plan, obj model.Node) bool {
 		return obj != nil && w._Agent(of, obj)
 	}
 	panic("no writer for this kind of Node")
+}
+
+func (w *writers) __Entity(of *writer.Plan, obj fedruntime.Entity) bool {
+	switch obj := obj.(type) {
+	case *profile.Agent:
+		return obj != nil && w._Agent(of, obj)
+	}
+	panic("no writer for this kind of _Entity")
 }
 
 func (w *writers) marshalNAdjustedModel2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAdjustedModel(field *writer.Plan, v *model.AdjustedModel) bool {
@@ -3570,6 +3600,10 @@ func (w *writers) marshalNFacetEdge2githubᚗcomᚋagentreputeᚋreputeᚋintern
 
 func (w *writers) marshalNFacetEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(field *writer.Plan, v []page.Edge[*profile.Facet]) bool {
 	return writer.List(w.Writer, field, v, true, w.marshalNFacetEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge)
+}
+
+func (w *writers) marshalNFieldSet2string(field *writer.Plan, v string) bool {
+	return w.Leaf(graphql.MarshalString(v))
 }
 
 func (w *writers) marshalNFinancialValues2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐFinancialReport(field *writer.Plan, v *scoring.FinancialReport) bool {
@@ -4072,6 +4106,25 @@ func (w *writers) marshalNWithdrawnAgentEdge2ᚕgithubᚗcomᚋagentreputeᚋrep
 	return writer.List(w.Writer, field, v, true, w.marshalNWithdrawnAgentEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge)
 }
 
+func (w *writers) marshalN_Any2map(field *writer.Plan, v map[string]any) bool {
+	if v == nil {
+		return w.Check(writer.ErrNull)
+	}
+	return w.Leaf(model.MarshalRepresentation(v))
+}
+
+func (w *writers) marshalN_Any2ᚕmapᚄ(field *writer.Plan, v []map[string]any) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalN_Any2map)
+}
+
+func (w *writers) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(field *writer.Plan, v []fedruntime.Entity) bool {
+	return writer.List(w.Writer, field, v, false, w.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity)
+}
+
+func (w *writers) marshalN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(field *writer.Plan, v fedruntime.Service) bool {
+	return w.__Service(field, &v)
+}
+
 func (w *writers) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(field *writer.Plan, v introspection.Directive) bool {
 	return w.___Directive(field, &v)
 }
@@ -4128,6 +4181,30 @@ func (w *writers) marshalN__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphql�
 
 func (w *writers) marshalN__TypeKind2string(field *writer.Plan, v string) bool {
 	return w.Leaf(graphql.MarshalString(v))
+}
+
+func (w *writers) marshalNfederation__Policy2string(field *writer.Plan, v string) bool {
+	return w.Leaf(graphql.MarshalString(v))
+}
+
+func (w *writers) marshalNfederation__Policy2ᚕstringᚄ(field *writer.Plan, v []string) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNfederation__Policy2string)
+}
+
+func (w *writers) marshalNfederation__Policy2ᚕᚕstringᚄ(field *writer.Plan, v [][]string) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNfederation__Policy2ᚕstringᚄ)
+}
+
+func (w *writers) marshalNfederation__Scope2string(field *writer.Plan, v string) bool {
+	return w.Leaf(graphql.MarshalString(v))
+}
+
+func (w *writers) marshalNfederation__Scope2ᚕstringᚄ(field *writer.Plan, v []string) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNfederation__Scope2string)
+}
+
+func (w *writers) marshalNfederation__Scope2ᚕᚕstringᚄ(field *writer.Plan, v [][]string) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNfederation__Scope2ᚕstringᚄ)
 }
 
 func (w *writers) marshalOAdjustedScore2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐAdjustedScore(field *writer.Plan, v *profile.AdjustedScore) bool {
@@ -4987,6 +5064,13 @@ func (w *writers) marshalOWithdrawnAgentConnection2ᚖgithubᚗcomᚋagentrepute
 		return w.Raw("null")
 	}
 	return w._WithdrawnAgentConnection(field, v)
+}
+
+func (w *writers) marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(field *writer.Plan, v fedruntime.Entity) bool {
+	if v == nil {
+		return w.Raw("null")
+	}
+	return w.__Entity(field, v)
 }
 
 func (w *writers) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValueᚄ(field *writer.Plan, v []introspection.EnumValue) bool {

@@ -33,6 +33,14 @@ type AdjustedModel struct {
 	Z float64 `json:"z"`
 }
 
+type AgentRepresentation struct {
+	ID     *string `json:"id,omitempty"`
+	Handle *string `json:"handle,omitempty"`
+	// The @key this representation matched: one of the AgentMatchedKey constants.
+	// gqlgen sets it from the fields the router sent; the router does not send it.
+	MatchedKey AgentMatchedKey `json:"-"`
+}
+
 // The constants of AVI.
 type AutonomyModel struct {
 	// Rises when a change to the model would change scores.

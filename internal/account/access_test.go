@@ -47,6 +47,8 @@ var accessRules = map[string][]access{
 		{`agent(handle: "member") { id }`, everyone, ""},
 		{`owner(handle: "keeper") { agents { id } }`, everyone, ""},
 		{`agentsByHandle(handles: ["member"]) { id }`, everyone, ""},
+		{`_entities(representations: [{__typename: "Agent", handle: "member"}]) { __typename }`, everyone, ""},
+		{`_service { sdl }`, everyone, ""},
 		{`agents { nodes { id } }`, everyone, ""},
 		{`agentChanges { cursor }`, everyone, ""},
 		{`credential(handle: "member")`, everyone, ""},

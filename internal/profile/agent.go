@@ -24,6 +24,9 @@ type Agent struct {
 	categories detail[struct{ Categories []scoring.Cell }]
 }
 
+// IsEntity lets gqlgen return an Agent to a federation gateway.
+func (*Agent) IsEntity() {}
+
 // ID is the public id.
 func (a *Agent) ID() string { return a.row.PublicID }
 

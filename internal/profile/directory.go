@@ -56,7 +56,20 @@ func (d *Directory) Agents(ctx context.Context, handles []string) ([]*Agent, err
 	if err := input.Batch("handles", len(handles), page.MaxSize); err != nil {
 		return nil, err
 	}
-	return d.byHandles(ctx, snapshot.Profile, each(handles, input.Key))
+	return d.newLoader(ctx).byHandles(ctx, snapshot.Profile, each(handles, input.Key))
+}
+
+// AgentsByEither returns a profile or nil for each id, and for each handle, current or former. They share a loader.
+func (d *Directory) AgentsByEither(ctx context.Context, ids, handles []string) (byID, byHandle []*Agent, err error) {
+	l := d.newLoader(ctx)
+	if len(ids) > 0 {
+		byID, err = l.read(ctx, entsnapshot.PublicIDIn(each(ids, publicid.Agent.Lookup)...))
+	}
+	if len(handles) > 0 && err == nil {
+		byHandle, err = l.byHandles(ctx, snapshot.Profile, each(handles, input.Key))
+	}
+	found := indexBy(byID, (*Agent).ID)
+	return each(ids, func(id string) *Agent { return found[id] }), byHandle, err
 }
 
 // AgentsByID returns the profiles that have these public ids, by id.
@@ -67,7 +80,7 @@ func (d *Directory) AgentsByID(ctx context.Context, ids []string) (map[string]*A
 
 // Revisions returns the current revision for each handle key.
 func (d *Directory) Revisions(ctx context.Context, keys []string) ([]Revision, error) {
-	views, err := d.byHandles(ctx, snapshot.Identity, keys)
+	views, err := d.newLoader(ctx).byHandles(ctx, snapshot.Identity, keys)
 	return each(views, (*Agent).Revision), err
 }
 
@@ -78,8 +91,8 @@ func (d *Directory) one(ctx context.Context, where predicate.Snapshot) (*Agent, 
 
 // byHandles returns a view or nil for each handle key.
 // It looks among former handles only for the keys that are nobody's current one.
-func (d *Directory) byHandles(ctx context.Context, depth snapshot.Depth, keys []string) ([]*Agent, error) {
-	l, byKey, byID := d.newLoader(ctx), map[string]*Agent{}, map[int]*Agent{}
+func (l *loader) byHandles(ctx context.Context, depth snapshot.Depth, keys []string) ([]*Agent, error) {
+	byKey, byID := map[string]*Agent{}, map[int]*Agent{}
 	read := func(where predicate.Snapshot) error {
 		var key string
 		return l.eachRow(ctx, depth, where, func(row *ent.Snapshot) {
@@ -90,7 +103,7 @@ func (d *Directory) byHandles(ctx context.Context, depth snapshot.Depth, keys []
 	if err := read(entsnapshot.HandleKeyIn(keys...)); err != nil {
 		return nil, err
 	}
-	renamed, err := alias.AgentIDs(ctx, d.db.Read,
+	renamed, err := alias.AgentIDs(ctx, l.directory.db.Read,
 		slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return byKey[key] != nil }))
 	if len(renamed) > 0 {
 		err = read(entsnapshot.IDIn(slices.Collect(maps.Values(renamed))...))

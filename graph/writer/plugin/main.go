@@ -29,8 +29,12 @@ func (plugin) GenerateCode(data *codegen.Data) error {
 
 func main() {
 	settings, err := config.LoadConfigFromDefaultLocations()
+	if err != nil {
+		log.Fatal(err)
+	}
+	federation, err := newSubgraph(settings)
 	if err == nil {
-		err = api.Generate(settings, api.AddPlugin(plugin{}))
+		err = api.Generate(settings, api.ReplacePlugin(federation), api.AddPlugin(plugin{}))
 	}
 	if err != nil {
 		log.Fatal(err)
