@@ -47,6 +47,9 @@ func TestEntitiesComeInOrderByEitherKey(t *testing.T) {
 			assert.JSONEq(t, `{"data":{"_entities":[`+strings.Join(want, ",")+`]}}`, reply.Raw)
 		}
 		assert.JSONEq(t, `{"data":{"_entities":[]}}`, entities(site.Anonymous, "id").Raw)
+		assert.Equal(t, `{"_entities":[{"__typename":"Agent"}]}`, site.Anonymous.Must(`{
+			_entities(representations: {__typename: "Agent", handle: "ada"}) { __typename ... on Agent { __typename } }
+		}`).Raw)
 	})
 }
 

@@ -52,10 +52,13 @@ func (p *Plan) fields(op *graphql.OperationContext, typeName string, implements 
 		}
 	}
 	collected := graphql.CollectFields(op, p.selections, implements)
-	fields := make([]Plan, len(collected))
-	for i, field := range collected {
-		fields[i] = Plan{Field: field.Field, key: `"` + field.Alias + `":`, selections: field.Selections}
-		fields[i].estimatedItems = estimatedItems(field.Definition)
+	fields, seen := make([]Plan, 0, len(collected)), map[string]bool{}
+	for _, field := range collected {
+		if !seen[field.Alias] { // gqlgen does not merge a union's __typename with its member's
+			seen[field.Alias] = true
+			fields = append(fields, Plan{Field: field.Field, key: `"` + field.Alias + `":`,
+				selections: field.Selections, estimatedItems: estimatedItems(field.Definition)})
+		}
 	}
 	p.below.Store(&selected{typeName, fields, known}) // what a race loses is collected again
 	return fields
