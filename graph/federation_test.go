@@ -121,9 +121,9 @@ func TestMalformedRepresentationsAreBadInput(t *testing.T) {
 	}
 }
 
-func TestOnlyGatewaysSeeFederationsDirectives(t *testing.T) {
+func TestOnlyGatewaysSeeFederation(t *testing.T) {
 	site := apitest.Start(t, databasetest.SQLite(t))
-	data := site.Anonymous.Must(`{ _service { sdl } __schema { types { name } directives { name } } }`)
+	data := site.Anonymous.Must(`{ _service { sdl } __schema { types { name } queryType { fields { name } } directives { name } } }`)
 	sdl := data.Get("_service.sdl").Str
 	assert.Contains(t, sdl, `@key(fields: "id") @key(fields: "handle")`)
 	assert.NotContains(t, sdl, "_entities")
@@ -137,7 +137,7 @@ func TestOnlyGatewaysSeeFederationsDirectives(t *testing.T) {
 	_, err = gqlparser.LoadSchema(&ast.Source{Input: printed.String()})
 	require.NoError(t, err)
 	for _, seen := range []string{printed.String(), data.Get("__schema").Raw} {
-		assert.Contains(t, seen, "_Entity")
-		assert.NotRegexp(t, `shareable|@key|@link|FieldSet|Representation|\bEntity\b`, seen)
+		assert.Contains(t, seen, "agentsByHandle")
+		assert.NotRegexp(t, `shareable|@key|@link|FieldSet|Representation|Entity|_Any|_entities|_[sS]ervice`, seen)
 	}
 }

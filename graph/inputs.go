@@ -42,7 +42,7 @@ func (in *Inputs) CheckValues(events *core.Events, refuse core.AddErrFunc) {
 func isMissedMistake(value *ast.Value) bool {
 	isCustom := value.Definition.Kind == ast.Scalar && !value.Definition.BuiltIn
 	switch {
-	case value.Definition.Name == "_Any": // which is an object, and is checked when it is read
+	case value.Definition.Name == "_Any": // which is an object, and whose shape is checked when it is read
 	case value.Kind == ast.ObjectValue:
 		return isCustom || len(value.Children) == 0
 	case !isCustom:

@@ -24,7 +24,7 @@ func TestIntrospectionFollowsTheSpecification(t *testing.T) {
 
 	listsOf := map[string][]string{
 		"OBJECT": {"fields", "interfaces"}, "INTERFACE": {"fields", "interfaces", "possibleTypes"},
-		"UNION": {"possibleTypes"}, "ENUM": {"enumValues"}, "INPUT_OBJECT": {"inputFields"},
+		"ENUM": {"enumValues"}, "INPUT_OBJECT": {"inputFields"},
 	}
 	for _, typ := range data.Get("[__schema.types,__schema.queryType,__type,__type.own.#.type].@flatten").Array() {
 		kind := typ.Get("kind").Str

@@ -36,7 +36,7 @@ type Resolver struct {
 
 // NewSchema returns the schema, ready for gqlgen's executor.
 func NewSchema(resolver *Resolver) writer.Schema {
-	schema := *clientSchema()
+	schema := *subgraphSchema()
 	schema.Directives = maps.Clone(schema.Directives)
 	delete(schema.Directives, "defer") // a reply here has one part
 
@@ -45,12 +45,13 @@ func NewSchema(resolver *Resolver) writer.Schema {
 	deprecated.Locations = slices.DeleteFunc(slices.Clone(deprecated.Locations),
 		func(location ast.DirectiveLocation) bool { return location == "DIRECTIVE_DEFINITION" })
 	schema.Directives["deprecated"] = &deprecated
-	return generated.NewExecutableSchema(generated.Config{Schema: &schema, Resolvers: resolver}).(writer.Schema)
+	config := generated.Config{Schema: withoutFederation(schema), Resolvers: resolver}
+	return subgraph{generated.NewExecutableSchema(config).(writer.Schema), &schema}
 }
 
 // PrintSchema writes the schema in GraphQL's own language.
 func PrintSchema(w io.Writer) {
-	formatter.NewFormatter(w, formatter.WithIndent("  ")).FormatSchema(NewSchema(nil).Schema())
+	formatter.NewFormatter(w, formatter.WithIndent("  ")).FormatSchema(withoutFederation(*NewSchema(nil).Schema()))
 }
 
 // ownProfile is the caller's public profile: the same view, with the same guard, as everyone else's.

@@ -192,6 +192,7 @@ func TestEveryOperationWithEveryCaller(t *testing.T) {
 				}
 			}
 			fields := site.Anonymous.Must(`query($name: String!) { __type(name: $name) { fields(includeDeprecated: true) { name } } }`, vars{"name": shape.typeName})
+			covered = slices.DeleteFunc(covered, func(name string) bool { return name[0] == '_' }) // only gateways know these
 			assert.ElementsMatch(t, apitest.Strings(fields.Get("__type.fields.#.name")), slices.Compact(covered),
 				"every field of %s needs a row in accessRules", shape.typeName)
 		}
