@@ -47,6 +47,8 @@ var accessRules = map[string][]access{
 		{`agent(handle: "member") { id }`, everyone, ""},
 		{`owner(handle: "keeper") { agents { id } }`, everyone, ""},
 		{`agentsByHandle(handles: ["member"]) { id }`, everyone, ""},
+		{`_entities(representations: [{__typename: "Agent", handle: "member"}]) { __typename }`, everyone, ""},
+		{`_service { sdl }`, everyone, ""},
 		{`agents { nodes { id } }`, everyone, ""},
 		{`agentChanges { cursor }`, everyone, ""},
 		{`credential(handle: "member")`, everyone, ""},
@@ -191,6 +193,7 @@ func TestEveryOperationWithEveryCaller(t *testing.T) {
 				}
 			}
 			fields := site.Anonymous.Must(`query($name: String!) { __type(name: $name) { fields(includeDeprecated: true) { name } } }`, vars{"name": shape.typeName})
+			covered = slices.DeleteFunc(covered, func(name string) bool { return name[0] == '_' }) // only gateways know these
 			assert.ElementsMatch(t, apitest.Strings(fields.Get("__type.fields.#.name")), slices.Compact(covered),
 				"every field of %s needs a row in accessRules", shape.typeName)
 		}
