@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/cli"
+	"github.com/agentrepute/repute/internal/tracing/otlp"
 )
 
 // ballastBytes makes collections rare while the live heap is small. It is never touched, so it takes no real memory.
@@ -31,6 +32,12 @@ func serve(ctx context.Context, flags *cli.Serve, streams cli.Streams) error {
 	if err != nil {
 		return err
 	}
+	tracer, stopTracing, err := otlp.Start(ctx, options.Logger)
+	if err != nil {
+		return err
+	}
+	defer stopTracing()
+	options.Tracer = tracer
 	db, err := flags.Open(ctx, options.Logger)
 	if err != nil {
 		return err

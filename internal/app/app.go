@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/account"
 	"github.com/agentrepute/repute/internal/arena"
@@ -33,13 +35,15 @@ type Options struct {
 	Registration   account.Mode
 	AgentsPerOwner int
 	Providers      []*provider.Provider
-	CORSOrigins    []string // none means any
+	CORSOrigins    []string // none means any, or on a local server those on loopback
 	RateLimit      int      // requests a minute for each client; 0 turns all rate limits off
 	TrustedProxies httpapi.Proxies
 	ReplyCache     bool
 	Logger         *slog.Logger
+	Tracer         trace.Tracer // nil turns tracing off
 
 	localURL string // stands in for a missing PublicURL, in badges and a demo's credentials
+	local    bool   // it listens on loopback, and nothing says that a proxy stands in front
 }
 
 // New builds the API on a database. Its subscriptions are served until the context ends.
@@ -74,6 +78,7 @@ func New(ctx context.Context, db *database.DB, options Options) *httpapi.API {
 	return httpapi.New(ctx, httpapi.Parts{
 		Engine: e, Directory: resolver.Directory, DB: db, KeyDocuments: keyDocuments, Pages: pages.Routes(),
 		CORSOrigins: options.CORSOrigins, TrustedProxies: options.TrustedProxies, PublicURL: options.PublicURL,
+		Tracer: options.Tracer, Local: options.local,
 	})
 }
 

@@ -31,6 +31,8 @@ func Serve(ctx context.Context, db *database.DB, options Options, at Addresses, 
 		return err
 	}
 	options.localURL = LocalURL(listener.Addr())
+	options.local = listener.Addr().(*net.TCPAddr).IP.IsLoopback() &&
+		options.PublicURL == "" && len(options.TrustedProxies) == 0
 	if options.Demo && len(options.SigningKeys) == 0 {
 		options.SigningKeys = []credential.Key{credential.NewKey()}
 	}

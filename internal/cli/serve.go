@@ -57,7 +57,8 @@ var serveHelp = kong.Vars{
 		"(default: claimed, or open with --demo).",
 	"agentsPerOwner": strconv.Itoa(account.DefaultAgentsPerOwner),
 	"signingKeyHelp": "A P-256 key in PEM to sign credentials with. Of several, the first signs and all are published.",
-	"originsHelp":    "The web origins that may call the API (default: any).",
+	"originsHelp": "The web origins that may call the API and MCP (default: any may call the API, or only those " +
+		"on localhost if the server is on loopback with neither --public-url nor --trusted-proxies).",
 	"rateLimitHelp":  "Requests a minute for each client; 0 turns all rate limits off",
 	"replyCacheHelp": "Share replies to anonymous queries for a moment; --reply-cache=false turns it off.",
 	"logLevelHelp":   "The least level to log; info has a line for each request.",

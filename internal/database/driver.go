@@ -24,23 +24,25 @@ func (db *DB) client(conn entsql.ExecQuerier) *ent.Client {
 }
 
 func (d entDriver) Exec(ctx context.Context, query string, args, result any) error {
-	d.db.observe(query, args)
-	return d.Driver.Exec(ctx, query, args, result)
+	span := d.db.observe(ctx, query, args)
+	return span.end(d.Driver.Exec(ctx, query, args, result))
 }
 
 func (d entDriver) Query(ctx context.Context, query string, args, rows any) error {
-	d.db.observe(query, args)
-	return d.Driver.Query(ctx, query, args, rows)
+	span := d.db.observe(ctx, query, args)
+	return span.end(d.Driver.Query(ctx, query, args, rows))
 }
 
 func (d entDriver) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	d.db.observe(query, args)
-	return d.Driver.ExecContext(ctx, query, args...)
+	span := d.db.observe(ctx, query, args)
+	result, err := d.Driver.ExecContext(ctx, query, args...)
+	return result, span.end(err)
 }
 
 func (d entDriver) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	d.db.observe(query, args)
-	return d.Driver.QueryContext(ctx, query, args...)
+	span := d.db.observe(ctx, query, args)
+	rows, err := d.Driver.QueryContext(ctx, query, args...)
+	return rows, span.end(err)
 }
 
 // Tx keeps ent from opening transactions of its own inside Write's.
@@ -49,10 +51,11 @@ func (d entDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopT
 // Trace passes each later statement to a function, so that tests can ask for its plan.
 func (db *DB) Trace(statement func(query string, args []any)) { db.trace.Store(&statement) }
 
-func (db *DB) observe(query string, args any) {
+func (db *DB) observe(ctx context.Context, query string, args any) statementSpan {
 	db.statements.Add(1)
 	if trace := db.trace.Load(); trace != nil {
 		list, _ := args.([]any)
 		(*trace)(query, list)
 	}
+	return db.startSpan(ctx, query)
 }

@@ -60,8 +60,9 @@ func Writing[T any](ctx context.Context, db *DB, work func(*Tx) (T, error)) (T, 
 }
 
 func (db *DB) writeOnce(ctx context.Context, work func(*Tx) error) error {
+	span := db.startSpan(ctx, "BEGIN")
 	sqlTx, err := db.begin(ctx)
-	if err != nil {
+	if span.end(err) != nil {
 		return err
 	}
 	defer func() { _ = sqlTx.Rollback() }()
@@ -72,7 +73,8 @@ func (db *DB) writeOnce(ctx context.Context, work func(*Tx) error) error {
 	if err := tx.Flush(ctx); err != nil {
 		return err
 	}
-	err = sqlTx.Commit()
+	span = db.startSpan(ctx, "COMMIT")
+	err = span.end(sqlTx.Commit())
 	if tx.public { // even on an error, which does not prove that the commit failed
 		db.publicChanges.Add(1)
 	}

@@ -8,12 +8,14 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+	"go.opentelemetry.io/otel/attribute"
 
 	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/replycache"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
+	"github.com/agentrepute/repute/internal/tracing"
 )
 
 // The largest request and reply that the reply cache takes.
@@ -30,7 +32,8 @@ func (e *Engine) Cached(ctx context.Context, key string) *Reply {
 	cached, ok := e.Replies.Get(ctx, key)
 	if ok {
 		observed := telemetry.From(ctx)
-		observed.Cached, observed.Field = true, cached.field
+		observed.Cached, observed.Operation = true, cached.operation
+		observed.Cost += cached.cost
 	}
 	return cached
 }
@@ -40,7 +43,20 @@ func (e *Engine) Execute(ctx context.Context, op *Operation, key string) *Reply 
 	if !op.Is(ast.Query) {
 		key = ""
 	}
-	return e.execute(ctx, op, e.Replies, key)
+	ctx, span := tracing.Child(ctx, "operation")
+	defer span.End()
+	reply, observed := e.execute(ctx, op, e.Replies, key), telemetry.From(ctx)
+	observed.Cost += max(reply.cost-op.estimate.Cost, 0) // Prepare has added the estimate
+	if span.IsRecording() {
+		kind := string(op.definition.Operation)
+		span.SetName(kind + " " + observed.Field) // unlike the operation's name, these are few
+		span.SetAttributes(attribute.String("graphql.operation.type", kind), attribute.Int("repute.cost", reply.cost))
+		tracing.SetText(span, "graphql.operation.name", observed.Name)
+		if code := reply.Code(); code != "" {
+			tracing.Fail(span, string(code))
+		}
+	}
+	return reply
 }
 
 func (e *Engine) execute(ctx context.Context, op *Operation, cache *replycache.Cache[*Reply], key string) *Reply {
@@ -92,9 +108,11 @@ func (e *Engine) run(ctx context.Context, op *Operation) *Reply {
 	case response == nil:
 		return e.Refuse(ctx, ctx.Err())
 	case stopped != nil: // with data, as its mutations have run
-		return e.respond(ctx, []byte("null"), gqlerror.List{presentError(ctx, stopped)})
+		response = &graphql.Response{Data: []byte("null"), Errors: gqlerror.List{presentError(ctx, stopped)}}
 	}
-	return e.respond(ctx, response.Data, response.Errors)
+	reply := e.respond(ctx, response.Data, response.Errors)
+	reply.cost = op.estimate.Cost + surplus
+	return reply
 }
 
 // write hands gqlgen a root field's value as JSON.

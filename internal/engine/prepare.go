@@ -17,6 +17,9 @@ import (
 	"github.com/agentrepute/repute/internal/profile/live"
 )
 
+// maxReportedName bounds an operation's name in logs and spans. GraphQL's names are ASCII.
+const maxReportedName = 64
+
 // Operation is a request that is valid and within every limit.
 type Operation struct {
 	call       *Call
@@ -52,7 +55,8 @@ func (e *Engine) Prepare(ctx context.Context, call *Call, r *Request) (*Operatio
 	if err != nil {
 		return nil, err
 	}
-	telemetry.From(ctx).Field = compiled.RootField
+	observed, name := telemetry.From(ctx), compiled.Definition.Name
+	observed.Operation = telemetry.Operation{Name: name[:min(len(name), maxReportedName)], Field: compiled.RootField}
 	op := &Operation{call: call, document: document, definition: compiled.Definition, plan: compiled.Plan()}
 	if r.ReadOnly && op.Is(ast.Mutation) {
 		return nil, ErrReadOnly
@@ -66,6 +70,8 @@ func (e *Engine) Prepare(ctx context.Context, call *Call, r *Request) (*Operatio
 	if op.estimate, err = compiled.Estimate(op.variables); err != nil {
 		return nil, err
 	}
+	observed.Cost += op.estimate.Cost
+	observed.Registers = observed.Registers || op.estimate.Hashings > 0
 	return op, e.Rates.Operation(call.Client, op.estimate)
 }
 

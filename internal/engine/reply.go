@@ -24,7 +24,9 @@ type Reply struct {
 	Errors   gqlerror.List
 	Executed bool  // it has data, if only null
 	Refusal  error // why the request did not run, if it did not
-	field    string
+
+	operation telemetry.Operation
+	cost      int // the estimate and the surplus, if it ran
 
 	// These are computed once for all requests that share the reply.
 	Digest  func() string // tells nothing that the body does not
@@ -61,7 +63,7 @@ func (e *Engine) Refuse(ctx context.Context, err error) *Reply {
 // respond wraps gqlgen's output in place: encoding/json would scan and copy all of it again.
 func (e *Engine) respond(ctx context.Context, data []byte, presented gqlerror.List) *Reply {
 	observed := telemetry.From(ctx)
-	result := &Reply{Executed: data != nil, Errors: bounded(presented), field: observed.Field}
+	result := &Reply{Executed: data != nil, Errors: bounded(presented), operation: observed.Operation}
 	head := []byte(`{"data":`)
 	if len(presented) > 0 {
 		e.logCauses(ctx, presented)

@@ -17,6 +17,7 @@ import (
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/profile/live"
+	"github.com/agentrepute/repute/internal/tracing"
 )
 
 const (
@@ -52,7 +53,8 @@ func (e *Engine) Subscribe(ctx context.Context, op *Operation, send func(*Reply)
 		return e.Refuse(ctx, err)
 	}
 	defer closeStream()
-	ctx, cancel := context.WithCancel(auth.With(ctx, op.call.Caller))
+	// Its updates get no spans, or its trace would grow without end.
+	ctx, cancel := context.WithCancel(auth.With(tracing.WithoutChildren(ctx), op.call.Caller))
 	defer cancel()
 	defer context.AfterFunc(e.running, cancel)()
 	ctx = e.Live.Guard(ctx)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/rs/cors"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/engine"
@@ -27,7 +28,9 @@ type Parts struct {
 	Engine         *engine.Engine
 	Directory      *profile.Directory
 	DB             *database.DB // for the health check and the metrics
-	CORSOrigins    []string     // none means any
+	Tracer         trace.Tracer // nil turns tracing off
+	Local          bool         // it is meant for its own machine alone
+	CORSOrigins    []string     // none means any, or if Local those on loopback
 	TrustedProxies Proxies
 	PublicURL      string                  // with no slash at its end; empty if unknown
 	KeyDocuments   map[string]any          // by path
@@ -41,32 +44,29 @@ type API struct {
 	mcp     *mcpapi.Server
 	db      *database.DB
 	routes  http.Handler
-	cors    *cors.Cors
+	tracer  trace.Tracer
 	proxies Proxies
 	metrics *metrics
 	sockets sync.WaitGroup
+
+	cors                *cors.Cors
+	local, listsOrigins bool
+	publicOrigin        string
 }
 
 // New returns the API. Once the context ends, so do sockets; other requests run to their end.
 func New(ctx context.Context, parts Parts) *API {
 	a := &API{
 		running: ctx, engine: parts.Engine, mcp: mcpapi.New(parts.Engine), db: parts.DB, proxies: parts.TrustedProxies,
-		metrics: newMetrics(parts.DB, parts.Engine.Rates.OpenStreams),
-		cors: cors.New(cors.Options{
-			AllowedOrigins: parts.CORSOrigins,
-			AllowedHeaders: []string{"*"},
-			ExposedHeaders: []string{"Etag", "Retry-After", requestIDHeader},
-			MaxAge:         int((2 * time.Hour).Seconds()),
-		}),
+		metrics: newMetrics(parts.DB, parts.Engine.Rates.OpenStreams), tracer: parts.Tracer,
+		cors: newCORS(parts.CORSOrigins, parts.Local), listsOrigins: len(parts.CORSOrigins) > 0,
+		local: parts.Local, publicOrigin: originOf(parts.PublicURL),
 	}
 	plain := a.plain(gzhttp.GzipHandler(plainapi.Routes(parts.Directory, parts.Engine)))
 	mux := http.NewServeMux()
-	mux.Handle("/graphql", a.admit(a.serveGraphQL, writeReply))
-	mux.Handle("POST /mcp", a.admit(a.serveMCP, writePlain))
-	mux.HandleFunc("/mcp", func(w http.ResponseWriter, _ *http.Request) { // tells a client that there is no stream
-		w.Header().Set("Allow", http.MethodPost)
-		http.Error(w, "send MCP requests by POST", http.StatusMethodNotAllowed)
-	})
+	mux.Handle("/graphql", a.admit(a.serveGraphQL))
+	mux.Handle("POST /mcp", a.admit(a.serveMCP))
+	mux.HandleFunc("/mcp", a.refuseMCPStream)
 	mux.Handle("/api/v1/", plain)
 	mux.Handle("/badge/", plain)
 	for path, file := range guides.Handlers(parts.PublicURL) {
@@ -80,7 +80,7 @@ func New(ctx context.Context, parts Parts) *API {
 	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeHealth(w, http.StatusOK, "ok") })
 	mux.HandleFunc("GET /readyz", a.serveReadiness)
-	a.routes = a.cors.Handler(mux)
+	a.routes = a.guardHost(a.cors.Handler(mux))
 	return a
 }
 
@@ -91,7 +91,7 @@ func (a *API) Metrics() http.Handler { return a.metrics.handler() }
 type handler func(http.ResponseWriter, *http.Request, *engine.Call) error
 
 // admit puts a route under the tokens and rate limits.
-func (a *API) admit(serve handler, refuse func(http.ResponseWriter, *http.Request, *engine.Reply)) http.HandlerFunc {
+func (a *API) admit(serve handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Add("Vary", "Authorization")
 		client, err := a.engine.Admit(r.Context(), r.Header.Get("Authorization"))
@@ -101,7 +101,7 @@ func (a *API) admit(serve handler, refuse func(http.ResponseWriter, *http.Reques
 			err = serve(w, r, call)
 		}
 		if err != nil {
-			refuse(w, r, a.engine.Refuse(r.Context(), err))
+			writeRefusal(w, r, a.engine.Refuse(r.Context(), err))
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (a *API) plain(next http.Handler) http.Handler {
 		defer cancel()
 		next.ServeHTTP(w, r.WithContext(ctx))
 		return nil
-	}, writePlain)
+	})
 }
 
 func (a *API) serveReadiness(w http.ResponseWriter, r *http.Request) {

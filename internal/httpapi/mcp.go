@@ -1,24 +1,19 @@
 package httpapi
 
 import (
-	"bytes"
-	"io"
 	"net/http"
 
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/httpapi/mcpapi"
 )
 
-var (
-	errOrigin = withStatus(http.StatusForbidden,
-		fault.New(fault.Forbidden, "this origin is not among --cors-origins"))
-	errMCPBatch = fault.New(fault.BadUserInput, "send one message in each request") // or many would count as one
-)
+var errMCPMethod = fault.New(fault.BadUserInput, "send MCP requests by POST")
 
 // serveMCP bounds a request's body as serveGraphQL does, before the SDK sees it.
 func (a *API) serveMCP(w http.ResponseWriter, r *http.Request, call *engine.Call) error {
-	if r.Header.Get("Origin") != "" && !a.cors.OriginAllowed(r) {
+	if !a.mayCallMCP(r) {
 		return errOrigin
 	}
 	body, err := a.readBody(r, call)
@@ -28,10 +23,15 @@ func (a *API) serveMCP(w http.ResponseWriter, r *http.Request, call *engine.Call
 	if err := limits.CheckJSON(body); err != nil {
 		return err
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
-		return errMCPBatch
+	return a.mcp.Serve(w, r, body, call.Client)
+}
+
+// refuseMCPStream tells a client that there is no stream, and no session to end.
+func (a *API) refuseMCPStream(w http.ResponseWriter, r *http.Request) {
+	if !a.mayCallMCP(r) {
+		writeRefusal(w, r, a.engine.Refuse(r.Context(), errOrigin))
+		return
 	}
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	a.mcp.Serve(w, r, call)
-	return nil
+	w.Header().Set("Allow", http.MethodPost)
+	mcpapi.WriteRefusal(w, http.StatusMethodNotAllowed, a.engine.Refuse(r.Context(), errMCPMethod))
 }

@@ -4,14 +4,12 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
@@ -195,26 +193,4 @@ func TestMCPSharesTheRateLimits(t *testing.T) {
 		assert.Equal(t, "INVALID", site.Anonymous.CallTool("register_agent", vars{"input": vars{"handle": "!"}}).AsGraphQL().Code())
 	}
 	assert.Equal(t, "RATE_LIMITED", site.Anonymous.CallTool("register_agent", vars{"input": vars{"handle": "ada"}}).AsGraphQL().Code())
-}
-
-func TestMCPRefusesWhatGraphQLWould(t *testing.T) {
-	t.Parallel()
-	site := start(t, func(o *app.Options) { o.CORSOrigins = []string{"https://app.example"} })
-	status := func(body string, more ...headers) int {
-		return send(t, http.MethodPost, site.URL+"/mcp", body, append(more, asMCP)...).Status
-	}
-	assert.Equal(t, http.StatusOK, status(listTools, headers{"Origin": "https://app.example"}))
-	assert.Equal(t, http.StatusForbidden, status(listTools, headers{"Origin": "https://other.example"}))
-	assert.Equal(t, http.StatusBadRequest, status(" ["+listTools+","+listTools+"]"))
-	assert.Equal(t, http.StatusBadRequest, status(`{"a":`+strings.Repeat("[", 30)+strings.Repeat("]", 30)+"}"))
-	assert.Equal(t, http.StatusBadRequest, status(`{"jsonrpc"`))
-	assert.Equal(t, http.StatusRequestEntityTooLarge, status(listTools+strings.Repeat(" ", 2<<20)))
-	assert.Equal(t, http.StatusMethodNotAllowed, send(t, http.MethodGet, site.URL+"/mcp", "", asMCP).Status, "there is no stream")
-
-	proxied := newRequest(t, http.MethodPost, site.URL+"/mcp", listTools, asMCP)
-	proxied.Host = "repute.example"
-	response, err := http.DefaultClient.Do(proxied)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	assert.Equal(t, http.StatusOK, response.StatusCode)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/agentrepute/repute/internal/engine"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/engine/telemetry"
 )
 
@@ -20,20 +21,20 @@ const (
 
 // ServeHTTP gives a request its id, answers it even if a handler panics, and reports it.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	observed := &observedWriter{ResponseWriter: w, private: len(r.Header["Authorization"]) > 0}
+	observed := &observedWriter{ResponseWriter: w, rates: a.engine.Rates, private: len(r.Header["Authorization"]) > 0}
 	observed.request = telemetry.Request{
 		ID: telemetry.RequestID(r.Header.Get(requestIDHeader)), Started: time.Now(),
 		Address: a.proxies.ClientAddress(r),
 	}
 	request := &observed.request
-	r = r.WithContext(telemetry.With(r.Context(), request))
+	r = r.WithContext(telemetry.With(a.startSpan(r), request))
 	w.Header().Set(requestIDHeader, request.ID)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 
 	defer func() {
 		if value := recover(); value != nil {
 			if failure := a.engine.Refuse(r.Context(), engine.Recovered(r.Context(), value)); request.Status == 0 {
-				writeReply(observed, r, failure)
+				writeRefusal(observed, r, failure)
 			}
 		}
 		if request.Route == "" {
@@ -45,24 +46,29 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 				request.Status = statusClientLeft
 			}
 		}
-		a.report(r.Context(), request)
+		a.report(r.Context(), r.Method, request)
 	}()
 	a.routes.ServeHTTP(observed, r)
 }
 
-func (a *API) report(ctx context.Context, request *telemetry.Request) {
+func (a *API) report(ctx context.Context, method string, request *telemetry.Request) {
 	request.Status = cmp.Or(request.Status, http.StatusOK)
 	level := slog.LevelInfo
-	if request.Route == "/healthz" || request.Route == "/readyz" {
+	if isHealthCheck(request.Route) {
 		level = slog.LevelDebug
 	}
 	request.Log(ctx, a.engine.Logger, level)
 	a.metrics.count(request)
+	endSpan(ctx, method, request)
 }
 
+func isHealthCheck(path string) bool { return path == "/healthz" || path == "/readyz" }
+
 // observedWriter notes the status, and has the last word on caching: no route can let an authenticated reply be stored.
+// It adds the rate limit's headers at the last moment, so that they follow every charge.
 type observedWriter struct {
 	http.ResponseWriter
+	rates   *ratelimit.Limiter
 	private bool
 	request telemetry.Request
 }
@@ -71,6 +77,7 @@ func (w *observedWriter) WriteHeader(status int) {
 	if w.private {
 		w.Header().Set("Cache-Control", "no-store")
 	}
+	setRateHeaders(w.Header(), w.rates, &w.request)
 	w.request.Status = status
 	w.ResponseWriter.WriteHeader(status)
 }

@@ -18,7 +18,12 @@ const drainTimeout = limits.RequestTimeout + 5*time.Second
 func (a *API) Serve(listener net.Listener) error { return a.serve(listener, a) }
 
 // ServeMetrics is Serve for the metrics.
-func (a *API) ServeMetrics(listener net.Listener) error { return a.serve(listener, a.Metrics()) }
+func (a *API) ServeMetrics(listener net.Listener) error {
+	if isLoopback(listener.Addr().String()) {
+		return a.serve(listener, a.guardHost(a.Metrics()))
+	}
+	return a.serve(listener, a.Metrics())
+}
 
 func (a *API) serve(listener net.Listener, handler http.Handler) error {
 	server := &http.Server{

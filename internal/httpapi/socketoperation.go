@@ -41,14 +41,14 @@ func (s *socket) start(ctx context.Context, m message, received *engine.Call) bo
 	observed := &telemetry.Request{
 		ID: connection.ID, Address: connection.Address, Route: "websocket operation", Started: time.Now(),
 	}
-	ctx, cancel := context.WithCancel(telemetry.With(ctx, observed))
+	ctx, cancel := context.WithCancel(telemetry.With(s.startSocketSpan(ctx), observed))
 	s.operations[m.ID] = cancel
 	call := &engine.Call{Client: received.Client, Meter: received.HandOver()}
 	s.started.Go(func() {
 		defer cancel()
 		defer call.Release()
 		observed.Status = s.finish(ctx, m.ID, s.run(ctx, m, call))
-		s.report(ctx, observed)
+		s.report(ctx, "", observed)
 	})
 	return true
 }

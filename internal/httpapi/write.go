@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/httpapi/mcpapi"
 	"github.com/agentrepute/repute/internal/httpapi/plainapi"
 )
 
@@ -58,9 +59,16 @@ func writeReply(w http.ResponseWriter, request *http.Request, r *engine.Reply) {
 	_, _ = w.Write(body) //nolint:gosec // JSON, never sniffed as HTML; it fails only if the client has left
 }
 
-// writePlain sends a refusal in the shape of the routes that are not GraphQL.
-func writePlain(w http.ResponseWriter, _ *http.Request, r *engine.Reply) {
-	plainapi.WriteFailure(w, explainStatus(w.Header(), r, true), string(r.Code()), r.Errors[0].Message)
+// writeRefusal sends a refusal in the shape of its route.
+func writeRefusal(w http.ResponseWriter, request *http.Request, r *engine.Reply) {
+	switch request.URL.Path {
+	case "/graphql":
+		writeReply(w, request, r)
+	case "/mcp":
+		mcpapi.WriteRefusal(w, explainStatus(w.Header(), r, true), r)
+	default:
+		plainapi.WriteFailure(w, explainStatus(w.Header(), r, true), string(r.Code()), r.Errors[0].Message)
+	}
 }
 
 // lists reports whether a header such as Accept names a choice, and not with a weight of zero.

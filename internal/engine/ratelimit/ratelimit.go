@@ -72,6 +72,15 @@ func (l *Limiter) Size(client *Client, bytes int) error {
 	return l.raise(client, min(bytes/BytesPerRequest, l.perMinute-1))
 }
 
+// Batch counts each message after a request's first as a request too.
+func (l *Limiter) Batch(client Client, messages int) error {
+	requests := l.requestsOf(client, client.key())
+	if l.perMinute > 0 && messages > requests.count { // waiting would not help
+		return limits.Exceeded("the batch", requests.count, requests.units)
+	}
+	return l.take(requests, 1+client.Paid, max(messages-1, 0))
+}
+
 // raise makes a request count as so many more than one, unless it does already.
 func (l *Limiter) raise(client *Client, extra int) error {
 	if extra <= client.Paid {
@@ -98,9 +107,7 @@ func (l *Limiter) Operation(client Client, estimate limits.Estimate) error {
 	if err := l.raise(&client, extra); err != nil || client.Role == auth.Admin {
 		return err
 	}
-	const units = "registrations and recovery secrets an hour"
-	registrations := allowance{l.registrations, client.tenant(), RegistrationsPerHour, time.Hour, units}
-	return l.take(registrations, 0, estimate.Hashings)
+	return l.take(l.registrationsOf(client), 0, estimate.Hashings)
 }
 
 // Surplus charges for the cost that an operation had beyond its estimate. That work is done, so it can leave a debt.
@@ -161,6 +168,11 @@ type allowance struct {
 
 func (l *Limiter) requestsOf(client Client, holder key) allowance {
 	return allowance{l.requests, holder, client.scale(l.perMinute), time.Minute, "requests a minute"}
+}
+
+func (l *Limiter) registrationsOf(client Client) allowance {
+	const units = "registrations and recovery secrets an hour"
+	return allowance{l.registrations, client.tenant(), RegistrationsPerHour, time.Hour, units}
 }
 
 // take counts against an allowance. What was counted earlier in the request will count again on its retry.

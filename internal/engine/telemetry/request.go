@@ -1,4 +1,5 @@
-// Package telemetry reports what the server does, in logs and metrics that hold nothing a client wrote.
+// Package telemetry reports what the server does, in logs, metrics and spans.
+// Of what a client wrote, they hold only ids and the name of the operation.
 package telemetry
 
 import (
@@ -8,6 +9,10 @@ import (
 	"net/netip"
 	"regexp"
 	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
 )
 
 // Request is what is known of one HTTP request, or of one operation on a socket.
@@ -18,9 +23,19 @@ type Request struct {
 	Route   string // a pattern, never the path
 	Status  int
 	TokenID string // the public id, never the secret
-	Field   string // the schema's name for the first field selected
 	Code    string // of the first error
 	Cached  bool
+	Operation
+
+	Payer     *ratelimit.Client // nil if the request was not counted
+	Registers bool              // it counts against the registrations too
+	Cost      int               // of all its operations
+}
+
+// Operation names a request's last operation.
+type Operation struct {
+	Name  string // the client's, cut short
+	Field string // the schema's name for the first field selected
 }
 
 var plainID = regexp.MustCompile(`^[a-zA-Z0-9.-]{1,64}$`)
@@ -56,7 +71,9 @@ func (r *Request) Log(ctx context.Context, logger *slog.Logger, level slog.Level
 		slog.String("route", r.Route), slog.Int("status", r.Status),
 		slog.Int64("duration_us", line.Time.Sub(r.Started).Microseconds()), slog.String("address", r.Address.String()),
 	)
-	for _, attr := range [...][2]string{{"token_id", r.TokenID}, {"field", r.Field}, {"code", r.Code}} {
+	for _, attr := range [...][2]string{
+		{"token_id", r.TokenID}, {"operation", r.Name}, {"field", r.Field}, {"code", r.Code},
+	} {
 		if attr[1] != "" {
 			line.AddAttrs(slog.String(attr[0], attr[1]))
 		}
@@ -67,7 +84,7 @@ func (r *Request) Log(ctx context.Context, logger *slog.Logger, level slog.Level
 	_ = logger.Handler().Handle(ctx, line)
 }
 
-// Logger returns a logger that adds the request's id to each line, and blanks what errors quote.
+// Logger returns a logger that adds the ids of the request and its trace to each line, and blanks what errors quote.
 func Logger(base *slog.Logger) *slog.Logger { return slog.New(handler{base.Handler()}) }
 
 type handler struct{ slog.Handler }
@@ -82,6 +99,9 @@ func (h handler) Handle(ctx context.Context, line slog.Record) error {
 	}
 	if request := From(ctx); request != nil {
 		line.AddAttrs(slog.String("request_id", request.ID))
+	}
+	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
+		line.AddAttrs(slog.String("trace_id", span.TraceID().String()))
 	}
 	return h.Handler.Handle(ctx, line)
 }

@@ -3,16 +3,22 @@
 package mcpapi
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
+	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/agentrepute/repute/internal/engine"
+	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
 )
 
 //go:embed tools.graphql
@@ -52,7 +58,7 @@ func New(e *engine.Engine) *Server {
 	always := func(*http.Request) *mcp.Server { return server }
 	s.handler = mcp.NewStreamableHTTPHandler(always, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true,
-		// That protection refuses a local proxy, and guards nothing that /graphql does not serve.
+		// That protection refuses a local proxy. The routes have their own.
 		DisableLocalhostProtection: true,
 	})
 	return s
@@ -68,9 +74,30 @@ func description(operation *ast.OperationDefinition) string {
 
 type exchangeKey struct{}
 
-// Serve answers one message of an admitted client.
-func (s *Server) Serve(w http.ResponseWriter, r *http.Request, call *engine.Call) {
-	x := &exchange{r.Context(), s.engine, call}
-	defer func() { x.call.Release() }() // the SDK returns only once the tool has
-	s.handler.ServeHTTP(w, r.WithContext(context.WithValue(x.ctx, exchangeKey{}, x)))
+// maxBatch bounds the replies that the SDK holds until the last is ready. Only versions up to 2025-03-26 have batches.
+const maxBatch = 10
+
+// Serve answers a message or a batch from an admitted client, or returns why it does not.
+func (s *Server) Serve(w http.ResponseWriter, r *http.Request, body []byte, client ratelimit.Client) error {
+	if !json.Valid(body) {
+		return errNotJSON
+	}
+	request := gjson.ParseBytes(body)
+	if request.IsArray() {
+		messages := int(request.Get("#").Int())
+		if messages > maxBatch {
+			return limits.Exceeded("the batch", maxBatch, "messages")
+		}
+		if err := s.engine.Rates.Batch(client, messages); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeoutCause(r.Context(), limits.RequestTimeout, limits.ErrTimeout) // for all messages
+	defer cancel()
+	x := &exchange{ctx: ctx, engine: s.engine, client: client, call: s.engine.NewCall(client)}
+	defer func() { x.call.Release() }() // the SDK returns only once the tools have
+	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	s.handler.ServeHTTP(&sdkWriter{ResponseWriter: w, request: request}, r)
+	return nil
 }

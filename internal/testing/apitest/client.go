@@ -68,7 +68,7 @@ func (r Reply) AsGraphQL() Reply {
 	} else if text.Exists() {
 		r.Result = gjson.Parse(`{"data":` + text.Raw + `}`)
 	} else { // refused before it reached a tool
-		r.Result = gjson.Parse(`{"errors":[{"extensions":` + r.Get("error").Raw + `}]}`)
+		r.Result = gjson.Parse(`{"errors":[{"extensions":` + r.Get("error.data").Raw + `}]}`)
 	}
 	return r
 }
