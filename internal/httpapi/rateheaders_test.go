@@ -69,13 +69,19 @@ func TestEachCountedReplySaysWhatIsLeft(t *testing.T) {
 		check(newRequest(t, http.MethodPost, pipeOrigin+"/mcp", listTools, asMCP), 1)
 		check(newRequest(t, http.MethodPost, pipeOrigin+"/mcp", batchOf(3, listTools), asMCP), 3)
 
-		for _, path := range []string{"/graphql?query=" + url.QueryEscape(two), "/", "/api/v1/metrics", "/llms.txt"} {
+		for _, path := range []string{"/graphql?query=" + url.QueryEscape(two), "/api/v1/metrics", "/llms.txt"} {
 			stored := check(at(path), 1)
 			assert.Contains(t, stored.Values("Cache-Control"), `private="RateLimit"`, path)
 			if tag := stored.Get("Etag"); tag != "" {
 				assert.Equal(t, stored.Get("Repute-Cost"), check(at(path, headers{"If-None-Match": tag}), 1).Get("Repute-Cost"))
 			}
 		}
+		page := site.headersOf(at("/"))
+		assert.Equal(t, []string{"no-cache", `private="RateLimit"`}, page.Values("Cache-Control"))
+		assert.NotEmpty(t, page.Get("Repute-Cost"))
+		assert.Less(t, allowances(t, page, "RateLimit")["requests"][0], left)
+		left = allowances(t, page, "RateLimit")["requests"][0]
+
 		for _, path := range []string{"/badge/ada/usage.svg", "/.well-known/jwks.json"} {
 			shared := site.headersOf(at(path))
 			left--

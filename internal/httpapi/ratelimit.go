@@ -32,7 +32,7 @@ func setRateHeaders(header http.Header, rates *ratelimit.Limiter, request *telem
 			continue // a cache would pass it on unasked, and many take the directive below for a plain "private"
 		}
 		header.Add(rateLimitHeader, fmt.Sprintf(`"%s";r=%d;t=%d`, b.Name, b.Remaining, b.Seconds))
-		if i == 0 && caching != "no-store" {
+		if i == 0 && !strings.Contains(caching, "no-store") {
 			header.Add("Cache-Control", `private="RateLimit"`)
 		}
 	}

@@ -178,10 +178,10 @@ func TestReadinessFollowsTheDatabase(t *testing.T) {
 	})
 }
 
-func TestLogsAndMetricsHoldNothingThatAClientWrote(t *testing.T) {
+func TestLogsAndMetricsHoldNoValueThatAClientWrote(t *testing.T) {
 	onPipes(t, func(t *testing.T, site *pipeSite) {
 		token := site.post(`mutation { private: registerAgent(input: {handle: "private", profile: {bio: "private"}}) { token } }`).Get("data.private.token").Str
-		site.do(site.request(`query private { private: agent(handle: "private") { id } }`, bearer(token), headers{"X-Request-Id": "from-proxy"}))
+		site.do(site.request(`query Named { private: agent(handle: "private") { id } }`, bearer(token), headers{"X-Request-Id": "from-proxy"}))
 		site.do(site.request(`{ private }`, headers{"X-Request-Id": "private words"}))
 		site.do(site.request(trivial, bearer("private")))
 		for _, path := range []string{"/graphql?query=private", "/private", "/badge/private/usage.svg", "//private", "/api/v1/private"} {
@@ -193,7 +193,7 @@ func TestLogsAndMetricsHoldNothingThatAClientWrote(t *testing.T) {
 		assert.NotContains(t, metrics+site.log.String(), "private")
 		assert.NotContains(t, site.log.String(), token)
 		line := site.log.request(t, "from-proxy")
-		assert.Equal(t, `["/graphql",200,"agent"]`, line.Get("[route,status,field]").Raw)
+		assert.Equal(t, `["/graphql",200,"Named","agent"]`, line.Get("[route,status,operation,field]").Raw)
 		assert.Contains(t, line.Get("token_id").Str, "token:")
 		assert.Contains(t, metrics, `repute_operations_total{code="OK",field="agent"} 1`)
 		assert.Contains(t, metrics, `repute_requests_total{route="/graphql",status="401"} 1`)
