@@ -13,11 +13,11 @@ import (
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
-// batchOf repeats a message whose id is 1, with ids from 1 up.
-func batchOf(count int, message string) string {
+// batchOf repeats listTools, with ids from 1 up.
+func batchOf(count int) string {
 	messages := make([]string, count)
 	for i := range messages {
-		messages[i] = strings.Replace(message, `"id": 1`, fmt.Sprintf(`"id": %d`, i+1), 1)
+		messages[i] = strings.Replace(listTools, `"id": 1`, fmt.Sprintf(`"id": %d`, i+1), 1)
 	}
 	return "[" + strings.Join(messages, ",") + "]"
 }
@@ -57,8 +57,8 @@ func TestEveryRefusalAtMCPIsAJSONRPCError(t *testing.T) {
 	check(try(`{"jsonrpc": "2.0", "id": "a", "method": "unknown"}`), 400, -32601, `"a"`)
 	check(try(`{"id": {}}`), 400, invalid, "null")
 	check(try(`[]`), 400, invalid, "null")
-	check(try(batchOf(11, listTools)), 400, invalid, "null")
-	check(try(batchOf(2, listTools), headers{"Mcp-Protocol-Version": "2025-06-18"}), 400, invalid, "null")
+	check(try(batchOf(11)), 400, invalid, "null")
+	check(try(batchOf(2), headers{"Mcp-Protocol-Version": "2025-06-18"}), 400, invalid, "null")
 	check(try(`{"a":`+strings.Repeat("[", 30)+strings.Repeat("]", 30)+"}"), 400, invalid, "null")
 	check(try(listTools, headers{"Mcp-Protocol-Version": "2020-01-01"}), 400, invalid, "1")
 	check(try(listTools, headers{"Accept": "text/html"}), 400, invalid, "1")
@@ -67,11 +67,11 @@ func TestEveryRefusalAtMCPIsAJSONRPCError(t *testing.T) {
 	check(send(t, http.MethodGet, site.URL+"/mcp", "", asMCP), 405, refused, "null")
 	check(try(listTools+strings.Repeat(" ", 2<<20)), 413, refused, "null")
 	check(try(listTools, headers{"Content-Type": "text/plain"}), 415, refused, "null")
-	assert.Len(t, try(batchOf(10, listTools), headers{"Origin": "https://app.example"}).Array(), 10)
+	assert.Len(t, try(batchOf(10), headers{"Origin": "https://app.example"}).Array(), 10)
 
 	site = start(t, rateLimit(fewRequests))
-	check(try(batchOf(fewRequests+1, listTools)), 400, invalid, "null")
-	limited := try(batchOf(fewRequests, listTools))
+	check(try(batchOf(fewRequests+1)), 400, invalid, "null")
+	limited := try(batchOf(fewRequests))
 	check(limited, 429, refused, "null")
 	assert.Equal(t, `["RATE_LIMITED",`+limited.Header.Get("Retry-After")+`]`, limited.Get("error.data.[code,retryAfter]").Raw)
 }

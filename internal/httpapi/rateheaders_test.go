@@ -67,7 +67,7 @@ func TestEachCountedReplySaysWhatIsLeft(t *testing.T) {
 		check(site.request(trivial, bearer("unknown")), 1)
 		check(site.request(watching("ada"), asEvents), 1)
 		check(newRequest(t, http.MethodPost, pipeOrigin+"/mcp", listTools, asMCP), 1)
-		check(newRequest(t, http.MethodPost, pipeOrigin+"/mcp", batchOf(3, listTools), asMCP), 3)
+		check(newRequest(t, http.MethodPost, pipeOrigin+"/mcp", batchOf(3), asMCP), 3)
 
 		for _, path := range []string{"/graphql?query=" + url.QueryEscape(two), "/api/v1/metrics", "/llms.txt"} {
 			stored := check(at(path), 1)
