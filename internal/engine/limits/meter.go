@@ -107,8 +107,8 @@ func (m *Meter) Count(ctx context.Context, bytes, surplus int) error {
 	extra := memory(m.surplus, max(m.bytes-m.estimate.Bytes, 0))
 	switch {
 	case m.estimate.Cost+m.surplus > m.estimate.MaxCost:
-		m.stopped = Exceeded("with all of its categories, months, costs and compared results, the reply", m.estimate.MaxCost,
-			"in cost; ask for fewer agents, fields or comparisons")
+		m.stopped = Exceeded("with all of its categories, months, costs and compared results, the reply",
+			m.estimate.MaxCost, "in cost; ask for fewer agents, fields or comparisons")
 	case m.bytes > m.estimate.MaxBytes:
 		m.stopped = Exceeded("the reply", m.estimate.MaxBytes, "bytes; ask for smaller pages or fewer long texts")
 	case !m.hasGrown && extra > max(memory(m.estimate.Cost, m.estimate.Bytes), smallWork): // it may double at once
