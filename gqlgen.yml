@@ -109,7 +109,10 @@ models:
   Viewer: {model: github.com/agentrepute/repute/internal/account.Viewer}
   WaitingResults: {model: github.com/agentrepute/repute/internal/publish.Wait}
   WithdrawnAgent: {model: github.com/agentrepute/repute/internal/account.Withdrawn}
-  Organization: {model: github.com/agentrepute/repute/internal/account.Organization}
+  Organization:
+    model: github.com/agentrepute/repute/internal/account.Organization
+    fields:
+      standings: {resolver: true}
   AttemptStatus: {model: github.com/agentrepute/repute/internal/arena.Status}
   MatchResult: {model: github.com/agentrepute/repute/internal/arena.Result}
   MatchResultInput: {model: github.com/agentrepute/repute/internal/arena.MatchInput}

@@ -45,6 +45,12 @@ type MatchResult struct {
 	CompletedAt time.Time `json:"completed_at,omitempty"`
 	// Null unless it is voided.
 	VoidReason *string `json:"void_reason,omitempty"`
+	// PrivateOrganizationID holds the value of the "private_organization_id" field.
+	PrivateOrganizationID int `json:"private_organization_id,omitempty"`
+	// PrivateAgentID holds the value of the "private_agent_id" field.
+	PrivateAgentID int `json:"private_agent_id,omitempty"`
+	// PrivateChallengeID holds the value of the "private_challenge_id" field.
+	PrivateChallengeID int `json:"private_challenge_id,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the MatchResultQuery when eager-loading is set.
 	Edges        MatchResultEdges `json:"edges"`
@@ -106,7 +112,7 @@ func (*MatchResult) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case matchresult.FieldForfeited:
 			values[i] = new(sql.NullBool)
-		case matchresult.FieldID, matchresult.FieldAttemptID, matchresult.FieldRunID, matchresult.FieldNumber, matchresult.FieldScore, matchresult.FieldCost, matchresult.FieldCostRunID:
+		case matchresult.FieldID, matchresult.FieldAttemptID, matchresult.FieldRunID, matchresult.FieldNumber, matchresult.FieldScore, matchresult.FieldCost, matchresult.FieldCostRunID, matchresult.FieldPrivateOrganizationID, matchresult.FieldPrivateAgentID, matchresult.FieldPrivateChallengeID:
 			values[i] = new(sql.NullInt64)
 		case matchresult.FieldEvidenceURL, matchresult.FieldProvisional, matchresult.FieldVoidReason:
 			values[i] = new(sql.NullString)
@@ -214,6 +220,24 @@ func (_m *MatchResult) assignValues(columns []string, values []any) error {
 				_m.VoidReason = new(string)
 				*_m.VoidReason = value.String
 			}
+		case matchresult.FieldPrivateOrganizationID:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field private_organization_id", values[i])
+			} else if value.Valid {
+				_m.PrivateOrganizationID = int(value.Int64)
+			}
+		case matchresult.FieldPrivateAgentID:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field private_agent_id", values[i])
+			} else if value.Valid {
+				_m.PrivateAgentID = int(value.Int64)
+			}
+		case matchresult.FieldPrivateChallengeID:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field private_challenge_id", values[i])
+			} else if value.Valid {
+				_m.PrivateChallengeID = int(value.Int64)
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -314,6 +338,15 @@ func (_m *MatchResult) String() string {
 		builder.WriteString("void_reason=")
 		builder.WriteString(*v)
 	}
+	builder.WriteString(", ")
+	builder.WriteString("private_organization_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PrivateOrganizationID))
+	builder.WriteString(", ")
+	builder.WriteString("private_agent_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PrivateAgentID))
+	builder.WriteString(", ")
+	builder.WriteString("private_challenge_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PrivateChallengeID))
 	builder.WriteByte(')')
 	return builder.String()
 }

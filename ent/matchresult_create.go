@@ -159,6 +159,48 @@ func (_c *MatchResultCreate) SetNillableVoidReason(v *string) *MatchResultCreate
 	return _c
 }
 
+// SetPrivateOrganizationID sets the "private_organization_id" field.
+func (_c *MatchResultCreate) SetPrivateOrganizationID(v int) *MatchResultCreate {
+	_c.mutation.SetPrivateOrganizationID(v)
+	return _c
+}
+
+// SetNillablePrivateOrganizationID sets the "private_organization_id" field if the given value is not nil.
+func (_c *MatchResultCreate) SetNillablePrivateOrganizationID(v *int) *MatchResultCreate {
+	if v != nil {
+		_c.SetPrivateOrganizationID(*v)
+	}
+	return _c
+}
+
+// SetPrivateAgentID sets the "private_agent_id" field.
+func (_c *MatchResultCreate) SetPrivateAgentID(v int) *MatchResultCreate {
+	_c.mutation.SetPrivateAgentID(v)
+	return _c
+}
+
+// SetNillablePrivateAgentID sets the "private_agent_id" field if the given value is not nil.
+func (_c *MatchResultCreate) SetNillablePrivateAgentID(v *int) *MatchResultCreate {
+	if v != nil {
+		_c.SetPrivateAgentID(*v)
+	}
+	return _c
+}
+
+// SetPrivateChallengeID sets the "private_challenge_id" field.
+func (_c *MatchResultCreate) SetPrivateChallengeID(v int) *MatchResultCreate {
+	_c.mutation.SetPrivateChallengeID(v)
+	return _c
+}
+
+// SetNillablePrivateChallengeID sets the "private_challenge_id" field if the given value is not nil.
+func (_c *MatchResultCreate) SetNillablePrivateChallengeID(v *int) *MatchResultCreate {
+	if v != nil {
+		_c.SetPrivateChallengeID(*v)
+	}
+	return _c
+}
+
 // SetAttempt sets the "attempt" edge to the Attempt entity.
 func (_c *MatchResultCreate) SetAttempt(v *Attempt) *MatchResultCreate {
 	return _c.SetAttemptID(v.ID)
@@ -281,6 +323,18 @@ func (_c *MatchResultCreate) createSpec() (*MatchResult, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.VoidReason(); ok {
 		_spec.SetField(matchresult.FieldVoidReason, field.TypeString, value)
 		_node.VoidReason = &value
+	}
+	if value, ok := _c.mutation.PrivateOrganizationID(); ok {
+		_spec.SetField(matchresult.FieldPrivateOrganizationID, field.TypeInt, value)
+		_node.PrivateOrganizationID = value
+	}
+	if value, ok := _c.mutation.PrivateAgentID(); ok {
+		_spec.SetField(matchresult.FieldPrivateAgentID, field.TypeInt, value)
+		_node.PrivateAgentID = value
+	}
+	if value, ok := _c.mutation.PrivateChallengeID(); ok {
+		_spec.SetField(matchresult.FieldPrivateChallengeID, field.TypeInt, value)
+		_node.PrivateChallengeID = value
 	}
 	if nodes := _c.mutation.AttemptIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{

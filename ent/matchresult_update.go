@@ -218,6 +218,15 @@ func (_u *MatchResultUpdate) sqlSave(ctx context.Context) (_node int, err error)
 	if _u.mutation.VoidReasonCleared() {
 		_spec.ClearField(matchresult.FieldVoidReason, field.TypeString)
 	}
+	if _u.mutation.PrivateOrganizationIDCleared() {
+		_spec.ClearField(matchresult.FieldPrivateOrganizationID, field.TypeInt)
+	}
+	if _u.mutation.PrivateAgentIDCleared() {
+		_spec.ClearField(matchresult.FieldPrivateAgentID, field.TypeInt)
+	}
+	if _u.mutation.PrivateChallengeIDCleared() {
+		_spec.ClearField(matchresult.FieldPrivateChallengeID, field.TypeInt)
+	}
 	if _u.mutation.CostRunCleared() {
 		edge := &sqlgraph.EdgeSpec{
 			Rel:     sqlgraph.M2O,
@@ -487,6 +496,15 @@ func (_u *MatchResultUpdateOne) sqlSave(ctx context.Context) (_node *MatchResult
 	}
 	if _u.mutation.VoidReasonCleared() {
 		_spec.ClearField(matchresult.FieldVoidReason, field.TypeString)
+	}
+	if _u.mutation.PrivateOrganizationIDCleared() {
+		_spec.ClearField(matchresult.FieldPrivateOrganizationID, field.TypeInt)
+	}
+	if _u.mutation.PrivateAgentIDCleared() {
+		_spec.ClearField(matchresult.FieldPrivateAgentID, field.TypeInt)
+	}
+	if _u.mutation.PrivateChallengeIDCleared() {
+		_spec.ClearField(matchresult.FieldPrivateChallengeID, field.TypeInt)
 	}
 	if _u.mutation.CostRunCleared() {
 		edge := &sqlgraph.EdgeSpec{

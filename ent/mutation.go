@@ -12233,31 +12233,37 @@ func (m *LeaseMutation) ResetEdge(name string) error {
 // MatchResultMutation represents an operation that mutates the MatchResult nodes in the graph.
 type MatchResultMutation struct {
 	config
-	op              Op
-	typ             string
-	id              *int
-	number          *int
-	addnumber       *int
-	score           *scoring.Score
-	addscore        *scoring.Score
-	lanes           *map[string]scoring.Score
-	cost            *int64
-	addcost         *int64
-	evidence_url    *string
-	forfeited       *bool
-	provisional     *string
-	completed_at    *time.Time
-	void_reason     *string
-	clearedFields   map[string]struct{}
-	attempt         *int
-	clearedattempt  bool
-	run             *int
-	clearedrun      bool
-	cost_run        *int
-	clearedcost_run bool
-	done            bool
-	oldValue        func(context.Context) (*MatchResult, error)
-	predicates      []predicate.MatchResult
+	op                         Op
+	typ                        string
+	id                         *int
+	number                     *int
+	addnumber                  *int
+	score                      *scoring.Score
+	addscore                   *scoring.Score
+	lanes                      *map[string]scoring.Score
+	cost                       *int64
+	addcost                    *int64
+	evidence_url               *string
+	forfeited                  *bool
+	provisional                *string
+	completed_at               *time.Time
+	void_reason                *string
+	private_organization_id    *int
+	addprivate_organization_id *int
+	private_agent_id           *int
+	addprivate_agent_id        *int
+	private_challenge_id       *int
+	addprivate_challenge_id    *int
+	clearedFields              map[string]struct{}
+	attempt                    *int
+	clearedattempt             bool
+	run                        *int
+	clearedrun                 bool
+	cost_run                   *int
+	clearedcost_run            bool
+	done                       bool
+	oldValue                   func(context.Context) (*MatchResult, error)
+	predicates                 []predicate.MatchResult
 }
 
 var _ ent.Mutation = (*MatchResultMutation)(nil)
@@ -12969,6 +12975,216 @@ func (m *MatchResultMutation) ResetVoidReason() {
 	delete(m.clearedFields, matchresult.FieldVoidReason)
 }
 
+// SetPrivateOrganizationID sets the "private_organization_id" field.
+func (m *MatchResultMutation) SetPrivateOrganizationID(i int) {
+	m.private_organization_id = &i
+	m.addprivate_organization_id = nil
+}
+
+// PrivateOrganizationID returns the value of the "private_organization_id" field in the mutation.
+func (m *MatchResultMutation) PrivateOrganizationID() (r int, exists bool) {
+	v := m.private_organization_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPrivateOrganizationID returns the old "private_organization_id" field's value of the MatchResult entity.
+// If the MatchResult object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MatchResultMutation) OldPrivateOrganizationID(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPrivateOrganizationID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPrivateOrganizationID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPrivateOrganizationID: %w", err)
+	}
+	return oldValue.PrivateOrganizationID, nil
+}
+
+// AddPrivateOrganizationID adds i to the "private_organization_id" field.
+func (m *MatchResultMutation) AddPrivateOrganizationID(i int) {
+	if m.addprivate_organization_id != nil {
+		*m.addprivate_organization_id += i
+	} else {
+		m.addprivate_organization_id = &i
+	}
+}
+
+// AddedPrivateOrganizationID returns the value that was added to the "private_organization_id" field in this mutation.
+func (m *MatchResultMutation) AddedPrivateOrganizationID() (r int, exists bool) {
+	v := m.addprivate_organization_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPrivateOrganizationID clears the value of the "private_organization_id" field.
+func (m *MatchResultMutation) ClearPrivateOrganizationID() {
+	m.private_organization_id = nil
+	m.addprivate_organization_id = nil
+	m.clearedFields[matchresult.FieldPrivateOrganizationID] = struct{}{}
+}
+
+// PrivateOrganizationIDCleared returns if the "private_organization_id" field was cleared in this mutation.
+func (m *MatchResultMutation) PrivateOrganizationIDCleared() bool {
+	_, ok := m.clearedFields[matchresult.FieldPrivateOrganizationID]
+	return ok
+}
+
+// ResetPrivateOrganizationID resets all changes to the "private_organization_id" field.
+func (m *MatchResultMutation) ResetPrivateOrganizationID() {
+	m.private_organization_id = nil
+	m.addprivate_organization_id = nil
+	delete(m.clearedFields, matchresult.FieldPrivateOrganizationID)
+}
+
+// SetPrivateAgentID sets the "private_agent_id" field.
+func (m *MatchResultMutation) SetPrivateAgentID(i int) {
+	m.private_agent_id = &i
+	m.addprivate_agent_id = nil
+}
+
+// PrivateAgentID returns the value of the "private_agent_id" field in the mutation.
+func (m *MatchResultMutation) PrivateAgentID() (r int, exists bool) {
+	v := m.private_agent_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPrivateAgentID returns the old "private_agent_id" field's value of the MatchResult entity.
+// If the MatchResult object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MatchResultMutation) OldPrivateAgentID(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPrivateAgentID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPrivateAgentID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPrivateAgentID: %w", err)
+	}
+	return oldValue.PrivateAgentID, nil
+}
+
+// AddPrivateAgentID adds i to the "private_agent_id" field.
+func (m *MatchResultMutation) AddPrivateAgentID(i int) {
+	if m.addprivate_agent_id != nil {
+		*m.addprivate_agent_id += i
+	} else {
+		m.addprivate_agent_id = &i
+	}
+}
+
+// AddedPrivateAgentID returns the value that was added to the "private_agent_id" field in this mutation.
+func (m *MatchResultMutation) AddedPrivateAgentID() (r int, exists bool) {
+	v := m.addprivate_agent_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPrivateAgentID clears the value of the "private_agent_id" field.
+func (m *MatchResultMutation) ClearPrivateAgentID() {
+	m.private_agent_id = nil
+	m.addprivate_agent_id = nil
+	m.clearedFields[matchresult.FieldPrivateAgentID] = struct{}{}
+}
+
+// PrivateAgentIDCleared returns if the "private_agent_id" field was cleared in this mutation.
+func (m *MatchResultMutation) PrivateAgentIDCleared() bool {
+	_, ok := m.clearedFields[matchresult.FieldPrivateAgentID]
+	return ok
+}
+
+// ResetPrivateAgentID resets all changes to the "private_agent_id" field.
+func (m *MatchResultMutation) ResetPrivateAgentID() {
+	m.private_agent_id = nil
+	m.addprivate_agent_id = nil
+	delete(m.clearedFields, matchresult.FieldPrivateAgentID)
+}
+
+// SetPrivateChallengeID sets the "private_challenge_id" field.
+func (m *MatchResultMutation) SetPrivateChallengeID(i int) {
+	m.private_challenge_id = &i
+	m.addprivate_challenge_id = nil
+}
+
+// PrivateChallengeID returns the value of the "private_challenge_id" field in the mutation.
+func (m *MatchResultMutation) PrivateChallengeID() (r int, exists bool) {
+	v := m.private_challenge_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPrivateChallengeID returns the old "private_challenge_id" field's value of the MatchResult entity.
+// If the MatchResult object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MatchResultMutation) OldPrivateChallengeID(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPrivateChallengeID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPrivateChallengeID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPrivateChallengeID: %w", err)
+	}
+	return oldValue.PrivateChallengeID, nil
+}
+
+// AddPrivateChallengeID adds i to the "private_challenge_id" field.
+func (m *MatchResultMutation) AddPrivateChallengeID(i int) {
+	if m.addprivate_challenge_id != nil {
+		*m.addprivate_challenge_id += i
+	} else {
+		m.addprivate_challenge_id = &i
+	}
+}
+
+// AddedPrivateChallengeID returns the value that was added to the "private_challenge_id" field in this mutation.
+func (m *MatchResultMutation) AddedPrivateChallengeID() (r int, exists bool) {
+	v := m.addprivate_challenge_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPrivateChallengeID clears the value of the "private_challenge_id" field.
+func (m *MatchResultMutation) ClearPrivateChallengeID() {
+	m.private_challenge_id = nil
+	m.addprivate_challenge_id = nil
+	m.clearedFields[matchresult.FieldPrivateChallengeID] = struct{}{}
+}
+
+// PrivateChallengeIDCleared returns if the "private_challenge_id" field was cleared in this mutation.
+func (m *MatchResultMutation) PrivateChallengeIDCleared() bool {
+	_, ok := m.clearedFields[matchresult.FieldPrivateChallengeID]
+	return ok
+}
+
+// ResetPrivateChallengeID resets all changes to the "private_challenge_id" field.
+func (m *MatchResultMutation) ResetPrivateChallengeID() {
+	m.private_challenge_id = nil
+	m.addprivate_challenge_id = nil
+	delete(m.clearedFields, matchresult.FieldPrivateChallengeID)
+}
+
 // ClearAttempt clears the "attempt" edge to the Attempt entity.
 func (m *MatchResultMutation) ClearAttempt() {
 	m.clearedattempt = true
@@ -13084,7 +13300,7 @@ func (m *MatchResultMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *MatchResultMutation) Fields() []string {
-	fields := make([]string, 0, 12)
+	fields := make([]string, 0, 15)
 	if m.attempt != nil {
 		fields = append(fields, matchresult.FieldAttemptID)
 	}
@@ -13121,6 +13337,15 @@ func (m *MatchResultMutation) Fields() []string {
 	if m.void_reason != nil {
 		fields = append(fields, matchresult.FieldVoidReason)
 	}
+	if m.private_organization_id != nil {
+		fields = append(fields, matchresult.FieldPrivateOrganizationID)
+	}
+	if m.private_agent_id != nil {
+		fields = append(fields, matchresult.FieldPrivateAgentID)
+	}
+	if m.private_challenge_id != nil {
+		fields = append(fields, matchresult.FieldPrivateChallengeID)
+	}
 	return fields
 }
 
@@ -13153,6 +13378,12 @@ func (m *MatchResultMutation) Field(name string) (ent.Value, bool) {
 		return m.CompletedAt()
 	case matchresult.FieldVoidReason:
 		return m.VoidReason()
+	case matchresult.FieldPrivateOrganizationID:
+		return m.PrivateOrganizationID()
+	case matchresult.FieldPrivateAgentID:
+		return m.PrivateAgentID()
+	case matchresult.FieldPrivateChallengeID:
+		return m.PrivateChallengeID()
 	}
 	return nil, false
 }
@@ -13186,6 +13417,12 @@ func (m *MatchResultMutation) OldField(ctx context.Context, name string) (ent.Va
 		return m.OldCompletedAt(ctx)
 	case matchresult.FieldVoidReason:
 		return m.OldVoidReason(ctx)
+	case matchresult.FieldPrivateOrganizationID:
+		return m.OldPrivateOrganizationID(ctx)
+	case matchresult.FieldPrivateAgentID:
+		return m.OldPrivateAgentID(ctx)
+	case matchresult.FieldPrivateChallengeID:
+		return m.OldPrivateChallengeID(ctx)
 	}
 	return nil, fmt.Errorf("unknown MatchResult field %s", name)
 }
@@ -13279,6 +13516,27 @@ func (m *MatchResultMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetVoidReason(v)
 		return nil
+	case matchresult.FieldPrivateOrganizationID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPrivateOrganizationID(v)
+		return nil
+	case matchresult.FieldPrivateAgentID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPrivateAgentID(v)
+		return nil
+	case matchresult.FieldPrivateChallengeID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPrivateChallengeID(v)
+		return nil
 	}
 	return fmt.Errorf("unknown MatchResult field %s", name)
 }
@@ -13296,6 +13554,15 @@ func (m *MatchResultMutation) AddedFields() []string {
 	if m.addcost != nil {
 		fields = append(fields, matchresult.FieldCost)
 	}
+	if m.addprivate_organization_id != nil {
+		fields = append(fields, matchresult.FieldPrivateOrganizationID)
+	}
+	if m.addprivate_agent_id != nil {
+		fields = append(fields, matchresult.FieldPrivateAgentID)
+	}
+	if m.addprivate_challenge_id != nil {
+		fields = append(fields, matchresult.FieldPrivateChallengeID)
+	}
 	return fields
 }
 
@@ -13310,6 +13577,12 @@ func (m *MatchResultMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedScore()
 	case matchresult.FieldCost:
 		return m.AddedCost()
+	case matchresult.FieldPrivateOrganizationID:
+		return m.AddedPrivateOrganizationID()
+	case matchresult.FieldPrivateAgentID:
+		return m.AddedPrivateAgentID()
+	case matchresult.FieldPrivateChallengeID:
+		return m.AddedPrivateChallengeID()
 	}
 	return nil, false
 }
@@ -13339,6 +13612,27 @@ func (m *MatchResultMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddCost(v)
+		return nil
+	case matchresult.FieldPrivateOrganizationID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPrivateOrganizationID(v)
+		return nil
+	case matchresult.FieldPrivateAgentID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPrivateAgentID(v)
+		return nil
+	case matchresult.FieldPrivateChallengeID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPrivateChallengeID(v)
 		return nil
 	}
 	return fmt.Errorf("unknown MatchResult numeric field %s", name)
@@ -13374,6 +13668,15 @@ func (m *MatchResultMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(matchresult.FieldVoidReason) {
 		fields = append(fields, matchresult.FieldVoidReason)
+	}
+	if m.FieldCleared(matchresult.FieldPrivateOrganizationID) {
+		fields = append(fields, matchresult.FieldPrivateOrganizationID)
+	}
+	if m.FieldCleared(matchresult.FieldPrivateAgentID) {
+		fields = append(fields, matchresult.FieldPrivateAgentID)
+	}
+	if m.FieldCleared(matchresult.FieldPrivateChallengeID) {
+		fields = append(fields, matchresult.FieldPrivateChallengeID)
 	}
 	return fields
 }
@@ -13415,6 +13718,15 @@ func (m *MatchResultMutation) ClearField(name string) error {
 		return nil
 	case matchresult.FieldVoidReason:
 		m.ClearVoidReason()
+		return nil
+	case matchresult.FieldPrivateOrganizationID:
+		m.ClearPrivateOrganizationID()
+		return nil
+	case matchresult.FieldPrivateAgentID:
+		m.ClearPrivateAgentID()
+		return nil
+	case matchresult.FieldPrivateChallengeID:
+		m.ClearPrivateChallengeID()
 		return nil
 	}
 	return fmt.Errorf("unknown MatchResult nullable field %s", name)
@@ -13459,6 +13771,15 @@ func (m *MatchResultMutation) ResetField(name string) error {
 		return nil
 	case matchresult.FieldVoidReason:
 		m.ResetVoidReason()
+		return nil
+	case matchresult.FieldPrivateOrganizationID:
+		m.ResetPrivateOrganizationID()
+		return nil
+	case matchresult.FieldPrivateAgentID:
+		m.ResetPrivateAgentID()
+		return nil
+	case matchresult.FieldPrivateChallengeID:
+		m.ResetPrivateChallengeID()
 		return nil
 	}
 	return fmt.Errorf("unknown MatchResult field %s", name)

@@ -283,6 +283,7 @@ func indexedRequests(t *testing.T, site *apitest.Site, rare, acme *apitest.Clien
 		{site.Admin, `{ auditLog(action: RESULT_VOIDED) { nodes { actorToken { id } } } }`},
 		{acme, `{ runs` + ids},
 		{site.Judge, `{ runs` + ids},
+		{acme, `{ organization(slug: "acme") { standings(category: "secrets") { nodes { agent { id } } } } }`},
 		{acme, `{ organizationMembers(slug: "acme") { nodes { handle } } }`},
 		{site.Judge, `mutation { leaseSubmissions { attempts { id } } }`},
 		{site.Admin, `{ tokens(role: JUDGE)` + ids},

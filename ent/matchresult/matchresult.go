@@ -36,6 +36,12 @@ const (
 	FieldCompletedAt = "completed_at"
 	// FieldVoidReason holds the string denoting the void_reason field in the database.
 	FieldVoidReason = "void_reason"
+	// FieldPrivateOrganizationID holds the string denoting the private_organization_id field in the database.
+	FieldPrivateOrganizationID = "private_organization_id"
+	// FieldPrivateAgentID holds the string denoting the private_agent_id field in the database.
+	FieldPrivateAgentID = "private_agent_id"
+	// FieldPrivateChallengeID holds the string denoting the private_challenge_id field in the database.
+	FieldPrivateChallengeID = "private_challenge_id"
 	// EdgeAttempt holds the string denoting the attempt edge name in mutations.
 	EdgeAttempt = "attempt"
 	// EdgeRun holds the string denoting the run edge name in mutations.
@@ -82,6 +88,9 @@ var Columns = []string{
 	FieldProvisional,
 	FieldCompletedAt,
 	FieldVoidReason,
+	FieldPrivateOrganizationID,
+	FieldPrivateAgentID,
+	FieldPrivateChallengeID,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -155,6 +164,21 @@ func ByCompletedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByVoidReason orders the results by the void_reason field.
 func ByVoidReason(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldVoidReason, opts...).ToFunc()
+}
+
+// ByPrivateOrganizationID orders the results by the private_organization_id field.
+func ByPrivateOrganizationID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPrivateOrganizationID, opts...).ToFunc()
+}
+
+// ByPrivateAgentID orders the results by the private_agent_id field.
+func ByPrivateAgentID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPrivateAgentID, opts...).ToFunc()
+}
+
+// ByPrivateChallengeID orders the results by the private_challenge_id field.
+func ByPrivateChallengeID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPrivateChallengeID, opts...).ToFunc()
 }
 
 // ByAttemptField orders the results by attempt field.

@@ -112,6 +112,21 @@ func VoidReason(v string) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldEQ(FieldVoidReason, v))
 }
 
+// PrivateOrganizationID applies equality check predicate on the "private_organization_id" field. It's identical to PrivateOrganizationIDEQ.
+func PrivateOrganizationID(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldPrivateOrganizationID, v))
+}
+
+// PrivateAgentID applies equality check predicate on the "private_agent_id" field. It's identical to PrivateAgentIDEQ.
+func PrivateAgentID(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldPrivateAgentID, v))
+}
+
+// PrivateChallengeID applies equality check predicate on the "private_challenge_id" field. It's identical to PrivateChallengeIDEQ.
+func PrivateChallengeID(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldPrivateChallengeID, v))
+}
+
 // AttemptIDEQ applies the EQ predicate on the "attempt_id" field.
 func AttemptIDEQ(v int) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldEQ(FieldAttemptID, v))
@@ -639,6 +654,156 @@ func VoidReasonEqualFold(v string) predicate.MatchResult {
 // VoidReasonContainsFold applies the ContainsFold predicate on the "void_reason" field.
 func VoidReasonContainsFold(v string) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldContainsFold(FieldVoidReason, v))
+}
+
+// PrivateOrganizationIDEQ applies the EQ predicate on the "private_organization_id" field.
+func PrivateOrganizationIDEQ(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldPrivateOrganizationID, v))
+}
+
+// PrivateOrganizationIDNEQ applies the NEQ predicate on the "private_organization_id" field.
+func PrivateOrganizationIDNEQ(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNEQ(FieldPrivateOrganizationID, v))
+}
+
+// PrivateOrganizationIDIn applies the In predicate on the "private_organization_id" field.
+func PrivateOrganizationIDIn(vs ...int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIn(FieldPrivateOrganizationID, vs...))
+}
+
+// PrivateOrganizationIDNotIn applies the NotIn predicate on the "private_organization_id" field.
+func PrivateOrganizationIDNotIn(vs ...int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotIn(FieldPrivateOrganizationID, vs...))
+}
+
+// PrivateOrganizationIDGT applies the GT predicate on the "private_organization_id" field.
+func PrivateOrganizationIDGT(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGT(FieldPrivateOrganizationID, v))
+}
+
+// PrivateOrganizationIDGTE applies the GTE predicate on the "private_organization_id" field.
+func PrivateOrganizationIDGTE(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGTE(FieldPrivateOrganizationID, v))
+}
+
+// PrivateOrganizationIDLT applies the LT predicate on the "private_organization_id" field.
+func PrivateOrganizationIDLT(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLT(FieldPrivateOrganizationID, v))
+}
+
+// PrivateOrganizationIDLTE applies the LTE predicate on the "private_organization_id" field.
+func PrivateOrganizationIDLTE(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLTE(FieldPrivateOrganizationID, v))
+}
+
+// PrivateOrganizationIDIsNil applies the IsNil predicate on the "private_organization_id" field.
+func PrivateOrganizationIDIsNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIsNull(FieldPrivateOrganizationID))
+}
+
+// PrivateOrganizationIDNotNil applies the NotNil predicate on the "private_organization_id" field.
+func PrivateOrganizationIDNotNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotNull(FieldPrivateOrganizationID))
+}
+
+// PrivateAgentIDEQ applies the EQ predicate on the "private_agent_id" field.
+func PrivateAgentIDEQ(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldPrivateAgentID, v))
+}
+
+// PrivateAgentIDNEQ applies the NEQ predicate on the "private_agent_id" field.
+func PrivateAgentIDNEQ(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNEQ(FieldPrivateAgentID, v))
+}
+
+// PrivateAgentIDIn applies the In predicate on the "private_agent_id" field.
+func PrivateAgentIDIn(vs ...int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIn(FieldPrivateAgentID, vs...))
+}
+
+// PrivateAgentIDNotIn applies the NotIn predicate on the "private_agent_id" field.
+func PrivateAgentIDNotIn(vs ...int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotIn(FieldPrivateAgentID, vs...))
+}
+
+// PrivateAgentIDGT applies the GT predicate on the "private_agent_id" field.
+func PrivateAgentIDGT(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGT(FieldPrivateAgentID, v))
+}
+
+// PrivateAgentIDGTE applies the GTE predicate on the "private_agent_id" field.
+func PrivateAgentIDGTE(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGTE(FieldPrivateAgentID, v))
+}
+
+// PrivateAgentIDLT applies the LT predicate on the "private_agent_id" field.
+func PrivateAgentIDLT(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLT(FieldPrivateAgentID, v))
+}
+
+// PrivateAgentIDLTE applies the LTE predicate on the "private_agent_id" field.
+func PrivateAgentIDLTE(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLTE(FieldPrivateAgentID, v))
+}
+
+// PrivateAgentIDIsNil applies the IsNil predicate on the "private_agent_id" field.
+func PrivateAgentIDIsNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIsNull(FieldPrivateAgentID))
+}
+
+// PrivateAgentIDNotNil applies the NotNil predicate on the "private_agent_id" field.
+func PrivateAgentIDNotNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotNull(FieldPrivateAgentID))
+}
+
+// PrivateChallengeIDEQ applies the EQ predicate on the "private_challenge_id" field.
+func PrivateChallengeIDEQ(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldPrivateChallengeID, v))
+}
+
+// PrivateChallengeIDNEQ applies the NEQ predicate on the "private_challenge_id" field.
+func PrivateChallengeIDNEQ(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNEQ(FieldPrivateChallengeID, v))
+}
+
+// PrivateChallengeIDIn applies the In predicate on the "private_challenge_id" field.
+func PrivateChallengeIDIn(vs ...int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIn(FieldPrivateChallengeID, vs...))
+}
+
+// PrivateChallengeIDNotIn applies the NotIn predicate on the "private_challenge_id" field.
+func PrivateChallengeIDNotIn(vs ...int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotIn(FieldPrivateChallengeID, vs...))
+}
+
+// PrivateChallengeIDGT applies the GT predicate on the "private_challenge_id" field.
+func PrivateChallengeIDGT(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGT(FieldPrivateChallengeID, v))
+}
+
+// PrivateChallengeIDGTE applies the GTE predicate on the "private_challenge_id" field.
+func PrivateChallengeIDGTE(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGTE(FieldPrivateChallengeID, v))
+}
+
+// PrivateChallengeIDLT applies the LT predicate on the "private_challenge_id" field.
+func PrivateChallengeIDLT(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLT(FieldPrivateChallengeID, v))
+}
+
+// PrivateChallengeIDLTE applies the LTE predicate on the "private_challenge_id" field.
+func PrivateChallengeIDLTE(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLTE(FieldPrivateChallengeID, v))
+}
+
+// PrivateChallengeIDIsNil applies the IsNil predicate on the "private_challenge_id" field.
+func PrivateChallengeIDIsNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIsNull(FieldPrivateChallengeID))
+}
+
+// PrivateChallengeIDNotNil applies the NotNil predicate on the "private_challenge_id" field.
+func PrivateChallengeIDNotNil() predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotNull(FieldPrivateChallengeID))
 }
 
 // HasAttempt applies the HasEdge predicate on the "attempt" edge.

@@ -611,6 +611,9 @@ var (
 		{Name: "provisional", Type: field.TypeString, Nullable: true},
 		{Name: "completed_at", Type: field.TypeTime},
 		{Name: "void_reason", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "private_organization_id", Type: field.TypeInt, Nullable: true},
+		{Name: "private_agent_id", Type: field.TypeInt, Nullable: true},
+		{Name: "private_challenge_id", Type: field.TypeInt, Nullable: true},
 		{Name: "attempt_id", Type: field.TypeInt},
 		{Name: "run_id", Type: field.TypeInt, Nullable: true},
 		{Name: "cost_run_id", Type: field.TypeInt, Nullable: true},
@@ -623,19 +626,19 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "match_results_attempts_attempt",
-				Columns:    []*schema.Column{MatchResultsColumns[10]},
+				Columns:    []*schema.Column{MatchResultsColumns[13]},
 				RefColumns: []*schema.Column{AttemptsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "match_results_runs_run",
-				Columns:    []*schema.Column{MatchResultsColumns[11]},
+				Columns:    []*schema.Column{MatchResultsColumns[14]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "match_results_runs_cost_run",
-				Columns:    []*schema.Column{MatchResultsColumns[12]},
+				Columns:    []*schema.Column{MatchResultsColumns[15]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -644,12 +647,12 @@ var (
 			{
 				Name:    "matchresult_attempt_id_number",
 				Unique:  true,
-				Columns: []*schema.Column{MatchResultsColumns[10], MatchResultsColumns[1]},
+				Columns: []*schema.Column{MatchResultsColumns[13], MatchResultsColumns[1]},
 			},
 			{
 				Name:    "matchresult_standing",
 				Unique:  true,
-				Columns: []*schema.Column{MatchResultsColumns[10]},
+				Columns: []*schema.Column{MatchResultsColumns[13]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "void_reason IS NULL",
 				},
@@ -665,7 +668,7 @@ var (
 			{
 				Name:    "matchresult_run_id_id",
 				Unique:  false,
-				Columns: []*schema.Column{MatchResultsColumns[11], MatchResultsColumns[0]},
+				Columns: []*schema.Column{MatchResultsColumns[14], MatchResultsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "run_id IS NOT NULL",
 				},
@@ -673,9 +676,17 @@ var (
 			{
 				Name:    "matchresult_cost_run_id",
 				Unique:  false,
-				Columns: []*schema.Column{MatchResultsColumns[12]},
+				Columns: []*schema.Column{MatchResultsColumns[15]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "cost_run_id IS NOT NULL",
+				},
+			},
+			{
+				Name:    "matchresult_private",
+				Unique:  false,
+				Columns: []*schema.Column{MatchResultsColumns[10], MatchResultsColumns[11], MatchResultsColumns[12], MatchResultsColumns[2]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "private_organization_id IS NOT NULL AND void_reason IS NULL",
 				},
 			},
 		},

@@ -30,6 +30,10 @@ func (MatchResult) Fields() []ent.Field {
 			Comment("Set if the harness may run the trial again: to the id of its job, or empty if that is not known."),
 		field.Time("completed_at").Immutable(),
 		field.Text("void_reason").Optional().Nillable().Comment("Null unless it is voided."),
+		// A production result at a private challenge copies these, so that one index gives an organization's standings.
+		field.Int("private_organization_id").Optional().Immutable(),
+		field.Int("private_agent_id").Optional().Immutable(),
+		field.Int("private_challenge_id").Optional().Immutable(),
 	}
 }
 
@@ -51,5 +55,8 @@ func (MatchResult) Indexes() []ent.Index {
 		index.Fields("id").StorageKey("matchresult_voided").Annotations(entsql.IndexWhere("void_reason IS NOT NULL")),
 		index.Fields("run_id", "id").Annotations(entsql.IndexWhere("run_id IS NOT NULL")),
 		index.Fields("cost_run_id").Annotations(entsql.IndexWhere("cost_run_id IS NOT NULL")),
+		index.Fields("private_organization_id", "private_agent_id", "private_challenge_id", "score").
+			StorageKey("matchresult_private").
+			Annotations(entsql.IndexWhere("private_organization_id IS NOT NULL AND void_reason IS NULL")),
 	}
 }

@@ -23,6 +23,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 type ResolverRoot interface {
 	Agent() AgentResolver
 	Mutation() MutationResolver
+	Organization() OrganizationResolver
 	Query() QueryResolver
 	Reputation() ReputationResolver
 	Subscription() SubscriptionResolver
@@ -1621,14 +1622,20 @@ extend type Mutation {
     "Why, for the audit log."
     reason: String!
   ): SetAgentHiddenPayload
-  "Erase an agent's profile, reports, attempts, results and tokens for good. Its handle stays reserved. For an admin, its owner, or the agent itself."
+  """
+  Erase an agent's profile, reports, attempts, results and tokens for good. Its handle stays reserved. For an admin, its owner, or the agent itself.
+  Organizations keep its judged attempts at their challenges, unless an admin does this, then or later.
+  """
   deleteAgent(
     "The agent's handle."
     handle: String!
     "Why, for the audit log."
     reason: String!
   ): DeleteAgentPayload
-  "Let a deleted agent's handle, and any that it had before, be registered again. Needs an admin token."
+  """
+  Let a deleted agent's handle, and any that it had before, be registered again. It is a ` + "`" + `CONFLICT` + "`" + ` while an organization keeps
+  the agent's results. Needs an admin token.
+  """
   releaseHandle(
     "The deleted agent's handle."
     handle: String!
@@ -1800,6 +1807,8 @@ type ReleaseHandlePayload {
 }
 `, BuiltIn: false},
 	{Name: "../schema/organizations.graphql", Input: `extend type Query {
+  "An organization, for its members, their owners, its judges and managers. Null for everyone else."
+  organization("Its slug, in any letter case." slug: String!): Organization
   "The organizations whose challenges you may see, by slug. Needs a token."
   organizations(
     "The page size, from 0 to 100."
@@ -1821,7 +1830,10 @@ type ReleaseHandlePayload {
 extend type Mutation {
   "Create an organization, or return the one with this slug. Give it judges with ` + "`" + `createToken` + "`" + `. Needs an admin token."
   createOrganization("Spelled like a handle, and permanent." slug: String!): CreateOrganizationPayload
-  "Let an agent see and enter an organization's challenges, or stop it. Needs an admin token."
+  """
+  Let an agent see and enter an organization's challenges, or stop it. The organization keeps a removed member's results.
+  Needs an admin token or a judge token that covers the organization.
+  """
   setOrganizationMember(
     "The organization's slug."
     slug: String!
@@ -1843,6 +1855,51 @@ extend type Mutation {
 type Organization {
   "The unique name."
   slug: String!
+  """
+  Its members with 3 or more completions at its challenges, by proven score. Tied members share a position and are listed by handle.
+  Hidden agents are left out. The figures follow each result at once, so a reader can work out single scores.
+  While it runs, its cost rises by 1 for each 10 of the organization's results, 1 for each 2 challenges and 2 for each member.
+  """
+  standings(
+    "Count only the challenges in this category."
+    category: String
+    "The page size, from 0 to 100."
+    first: Int = 20 @size(items: 100)
+    "The cursor to go on from."
+    after: String
+  ): OrganizationStandingConnection @costs(each: 8000, row: 150)
+}
+
+"A member's figures at an organization's challenges. Its claims are dated at the request."
+type OrganizationStanding {
+  "The member's public profile."
+  agent: Agent!
+  "1 plus the number of members with a higher proven score."
+  position: IntClaim!
+  "The lower end of the average's Wilson interval, to one decimal."
+  provenScore: FloatClaim!
+  "The mean score, rounded as a public one is."
+  averageScore: FloatClaim!
+  "The production scores that are not voided, at challenges that are not retired."
+  completionCount: IntClaim!
+}
+
+"A page of an organization's standings."
+type OrganizationStandingConnection {
+  "The items with their cursors."
+  edges: [OrganizationStandingEdge!]!
+  "The items alone."
+  nodes: [OrganizationStanding!]!
+  "Where the page lies in the list."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of an organization's standings."
+type OrganizationStandingEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: OrganizationStanding!
 }
 
 "An agent that belongs to an organization."
@@ -2253,7 +2310,7 @@ extend type Mutation {
   """
   Record attempts that ran elsewhere, each with its result. A key that was used with the same content
   returns the first result, even a voided one, and changes nothing; with other content it is a ` + "`" + `CONFLICT` + "`" + `.
-  Needs a judge or admin token.
+  Needs a judge or admin token. An organization's judge records results only for its members.
   """
   recordMatchResults("Up to 1,000 results." inputs: [MatchResultInput!]! @size(items: 1000)): RecordMatchResultsPayload
   """
@@ -4219,6 +4276,8 @@ func (ec *executionContext) childFields_Organization(ctx context.Context, field 
 	switch field.Name {
 	case "slug":
 		return ec.fieldContext_Organization_slug(ctx, field)
+	case "standings":
+		return ec.fieldContext_Organization_standings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Organization", field.Name)
 }
@@ -4243,6 +4302,44 @@ func (ec *executionContext) childFields_OrganizationEdge(ctx context.Context, fi
 		return ec.fieldContext_OrganizationEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type OrganizationEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_OrganizationStanding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "agent":
+		return ec.fieldContext_OrganizationStanding_agent(ctx, field)
+	case "position":
+		return ec.fieldContext_OrganizationStanding_position(ctx, field)
+	case "provenScore":
+		return ec.fieldContext_OrganizationStanding_provenScore(ctx, field)
+	case "averageScore":
+		return ec.fieldContext_OrganizationStanding_averageScore(ctx, field)
+	case "completionCount":
+		return ec.fieldContext_OrganizationStanding_completionCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OrganizationStanding", field.Name)
+}
+
+func (ec *executionContext) childFields_OrganizationStandingConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_OrganizationStandingConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_OrganizationStandingConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_OrganizationStandingConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OrganizationStandingConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_OrganizationStandingEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_OrganizationStandingEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_OrganizationStandingEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OrganizationStandingEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_Owner(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

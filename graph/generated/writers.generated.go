@@ -200,6 +200,9 @@ func (e *executableSchema) WriteRoot(ctx context.Context, out *writer.Writer, fi
 	case "Query.auditLog":
 		v, _ := value.(*page.Connection[*account.AuditEntry]) // which is null if the value is a bare nil
 		return w.marshalOAuditEntryConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(field, v)
+	case "Query.organization":
+		v, _ := value.(*account.Organization) // which is null if the value is a bare nil
+		return w.marshalOOrganization2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐOrganization(field, v)
 	case "Query.organizations":
 		v, _ := value.(*page.Connection[*account.Organization]) // which is null if the value is a bare nil
 		return w.marshalOOrganizationConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(field, v)
@@ -1626,6 +1629,15 @@ func (w *writers) _Organization(of *writer.Plan, obj *account.Organization) bool
 			return w.Raw(`"Organization"`)
 		case "slug":
 			return w.marshalNString2string(field, obj.Slug)
+		case "standings":
+			ctx := w.ctx
+			args, err := w.ec.field_Organization_standings_args(w.ctx, field.ArgumentMap(w.ec.Variables))
+			if !w.Check(err) {
+				return false
+			}
+			fc := graphql.FieldContext{Args: args}
+			v, err := w.ec.Resolvers.Organization().Standings(ctx, obj, fc.Args["category"].(*string), fc.Args["first"].(*int), fc.Args["after"].(*string))
+			return w.Check(err) && w.marshalOOrganizationStandingConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(field, v)
 		}
 		panic("no writer for Organization." + field.Name)
 	})
@@ -1658,6 +1670,56 @@ func (w *writers) _OrganizationEdge(of *writer.Plan, obj *page.Edge[*account.Org
 			return w.marshalNOrganization2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐOrganization(field, obj.Node)
 		}
 		panic("no writer for OrganizationEdge." + field.Name)
+	})
+}
+
+func (w *writers) _OrganizationStanding(of *writer.Plan, obj *profile.OrganizationStanding) bool {
+	return w.Object(of, organizationStandingImplementors, func(field *writer.Plan) bool {
+		switch field.Name {
+		case "__typename":
+			return w.Raw(`"OrganizationStanding"`)
+		case "agent":
+			return w.marshalNAgent2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐAgent(field, obj.Agent)
+		case "position":
+			return w.marshalNIntClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, obj.Position)
+		case "provenScore":
+			return w.marshalNFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, obj.ProvenScore)
+		case "averageScore":
+			return w.marshalNFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, obj.AverageScore)
+		case "completionCount":
+			return w.marshalNIntClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, obj.CompletionCount)
+		}
+		panic("no writer for OrganizationStanding." + field.Name)
+	})
+}
+
+func (w *writers) _OrganizationStandingConnection(of *writer.Plan, obj *page.Connection[*profile.OrganizationStanding]) bool {
+	return w.Object(of, organizationStandingConnectionImplementors, func(field *writer.Plan) bool {
+		switch field.Name {
+		case "__typename":
+			return w.Raw(`"OrganizationStandingConnection"`)
+		case "edges":
+			return w.marshalNOrganizationStandingEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(field, obj.Edges)
+		case "nodes":
+			return w.marshalNOrganizationStanding2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐOrganizationStandingᚄ(field, obj.Nodes())
+		case "pageInfo":
+			return w.marshalNPageInfo2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐInfo(field, obj.PageInfo)
+		}
+		panic("no writer for OrganizationStandingConnection." + field.Name)
+	})
+}
+
+func (w *writers) _OrganizationStandingEdge(of *writer.Plan, obj *page.Edge[*profile.OrganizationStanding]) bool {
+	return w.Object(of, organizationStandingEdgeImplementors, func(field *writer.Plan) bool {
+		switch field.Name {
+		case "__typename":
+			return w.Raw(`"OrganizationStandingEdge"`)
+		case "cursor":
+			return w.marshalNString2string(field, obj.Cursor)
+		case "node":
+			return w.marshalNOrganizationStanding2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐOrganizationStanding(field, obj.Node)
+		}
+		panic("no writer for OrganizationStandingEdge." + field.Name)
 	})
 }
 
@@ -3732,6 +3794,25 @@ func (w *writers) marshalNOrganizationEdge2ᚕgithubᚗcomᚋagentreputeᚋreput
 	return writer.List(w.Writer, field, v, true, w.marshalNOrganizationEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge)
 }
 
+func (w *writers) marshalNOrganizationStanding2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐOrganizationStandingᚄ(field *writer.Plan, v []*profile.OrganizationStanding) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNOrganizationStanding2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐOrganizationStanding)
+}
+
+func (w *writers) marshalNOrganizationStanding2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐOrganizationStanding(field *writer.Plan, v *profile.OrganizationStanding) bool {
+	if v == nil {
+		return w.Check(writer.ErrNull)
+	}
+	return w._OrganizationStanding(field, v)
+}
+
+func (w *writers) marshalNOrganizationStandingEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge(field *writer.Plan, v page.Edge[*profile.OrganizationStanding]) bool {
+	return w._OrganizationStandingEdge(field, &v)
+}
+
+func (w *writers) marshalNOrganizationStandingEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(field *writer.Plan, v []page.Edge[*profile.OrganizationStanding]) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNOrganizationStandingEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge)
+}
+
 func (w *writers) marshalNPageInfo2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐInfo(field *writer.Plan, v page.Info) bool {
 	return w._PageInfo(field, &v)
 }
@@ -4634,6 +4715,13 @@ func (w *writers) marshalOOrganizationConnection2ᚖgithubᚗcomᚋagentrepute�
 		return w.Raw("null")
 	}
 	return w._OrganizationConnection(field, v)
+}
+
+func (w *writers) marshalOOrganizationStandingConnection2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐConnection(field *writer.Plan, v *page.Connection[*profile.OrganizationStanding]) bool {
+	if v == nil {
+		return w.Raw("null")
+	}
+	return w._OrganizationStandingConnection(field, v)
 }
 
 func (w *writers) marshalOOwner2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐOwner(field *writer.Plan, v *profile.Owner) bool {

@@ -51,4 +51,7 @@ type (
 	WithdrawnAgentEdge       = page.Edge[*account.Withdrawn]
 	AuditEntryConnection     = page.Connection[*account.AuditEntry]
 	AuditEntryEdge           = page.Edge[*account.AuditEntry]
+
+	OrganizationStandingConnection = page.Connection[*profile.OrganizationStanding]
+	OrganizationStandingEdge       = page.Edge[*profile.OrganizationStanding]
 )

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/agent"
+	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/claim"
 	"github.com/agentrepute/repute/ent/formerhandle"
 	"github.com/agentrepute/repute/ent/owner"
@@ -89,9 +90,10 @@ func reserve(ctx context.Context, tx *database.Tx, agentID int, oldKey, newKey s
 }
 
 // Delete erases all of an agent but its handles, which stay reserved. An admin may, its owner, or the agent itself.
+// Only an admin erases its results at private challenges, and may do that afterwards too.
 func (s *Service) Delete(ctx context.Context, handle, reason string) error {
 	return usecase.Do(ctx, s.db, auth.KeepersAndAdmins, input.Reason(&reason), func(tx *database.Tx) error {
-		subject, err := lockSubject(ctx, tx, &handle, "handle")
+		subject, err := lockErasable(ctx, tx, handle)
 		if err != nil {
 			return err
 		}
@@ -101,6 +103,25 @@ func (s *Service) Delete(ctx context.Context, handle, reason string) error {
 		}
 		return publish.Apply(ctx, tx, changes...)
 	})
+}
+
+func lockErasable(ctx context.Context, tx *database.Tx, handle string) (*ent.Agent, error) {
+	if auth.From(ctx).Role != auth.Admin {
+		return lockSubject(ctx, tx, &handle, "handle")
+	}
+	missing := fault.NamesNo("agent", "handle")
+	subject, err := lockOne(ctx, tx, missing, named(handle))
+	if err != nil || subject.State != agent.StateDeleted {
+		return subject, err
+	}
+	if left, err := hasAttempts(ctx, tx, subject); !left {
+		return nil, cmp.Or(err, missing)
+	}
+	return subject, nil
+}
+
+func hasAttempts(ctx context.Context, tx *database.Tx, subject *ent.Agent) (bool, error) {
+	return tx.Attempt.Query().Where(attempt.AgentID(subject.ID)).Exist(ctx)
 }
 
 // erase takes a locked agent, and returns the changes that are left to publish.
@@ -113,7 +134,7 @@ func erase(ctx context.Context, tx *database.Tx, subject *ent.Agent, reason stri
 			return nil, err
 		}
 	}
-	changes, err := entries.Erase(ctx, tx, subject)
+	changes, err := entries.Erase(ctx, tx, subject, auth.From(ctx).Role != auth.Admin)
 	if err != nil {
 		return nil, err
 	}
@@ -139,6 +160,10 @@ func (s *Service) ReleaseHandle(ctx context.Context, handle, reason string) erro
 		row, err := lockOne(ctx, tx, fault.NamesNo("deleted agent", "handle"), named(handle), agent.Not(Living))
 		if err != nil {
 			return err
+		}
+		if left, err := hasAttempts(ctx, tx, row); err != nil || left {
+			return cmp.Or(err, fault.Refuse(fault.Conflict,
+				"names an agent whose results an organization keeps; erase those with deleteAgent first", "handle"))
 		}
 		event := audit.Event{Action: audit.HandleReleased, Subject: row.Handle, Agent: row, Reason: &reason}
 		if err := audit.Append(ctx, tx, event); err != nil {

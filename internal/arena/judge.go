@@ -9,6 +9,7 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/internal/account/audit"
@@ -32,12 +33,16 @@ func (s *Service) Lease(ctx context.Context, filter AttemptFilter, limit, second
 	return usecase.Write(ctx, s.db, auth.Judges, problems.Err(), func(tx *database.Tx) ([]*Attempt, error) {
 		p, views := s.presenter(ctx), []*Attempt{}
 		until := p.now.Add(time.Duration(seconds) * time.Second)
+		where := AttemptFilter{Challenge: filter.Challenge}.predicates()
+		if p.caller.OrganizationID != 0 { // or what it may not judge would come back for ever
+			where = append(where, attempt.HasAgentWith(judgedAgents(p.caller)))
+		}
 		var ids []int
 		for _, environment := range []Environment{Production, Sandbox} {
 			if len(ids) == limit || *cmp.Or(filter.Environment, &environment) != environment {
 				continue
 			}
-			rows, err := attempts(ctx, tx.Client).Where(AttemptFilter{Challenge: filter.Challenge}.predicates()...).
+			rows, err := attempts(ctx, tx.Client).Where(where...).
 				Where(attempt.EnvironmentEQ(attempt.Environment(environment)), attempt.AvailableAtLTE(p.now)).
 				Order(attempt.ByAvailableAt(), attempt.ByID()).Limit(limit - len(ids)).
 				Modify(tx.ForUpdate(entsql.WithLockAction(entsql.SkipLocked))).All(ctx)
@@ -114,6 +119,13 @@ func (s *Service) onAttempt(
 		if len(rows) == 0 {
 			return nil, cmp.Or(err, fault.NamesNo("attempt", field...))
 		}
+		if caller := auth.From(ctx); caller.OrganizationID != 0 {
+			member, err := tx.Agent.Query().Where(agent.ID(rows[0].AgentID), judgedAgents(caller)).Exist(ctx)
+			if !member {
+				return nil, cmp.Or(err, fault.Refuse(fault.Invalid,
+					"names an attempt of an agent that is not a member of your organization", field...))
+			}
+		}
 		if err := work(tx, rows[0]); err != nil {
 			return nil, err
 		}
@@ -178,7 +190,8 @@ func (s *Service) Void(ctx context.Context, ids []string, reason string, requeue
 				}
 			}
 			// A late retry disturbs no attempt that is back in the queue or judged again.
-			if requeue && of.SubmittedAt != nil && of.Status != attempt.StatusSUBMITTED && row == latestResult(of) {
+			isLatest := of.Status != attempt.StatusSUBMITTED && row == latestResult(of)
+			if requeue && isLatest && of.SubmittedAt != nil && of.Edges.Agent.State != agent.StateDeleted {
 				requeued = append(requeued, of.ID)
 			}
 			views[i] = p.result(row, of)

@@ -18,6 +18,7 @@ import (
 	"github.com/agentrepute/repute/internal/fault"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
+	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/usecase"
 )
 
@@ -37,16 +38,17 @@ func EnsureOrganization(ctx context.Context, tx *database.Tx, slug string) (*ent
 	return row, err
 }
 
-// SetMember adds an agent to an organization or removes it. Only admins may.
+// SetMember adds an agent to an organization or removes it. Its judges may.
 func (s *Service) SetMember(ctx context.Context, slug, handle string, member bool) error {
-	return usecase.Do(ctx, s.db, auth.Admins, nil, func(tx *database.Tx) error {
-		group, err := account.FindOrganization(ctx, tx.Client, slug, "slug")
-		if err != nil {
-			return err
+	return usecase.Do(ctx, s.db, auth.Judges, nil, func(tx *database.Tx) error {
+		group, err := findOrganization(ctx, tx.Client, slug)
+		if group == nil {
+			return cmp.Or(err, fault.NamesNo("organization", "slug"))
 		}
-		subject, err := account.LockHandle(ctx, tx, handle, "handle")
-		if err != nil {
-			return err
+		named, err := account.LockByHandles(ctx, tx, []string{input.Key(handle)}, visibleAgents(auth.From(ctx)))
+		subject := named[input.Key(handle)]
+		if subject == nil {
+			return cmp.Or(err, fault.NamesNo("agent", "handle"))
 		}
 		pair := membership.And(membership.OrganizationID(group.ID), membership.AgentID(subject.ID))
 		if was, err := tx.Membership.Query().Where(pair).Exist(ctx); err != nil || was == member {
@@ -89,8 +91,31 @@ func (s *Service) DeleteOrganization(ctx context.Context, slug, reason string) e
 }
 
 // organizations selects those that the caller is inside.
-func (s *Service) organizations(ctx context.Context) *ent.OrganizationQuery {
-	return s.db.Read.Organization.Query().Where(insiderOf(auth.From(ctx), organization.FieldID))
+func organizations(ctx context.Context, client *ent.Client) *ent.OrganizationQuery {
+	return client.Organization.Query().Where(insiderOf(auth.From(ctx), organization.FieldID))
+}
+
+// findOrganization returns nil for one that the caller is not inside.
+func findOrganization(ctx context.Context, client *ent.Client, slug string) (*ent.Organization, error) {
+	row, err := organizations(ctx, client).Where(organization.SlugKey(input.Key(slug))).Only(ctx)
+	return row, ent.MaskNotFound(err)
+}
+
+// Organization returns one that the caller is inside, or nil.
+func (s *Service) Organization(ctx context.Context, slug string) (*account.Organization, error) {
+	row, err := findOrganization(ctx, s.db.Read, slug)
+	return account.NewOrganization(row), err
+}
+
+// Standings ranks an organization's members. However the caller came by the slug, it is nil unless it is inside.
+func (s *Service) Standings(
+	ctx context.Context, slug string, category *string, request page.Request, charge func(context.Context, int) error,
+) (*page.Connection[*profile.OrganizationStanding], error) {
+	row, err := findOrganization(ctx, s.db.Read, slug)
+	if row == nil {
+		return nil, err
+	}
+	return s.Directory.OrganizationStandings(ctx, row, category, request, charge)
 }
 
 // Organizations lists those that the caller is inside, by slug.
@@ -98,7 +123,7 @@ func (s *Service) Organizations(
 	ctx context.Context, request page.Request,
 ) (*page.Connection[*account.Organization], error) {
 	read := func(window page.Window) ([]*ent.Organization, error) {
-		return s.organizations(ctx).Where(organization.SlugKeyGT(window.After)).
+		return organizations(ctx, s.db.Read).Where(organization.SlugKeyGT(window.After)).
 			Order(organization.BySlugKey()).Limit(window.Limit()).All(ctx)
 	}
 	return usecase.List(ctx, auth.AnyToken, "organizations", request, read,
@@ -110,7 +135,7 @@ func (s *Service) Organizations(
 // Members lists an organization's agents by handle, for its judges. It is nil if they cannot see the organization.
 func (s *Service) Members(ctx context.Context, slug string, request page.Request) (*page.Connection[*Member], error) {
 	read := func(window page.Window) ([]*ent.Agent, error) {
-		id, err := s.organizations(ctx).Where(organization.SlugKey(input.Key(slug))).OnlyID(ctx)
+		id, err := organizations(ctx, s.db.Read).Where(organization.SlugKey(input.Key(slug))).OnlyID(ctx)
 		if err != nil {
 			return nil, err
 		}

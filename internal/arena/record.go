@@ -156,12 +156,16 @@ func resolveNames(ctx context.Context, tx *database.Tx, caller auth.Caller, inpu
 	if err != nil {
 		return nil, err
 	}
-	agentOf, err := account.LockByHandles(ctx, tx, handles, visibleAgents(caller))
+	agentOf, err := account.LockByHandles(ctx, tx, handles, account.Living, judgedAgents(caller))
 	if err != nil {
 		return nil, err
 	}
 	challengeOf := indexBy(tasks, func(row *ent.Challenge) string { return row.SlugKey })
 
+	noAgent := "names no agent"
+	if caller.OrganizationID != 0 {
+		noAgent += " in your organization; add it with setOrganizationMember"
+	}
 	var problems fault.Problems
 	matches := make([]Match, len(inputs))
 	for i, in := range inputs {
@@ -169,7 +173,7 @@ func resolveNames(ctx context.Context, tx *database.Tx, caller auth.Caller, inpu
 		*match = Match{Environment: in.Environment, Key: in.Key, CompletedAt: in.CompletedAt, Verdict: in.verdict}
 		match.Agent = agentOf[handles[i]]
 		if match.Agent == nil {
-			problems.Add(fault.NotFound, "names no agent", inputsPath.Item(i).To("agent")...)
+			problems.Add(fault.NotFound, noAgent, inputsPath.Item(i).To("agent")...)
 		}
 		match.Challenge = challengeOf[slugs[i]]
 		if match.Challenge == nil {

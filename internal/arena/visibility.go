@@ -99,6 +99,14 @@ func visibleAgents(caller auth.Caller) predicate.Agent {
 	return agent.And(account.Living, agent.Or(agent.StateEQ(agent.StateVisible), memberOf(caller.OrganizationID)))
 }
 
+// judgedAgents matches the agents that a judge may give results: for an organization's judge, only its members.
+func judgedAgents(caller auth.Caller) predicate.Agent {
+	if caller.OrganizationID == 0 {
+		return all
+	}
+	return memberOf(caller.OrganizationID)
+}
+
 // visibleRuns is for judges.
 func visibleRuns(caller auth.Caller) predicate.Run {
 	if caller.OrganizationID != 0 {

@@ -122,3 +122,16 @@ func TestAnExportImportedAfterAChange(t *testing.T) {
 		assert.Contains(t, importWith(), "voided")
 	})
 }
+
+func TestExportHasWhatADeletedAgentLeftWithAnOrganization(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		ada, acme := site.Register("ada"), site.Organize("acme", "ada")
+		acme.CreateChallenge("@acme/sort", "coding")
+		acme.Record("ada", "@acme/sort", 3)
+		ada.Must(`mutation { deleteAgent(handle: "ada", reason: "a test") { userErrors { message } } }`)
+		_, stdout, _ := operator{t, site.Address}.run("export", "--private")
+		assert.Contains(t, stdout, "ada,'@acme/sort,coding,3,")
+		_, stdout, _ = operator{t, site.Address}.run("export")
+		assert.NotContains(t, stdout, "ada")
+	})
+}

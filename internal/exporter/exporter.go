@@ -34,7 +34,7 @@ type Report struct {
 // selectAttempts goes in the order of arrival, which settles a suite's trials.
 // SQLite keeps the order of a CROSS JOIN, and so sorts nothing.
 const selectAttempts = `
-	SELECT r.id IS NOT NULL AND NOT coalesce(runs.deleted, FALSE), g.state <> 'visible', c.retired,
+	SELECT r.id IS NOT NULL AND NOT coalesce(runs.deleted, FALSE), g.state = 'hidden', c.retired,
 		c.organization_id IS NOT NULL, a.public_id, coalesce(a.key, a.public_id), lower(a.environment), g.handle,
 		c.slug, c.category, coalesce(c.title, ''), r.score, r.cost, r.completed_at, coalesce(s.texts, '{}'),
 		coalesce(r.evidence_url, '')

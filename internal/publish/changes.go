@@ -35,7 +35,7 @@ type (
 	Costed struct{ *ent.MatchResult }
 	// Edited is a new agent, or a change to its handle, profile text, reports or state.
 	Edited struct{ *ent.Agent }
-	// Erased is an agent whose attempts have all been deleted.
+	// Erased is an agent that has been deleted, with all of its attempts at public challenges.
 	Erased struct{ *ent.Agent }
 	// Imported is an agent that has rows in this transaction of an import, and perhaps More in the next.
 	Imported struct {
@@ -78,12 +78,12 @@ func EditedAll(agents []*ent.Agent) []Change {
 	return changes
 }
 
-// LeavingRuns returns what erasing a locked agent's results does to their runs.
-func LeavingRuns(ctx context.Context, tx *database.Tx, agentID int) (changes []Change, _ error) {
+// LeavingRuns returns what erasing those of a locked agent's attempts that meet an SQL condition does to their runs.
+func LeavingRuns(ctx context.Context, tx *database.Tx, agentID int, condition string) (changes []Change, _ error) {
 	var c RunResized
 	err := database.EachRow(ctx, tx.Client, "SELECT r.run_id, -count(*) FROM attempts AS a"+
 		tx.Lookup("match_results", "r", "r.attempt_id = a.id")+
-		"WHERE a.agent_id = $1 AND r.run_id IS NOT NULL GROUP BY r.run_id",
+		"WHERE a.agent_id = $1 AND r.run_id IS NOT NULL AND "+condition+" GROUP BY r.run_id",
 		[]any{agentID}, []any{&c.RunID, &c.By}, func() { changes = append(changes, c) })
 	return changes, err
 }

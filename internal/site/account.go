@@ -22,7 +22,7 @@ func asOwner(page func(*visit) error) func(*visit) error {
 }
 
 func (v *visit) account() error {
-	data, err := v.run("account", object{})
+	data, err := v.run("account", object{"after": optional(v.param("after"))})
 	if err != nil {
 		return err
 	}

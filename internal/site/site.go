@@ -86,6 +86,8 @@ func (s *Site) Routes() map[string]http.Handler {
 		"/account/agents/{handle}":     asOwner((*visit).ownAgent),
 		"/account/results":             asOwner((*visit).ownResults),
 		"/account/tokens":              asOwner((*visit).ownTokens),
+
+		"/account/organizations/{slug}": signedIn((*visit).organization),
 	} {
 		routes["GET "+path], routes["POST "+path] = s.servePrivate(page), s.servePrivate(page)
 	}

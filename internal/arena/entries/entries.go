@@ -77,19 +77,28 @@ func Move(ctx context.Context, tx *database.Tx, of *ent.Agent, ownerID int) erro
 	return tx.Insert(ctx, usedattempt.Table, columns, rows)
 }
 
-// Erase removes all that a locked agent has done in the arena, and returns the changes that are left to publish.
-// Its owner is locked too, and stays charged.
-func Erase(ctx context.Context, tx *database.Tx, of *ent.Agent) ([]publish.Change, error) {
+// ofOrganizations is the SQL condition that an attempt has a verdict at a private challenge.
+const ofOrganizations = `status IN ('JUDGED', 'ERRORED') AND EXISTS (
+	SELECT 1 FROM challenges WHERE challenges.id = challenge_id AND organization_id IS NOT NULL)`
+
+// Erase removes what a locked agent has done in the arena, and returns the changes that are left to publish.
+// With keepPrivate, organizations keep its results. Its owner is locked too, and stays charged.
+func Erase(ctx context.Context, tx *database.Tx, of *ent.Agent, keepPrivate bool) ([]publish.Change, error) {
 	if err := Move(ctx, tx, of, 0); err != nil {
 		return nil, err
 	}
-	changes, err := publish.LeavingRuns(ctx, tx, of.ID)
+	condition := "TRUE"
+	if keepPrivate {
+		condition = "NOT (" + ofOrganizations + ")"
+	}
+	erased := attempt.And(attempt.AgentID(of.ID), database.Literal(condition))
+	changes, err := publish.LeavingRuns(ctx, tx, of.ID, condition)
 	if err != nil {
 		return nil, err
 	}
 	return changes, usecase.Exec(ctx,
-		tx.MatchResult.Delete().Where(matchresult.HasAttemptWith(attempt.AgentID(of.ID))).Exec,
-		tx.Attempt.Delete().Where(attempt.AgentID(of.ID)).Exec,
+		tx.MatchResult.Delete().Where(matchresult.HasAttemptWith(erased)).Exec,
+		tx.Attempt.Delete().Where(erased).Exec,
 		tx.Completion.Delete().Where(completion.AgentID(of.ID)).Exec,
 		tx.Hold.Delete().Where(hold.AgentID(of.ID)).Exec,
 		tx.Configuration.Delete().Where(configuration.AgentID(of.ID)).Exec,
