@@ -55,7 +55,7 @@ func TestAnOrganizationRanksItsMembers(t *testing.T) {
 
 		best := []string{"[1 ada 43.8 100 3]", "[1 Bob 43.8 100 3]"}
 		assert.Equal(t, append(best, "[3 cy 15 50 4]"), standings(acme))
-		assert.Equal(t, best, standings(acme, vars{"category": "Code-Review"}))
+		assert.Equal(t, best, standings(acme, vars{"category": "Code Review"}))
 		assert.Equal(t, []string{"[1 cy 12.5 50 3]"}, standings(acme, vars{"category": "maths"}))
 		assert.Empty(t, standings(acme, vars{"category": "coding"}))
 		assert.Equal(t, "BAD_USER_INPUT", acme.Do(standingsQuery, vars{"category": ""}).Code())
