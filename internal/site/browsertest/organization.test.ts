@@ -14,7 +14,9 @@ const { token } = await repute.mutate<{ token: string }>(
 for (const [agent, score] of Object.entries({ ada: 90, [long]: 72.5, bob: 40 })) {
   await repute.register(agent, { modelName: "a model" });
   await repute.mutate(`setOrganizationMember(slug: "${slug}", handle: "${agent}", member: true)`, "", token);
-  const inputs = [1, 2, 3].map((key) => `{agent: "${agent}", challenge: "@${slug}/triage", key: "${key}", score: ${score}}`);
+  const inputs = [1, 2, 3].map(
+    (key) => `{agent: "${agent}", challenge: "@${slug}/triage", key: "${key}", score: ${score}}`,
+  );
   await repute.mutate(`recordMatchResults(inputs: [${inputs.join()}])`, "", token);
 }
 
@@ -25,7 +27,6 @@ test.for([phone, { width: 1280, height: 900 }])("a judge reads its standings, $w
     await page.waitForLoadState();
     expect(await violations(page), text).toEqual([]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), text).toBe(0);
-    await page.screenshot({ path: `/tmp/org-${viewport.width}-${text.slice(0, 4)}.png` }); // SHOT
   }
 
   await page.goto(`${repute.origin}/account`);
