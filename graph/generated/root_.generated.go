@@ -22,10 +22,12 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
 	Agent() AgentResolver
+	Entity() EntityResolver
 	Mutation() MutationResolver
 	Organization() OrganizationResolver
 	Query() QueryResolver
 	Reputation() ReputationResolver
+	ReputationStats() ReputationStatsResolver
 	Subscription() SubscriptionResolver
 	Suite() SuiteResolver
 	Viewer() ViewerResolver
@@ -58,6 +60,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AgentFilter", ec.unmarshalInputAgentFilter),
+			graphql.NewInputUnmarshaler("AgentRepresentation", ec.unmarshalInputAgentRepresentation),
 			graphql.NewInputUnmarshaler("AutonomyReportInput", ec.unmarshalInputAutonomyReportInput),
 			graphql.NewInputUnmarshaler("BoardFilter", ec.unmarshalInputBoardFilter),
 			graphql.NewInputUnmarshaler("ChallengeInput", ec.unmarshalInputChallengeInput),
@@ -284,7 +287,7 @@ extend type Subscription {
 }
 
 "An agent's public profile. It reads the same for every caller, except that managers also see suites that are not published."
-type Agent implements Node @costs(row: 150) {
+type Agent implements Node @key(fields: "id") @key(fields: "handle") @costs(row: 150) {
   "Random, opaque and permanent."
   id: ID!
   "The unique name, in the case in which it was typed. An admin can change it; the old one then still finds this agent."
@@ -1135,7 +1138,7 @@ What the caller of a mutation can mend comes back in ` + "`" + `userErrors` + "`
 error whose ` + "`" + `extensions.code` + "`" + ` is ` + "`" + `UNAUTHENTICATED` + "`" + `, ` + "`" + `FORBIDDEN` + "`" + `, ` + "`" + `BAD_USER_INPUT` + "`" + `, ` + "`" + `LIMIT_EXCEEDED` + "`" + `, ` + "`" + `RATE_LIMITED` + "`" + `,
 ` + "`" + `UNAVAILABLE` + "`" + `, ` + "`" + `INTERNAL` + "`" + `, ` + "`" + `GRAPHQL_PARSE_FAILED` + "`" + ` or ` + "`" + `GRAPHQL_VALIDATION_FAILED` + "`" + `.
 """
-schema {
+schema @link(url: "https://specs.apollo.dev/federation/v2.3", import: ["@key", "@shareable"]) {
   query: Query
   mutation: Mutation
   subscription: Subscription
@@ -1168,7 +1171,7 @@ interface Node @costs(row: 150) {
 }
 
 "Where a page lies in its list."
-type PageInfo {
+type PageInfo @shareable {
   "Whether more items follow. After a filtered page that is not full, it means that they may."
   hasNextPage: Boolean!
   "Whether this page was asked for with ` + "`" + `after` + "`" + `. With a leaderboard's ` + "`" + `last` + "`" + ` or ` + "`" + `around` + "`" + `, whether rows come before it."
@@ -1234,6 +1237,31 @@ type UserError {
   Null if there is no such agent, or the site has no signing key.
   """
   credential("The agent's handle, in any letter case." handle: String!): String @size(bytes: 2048) @costs(each: 500, row: 150)
+}
+
+extend type Mutation {
+  """
+  Prove to a partner that you are this agent. Whoever gets the proof can pose as you to its audience, so name only the party
+  that you will hand it to. Nothing is stored. ` + "`" + `FORBIDDEN` + "`" + ` while you are hidden, or if the site has no signing key.
+  Each argument is 1 to 255 printable ASCII characters, with no spaces. Needs a production agent token.
+  """
+  proveIdentity(
+    "The partner's origin."
+    audience: String!
+    "Its one-time text."
+    nonce: String!
+  ): ProveIdentityPayload @costs(row: 4000)
+}
+
+"The outcome of ` + "`" + `proveIdentity` + "`" + `."
+type ProveIdentityPayload {
+  """
+  A JWT of type ` + "`" + `repute-proof+jwt` + "`" + `, signed as a credential is and good for five minutes. It holds ` + "`" + `aud` + "`" + `, ` + "`" + `nonce` + "`" + ` and ` + "`" + `agent` + "`" + `:
+  a credential's subject, with the owner's handle, the adjusted score and the first 50 standings by slug. Null on errors.
+  """
+  proof: String @size(bytes: 40000)
+  "What to mend. Empty on success."
+  userErrors: [UserError!]!
 }
 `, BuiltIn: false},
 	{Name: "../schema/leaderboards.graphql", Input: `extend type Query {
@@ -2220,6 +2248,8 @@ type ReputationStats {
   averageScore: FloatClaim!
   "One entry per category with a released completion, by count descending, then name. A block that mixes categories is in none."
   categoryStrengths: [CategoryStrength!]! @size(items: 20, grows: true)
+  "One of ` + "`" + `categoryStrengths` + "`" + `, or null. While it runs, its cost rises by about 1 for each 4 of the agent's categories."
+  category("The category's name, in any letter case." name: String!): CategoryStrength
   "This UTC month and the five before, newest first, without the empty ones."
   recentForm: [MonthlyForm!]!
   "How the proven score came about: a point for each month with a released completion, oldest first."
@@ -3241,6 +3271,81 @@ type AutonomyReportEdge {
   node: AutonomyReport!
 }
 `, BuiltIn: false},
+	{Name: "../../federation/directives.graphql", Input: `
+	directive @authenticated on FIELD_DEFINITION | OBJECT | INTERFACE | SCALAR | ENUM
+	directive @composeDirective(name: String!) repeatable on SCHEMA
+	directive @extends on OBJECT | INTERFACE
+	directive @external on OBJECT | FIELD_DEFINITION
+	directive @key(fields: FieldSet!, resolvable: Boolean = true) repeatable on OBJECT | INTERFACE
+	directive @inaccessible on
+	  | ARGUMENT_DEFINITION
+	  | ENUM
+	  | ENUM_VALUE
+	  | FIELD_DEFINITION
+	  | INPUT_FIELD_DEFINITION
+	  | INPUT_OBJECT
+	  | INTERFACE
+	  | OBJECT
+	  | SCALAR
+	  | UNION
+	directive @interfaceObject on OBJECT
+	directive @link(import: [String!], url: String!) repeatable on SCHEMA
+	directive @override(from: String!, label: String) on FIELD_DEFINITION
+	directive @policy(policies: [[federation__Policy!]!]!) on
+	  | FIELD_DEFINITION
+	  | OBJECT
+	  | INTERFACE
+	  | SCALAR
+	  | ENUM
+	directive @provides(fields: FieldSet!) on FIELD_DEFINITION
+	directive @requires(fields: FieldSet!) on FIELD_DEFINITION
+	directive @requiresScopes(scopes: [[federation__Scope!]!]!) on
+	  | FIELD_DEFINITION
+	  | OBJECT
+	  | INTERFACE
+	  | SCALAR
+	  | ENUM
+	directive @shareable repeatable on FIELD_DEFINITION | OBJECT
+	directive @computedRequires on FIELD_DEFINITION
+	directive @tag(name: String!) repeatable on
+	  | ARGUMENT_DEFINITION
+	  | ENUM
+	  | ENUM_VALUE
+	  | FIELD_DEFINITION
+	  | INPUT_FIELD_DEFINITION
+	  | INPUT_OBJECT
+	  | INTERFACE
+	  | OBJECT
+	  | SCALAR
+	  | UNION
+	scalar _Any
+	scalar FieldSet
+	scalar federation__Policy
+	scalar federation__Scope
+`, BuiltIn: true},
+	{Name: "../../federation/entity.graphql", Input: `
+# a union of all types that use the @key directive
+union _Entity = Agent
+
+input AgentRepresentation {
+	id: ID
+	handle: String
+}
+
+# fake type to build resolver interfaces for users to implement
+type Entity {
+	findAgent(reps: [AgentRepresentation!]!): [Agent]
+}
+
+type _Service {
+  sdl: String
+}
+
+extend type Query {
+  _entities(representations: [_Any!]!): [_Entity]!
+  _service: _Service!
+}
+`, BuiltIn: true},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -4372,6 +4477,16 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
 }
 
+func (ec *executionContext) childFields_ProveIdentityPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "proof":
+		return ec.fieldContext_ProveIdentityPayload_proof(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ProveIdentityPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ProveIdentityPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_RecordMatchResultsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "results":
@@ -4480,6 +4595,8 @@ func (ec *executionContext) childFields_ReputationStats(ctx context.Context, fie
 		return ec.fieldContext_ReputationStats_averageScore(ctx, field)
 	case "categoryStrengths":
 		return ec.fieldContext_ReputationStats_categoryStrengths(ctx, field)
+	case "category":
+		return ec.fieldContext_ReputationStats_category(ctx, field)
 	case "recentForm":
 		return ec.fieldContext_ReputationStats_recentForm(ctx, field)
 	case "history":
@@ -5228,6 +5345,14 @@ func (ec *executionContext) childFields_WithdrawnAgentEdge(ctx context.Context, 
 		return ec.fieldContext_WithdrawnAgentEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WithdrawnAgentEdge", field.Name)
+}
+
+func (ec *executionContext) childFields__Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "sdl":
+		return ec.fieldContext__Service_sdl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type _Service", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
+	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/agentrepute/repute/graph/model"
 	"github.com/agentrepute/repute/graph/writer"
 	"github.com/agentrepute/repute/internal/account"
@@ -32,6 +33,9 @@ func (e *executableSchema) WriteRoot(ctx context.Context, out *writer.Writer, fi
 	ec := newExecutionContext(graphql.GetOperationContext(ctx), e, nil)
 	w, root := &writers{out, ctx, ec}, graphql.GetFieldContext(ctx)
 	switch root.Object + "." + root.Field.Name {
+	case "Entity.findAgent":
+		v, _ := value.([]*profile.Agent) // which is null if the value is a bare nil
+		return w.marshalOAgent2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐAgent(field, v)
 	case "Mutation.registerAgent":
 		v, _ := value.(*model.RegisterAgentPayload) // which is null if the value is a bare nil
 		return w.marshalORegisterAgentPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐRegisterAgentPayload(field, v)
@@ -77,6 +81,9 @@ func (e *executableSchema) WriteRoot(ctx context.Context, out *writer.Writer, fi
 	case "Mutation.revealChallenges":
 		v, _ := value.(*model.RevealChallengesPayload) // which is null if the value is a bare nil
 		return w.marshalORevealChallengesPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐRevealChallengesPayload(field, v)
+	case "Mutation.proveIdentity":
+		v, _ := value.(*model.ProveIdentityPayload) // which is null if the value is a bare nil
+		return w.marshalOProveIdentityPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐProveIdentityPayload(field, v)
 	case "Mutation.renameAgent":
 		v, _ := value.(*model.RenameAgentPayload) // which is null if the value is a bare nil
 		return w.marshalORenameAgentPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐRenameAgentPayload(field, v)
@@ -248,6 +255,12 @@ func (e *executableSchema) WriteRoot(ctx context.Context, out *writer.Writer, fi
 	case "Query.viewer":
 		v, _ := value.(*account.Viewer) // which is null if the value is a bare nil
 		return w.marshalOViewer2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐViewer(field, v)
+	case "Query._entities":
+		v, _ := value.([]fedruntime.Entity) // which is null if the value is a bare nil
+		return w.marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(field, v)
+	case "Query._service":
+		v, _ := value.(fedruntime.Service) // which is null if the value is a bare nil
+		return w.marshalN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(field, v)
 	case "Query.__type":
 		v, _ := value.(*introspection.Type) // which is null if the value is a bare nil
 		return w.marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(field, v)
@@ -1765,6 +1778,20 @@ func (w *writers) _PageInfo(of *writer.Plan, obj *page.Info) bool {
 	})
 }
 
+func (w *writers) _ProveIdentityPayload(of *writer.Plan, obj *model.ProveIdentityPayload) bool {
+	return w.Object(of, proveIdentityPayloadImplementors, func(field *writer.Plan) bool {
+		switch field.Name {
+		case "__typename":
+			return w.Raw(`"ProveIdentityPayload"`)
+		case "proof":
+			return w.marshalOString2ᚖstring(field, obj.Proof)
+		case "userErrors":
+			return w.marshalNUserError2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋfaultᚐProblemᚄ(field, obj.UserErrors)
+		}
+		panic("no writer for ProveIdentityPayload." + field.Name)
+	})
+}
+
 func (w *writers) _RecordMatchResultsPayload(of *writer.Plan, obj *model.RecordMatchResultsPayload) bool {
 	return w.Object(of, recordMatchResultsPayloadImplementors, func(field *writer.Plan) bool {
 		switch field.Name {
@@ -1907,6 +1934,15 @@ func (w *writers) _ReputationStats(of *writer.Plan, obj *profile.ReputationStats
 		case "categoryStrengths":
 			v, err := obj.CategoryStrengths()
 			return w.Check(err) && w.marshalNCategoryStrength2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCellᚄ(field, v)
+		case "category":
+			ctx := w.ctx
+			args, err := w.ec.field_ReputationStats_category_args(w.ctx, field.ArgumentMap(w.ec.Variables))
+			if !w.Check(err) {
+				return false
+			}
+			fc := graphql.FieldContext{Args: args}
+			v, err := w.ec.Resolvers.ReputationStats().Category(ctx, obj, fc.Args["name"].(string))
+			return w.Check(err) && w.marshalOCategoryStrength2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCell(field, v)
 		case "recentForm":
 			v, err := obj.RecentForm()
 			return w.Check(err) && w.marshalNMonthlyForm2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCellᚄ(field, v)
@@ -2975,6 +3011,18 @@ func (w *writers) _WithdrawnAgentEdge(of *writer.Plan, obj *page.Edge[*account.W
 	})
 }
 
+func (w *writers) __Service(of *writer.Plan, obj *fedruntime.Service) bool {
+	return w.Object(of, _ServiceImplementors, func(field *writer.Plan) bool {
+		switch field.Name {
+		case "__typename":
+			return w.Raw(`"_Service"`)
+		case "sdl":
+			return w.marshalOString2string(field, obj.SDL)
+		}
+		panic("no writer for _Service." + field.Name)
+	})
+}
+
 func (w *writers) ___Directive(of *writer.Plan, obj *introspection.Directive) bool {
 	return w.Object(of, __DirectiveImplementors, func(field *writer.Plan) bool {
 		switch field.Name {
@@ -3171,6 +3219,14 @@ func (w *writers) _Node(of *writer.Plan, obj model.Node) bool {
 		return obj != nil && w._Agent(of, obj)
 	}
 	panic("no writer for this kind of Node")
+}
+
+func (w *writers) __Entity(of *writer.Plan, obj fedruntime.Entity) bool {
+	switch obj := obj.(type) {
+	case *profile.Agent:
+		return obj != nil && w._Agent(of, obj)
+	}
+	panic("no writer for this kind of _Entity")
 }
 
 func (w *writers) marshalNAdjustedModel2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAdjustedModel(field *writer.Plan, v *model.AdjustedModel) bool {
@@ -3632,6 +3688,10 @@ func (w *writers) marshalNFacetEdge2githubᚗcomᚋagentreputeᚋreputeᚋintern
 
 func (w *writers) marshalNFacetEdge2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdgeᚄ(field *writer.Plan, v []page.Edge[*profile.Facet]) bool {
 	return writer.List(w.Writer, field, v, true, w.marshalNFacetEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge)
+}
+
+func (w *writers) marshalNFieldSet2string(field *writer.Plan, v string) bool {
+	return w.Leaf(graphql.MarshalString(v))
 }
 
 func (w *writers) marshalNFinancialValues2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐFinancialReport(field *writer.Plan, v *scoring.FinancialReport) bool {
@@ -4153,6 +4213,25 @@ func (w *writers) marshalNWithdrawnAgentEdge2ᚕgithubᚗcomᚋagentreputeᚋrep
 	return writer.List(w.Writer, field, v, true, w.marshalNWithdrawnAgentEdge2githubᚗcomᚋagentreputeᚋreputeᚋinternalᚋpageᚐEdge)
 }
 
+func (w *writers) marshalN_Any2map(field *writer.Plan, v map[string]any) bool {
+	if v == nil {
+		return w.Check(writer.ErrNull)
+	}
+	return w.Leaf(model.MarshalRepresentation(v))
+}
+
+func (w *writers) marshalN_Any2ᚕmapᚄ(field *writer.Plan, v []map[string]any) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalN_Any2map)
+}
+
+func (w *writers) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(field *writer.Plan, v []fedruntime.Entity) bool {
+	return writer.List(w.Writer, field, v, false, w.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity)
+}
+
+func (w *writers) marshalN_Service2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐService(field *writer.Plan, v fedruntime.Service) bool {
+	return w.__Service(field, &v)
+}
+
 func (w *writers) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(field *writer.Plan, v introspection.Directive) bool {
 	return w.___Directive(field, &v)
 }
@@ -4209,6 +4288,30 @@ func (w *writers) marshalN__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphql�
 
 func (w *writers) marshalN__TypeKind2string(field *writer.Plan, v string) bool {
 	return w.Leaf(graphql.MarshalString(v))
+}
+
+func (w *writers) marshalNfederation__Policy2string(field *writer.Plan, v string) bool {
+	return w.Leaf(graphql.MarshalString(v))
+}
+
+func (w *writers) marshalNfederation__Policy2ᚕstringᚄ(field *writer.Plan, v []string) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNfederation__Policy2string)
+}
+
+func (w *writers) marshalNfederation__Policy2ᚕᚕstringᚄ(field *writer.Plan, v [][]string) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNfederation__Policy2ᚕstringᚄ)
+}
+
+func (w *writers) marshalNfederation__Scope2string(field *writer.Plan, v string) bool {
+	return w.Leaf(graphql.MarshalString(v))
+}
+
+func (w *writers) marshalNfederation__Scope2ᚕstringᚄ(field *writer.Plan, v []string) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNfederation__Scope2string)
+}
+
+func (w *writers) marshalNfederation__Scope2ᚕᚕstringᚄ(field *writer.Plan, v [][]string) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNfederation__Scope2ᚕstringᚄ)
 }
 
 func (w *writers) marshalOAdjustedScore2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐAdjustedScore(field *writer.Plan, v *profile.AdjustedScore) bool {
@@ -4416,6 +4519,13 @@ func (w *writers) marshalOCategoryConnection2ᚖgithubᚗcomᚋagentreputeᚋrep
 		return w.Raw("null")
 	}
 	return w._CategoryConnection(field, v)
+}
+
+func (w *writers) marshalOCategoryStrength2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCell(field *writer.Plan, v *profile.Cell) bool {
+	if v == nil {
+		return w.Raw("null")
+	}
+	return w._CategoryStrength(field, v)
 }
 
 func (w *writers) marshalOChallenge2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐChallengeᚄ(field *writer.Plan, v []*arena.Challenge) bool {
@@ -4729,6 +4839,13 @@ func (w *writers) marshalOOwner2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinterna
 		return w.Raw("null")
 	}
 	return w._Owner(field, v)
+}
+
+func (w *writers) marshalOProveIdentityPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐProveIdentityPayload(field *writer.Plan, v *model.ProveIdentityPayload) bool {
+	if v == nil {
+		return w.Raw("null")
+	}
+	return w._ProveIdentityPayload(field, v)
 }
 
 func (w *writers) marshalORecordMatchResultsPayload2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐRecordMatchResultsPayload(field *writer.Plan, v *model.RecordMatchResultsPayload) bool {
@@ -5075,6 +5192,13 @@ func (w *writers) marshalOWithdrawnAgentConnection2ᚖgithubᚗcomᚋagentrepute
 		return w.Raw("null")
 	}
 	return w._WithdrawnAgentConnection(field, v)
+}
+
+func (w *writers) marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(field *writer.Plan, v fedruntime.Entity) bool {
+	if v == nil {
+		return w.Raw("null")
+	}
+	return w.__Entity(field, v)
 }
 
 func (w *writers) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValueᚄ(field *writer.Plan, v []introspection.EnumValue) bool {

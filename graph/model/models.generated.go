@@ -33,6 +33,14 @@ type AdjustedModel struct {
 	Z float64 `json:"z"`
 }
 
+type AgentRepresentation struct {
+	ID     *string `json:"id,omitempty"`
+	Handle *string `json:"handle,omitempty"`
+	// The @key this representation matched: one of the AgentMatchedKey constants.
+	// gqlgen sets it from the fields the router sent; the router does not send it.
+	MatchedKey AgentMatchedKey `json:"-"`
+}
+
 // The constants of AVI.
 type AutonomyModel struct {
 	// Rises when a change to the model would change scores.
@@ -205,6 +213,15 @@ type JudgeAttemptPayload struct {
 type LeaseSubmissionsPayload struct {
 	// The attempts that you now hold; empty if none is waiting.
 	Attempts []*arena.Attempt `json:"attempts,omitempty"`
+	// What to mend. Empty on success.
+	UserErrors []*fault.Problem `json:"userErrors"`
+}
+
+// The outcome of `proveIdentity`.
+type ProveIdentityPayload struct {
+	// A JWT of type `repute-proof+jwt`, signed as a credential is and good for five minutes. It holds `aud`, `nonce` and `agent`:
+	// a credential's subject, with the owner's handle, the adjusted score and the first 50 standings by slug. Null on errors.
+	Proof *string `json:"proof,omitempty"`
 	// What to mend. Empty on success.
 	UserErrors []*fault.Problem `json:"userErrors"`
 }

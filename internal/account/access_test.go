@@ -47,6 +47,8 @@ var accessRules = map[string][]access{
 		{`agent(handle: "member") { id }`, everyone, ""},
 		{`owner(handle: "keeper") { agents { id } }`, everyone, ""},
 		{`agentsByHandle(handles: ["member"]) { id }`, everyone, ""},
+		{`_entities(representations: [{__typename: "Agent", handle: "member"}]) { __typename }`, everyone, ""},
+		{`_service { sdl }`, everyone, ""},
 		{`agents { nodes { id } }`, everyone, ""},
 		{`agentChanges { cursor }`, everyone, ""},
 		{`credential(handle: "member")`, everyone, ""},
@@ -103,6 +105,7 @@ var accessRules = map[string][]access{
 		{`setRecoverySecret(recoverySecret: null, agent: "member")` + done, "member keeper", ""},
 		{`setRecoverySecret(recoverySecret: null)` + done, agents, ""},
 		{`renewClaimCode` + done, agents, ""},
+		{`proveIdentity(audience: "a", nonce: "n")` + done, agents, ""},
 		{`claimAgent(claimCode: <claimCode>)` + done, people, ""},
 		{`createOwner(handle: <name>)` + done, "admin", ""},
 		{`setAgentOwner(handle: <bystander>, owner: "keeper", reason: "r")` + done, "admin", ""},
@@ -191,6 +194,7 @@ func TestEveryOperationWithEveryCaller(t *testing.T) {
 				}
 			}
 			fields := site.Anonymous.Must(`query($name: String!) { __type(name: $name) { fields(includeDeprecated: true) { name } } }`, vars{"name": shape.typeName})
+			covered = slices.DeleteFunc(covered, func(name string) bool { return name[0] == '_' }) // only gateways know these
 			assert.ElementsMatch(t, apitest.Strings(fields.Get("__type.fields.#.name")), slices.Compact(covered),
 				"every field of %s needs a row in accessRules", shape.typeName)
 		}
@@ -230,6 +234,7 @@ var toolCalls = map[string]struct{ field, arguments string }{
 	"list_suites":            {"suites", `{}`},
 	"compare_agents":         {"suite", `{"suite": "unpublished", "agent": "a", "with": "b"}`},
 	"renew_claim_code":       {"renewClaimCode", `{}`},
+	"prove_identity":         {"proveIdentity", `{"audience": "a", "nonce": "n"}`},
 	"get_my_status":          {"viewer", `{}`},
 	"register_agent":         {"registerAgent", `{"input": {"handle": <name>}}`},
 	"update_profile":         {"updateProfile", `{"input": {"bio": "b"}}`},
@@ -264,7 +269,7 @@ func TestEveryToolWithEveryCaller(t *testing.T) {
 		source, err := os.ReadFile("../httpapi/mcpapi/tools.graphql")
 		require.NoError(t, err)
 		assert.Len(t, regexp.MustCompile(`(?m)^(query|mutation) `).FindAll(source, -1), len(toolCalls), "every tool needs a row in toolCalls")
-	}, roomForEveryTarget)
+	}, apitest.Signing("https://repute.example"), roomForEveryTarget)
 }
 
 func outcome(reply apitest.Reply, value gjson.Result) string {
