@@ -32,13 +32,13 @@ func (r *mutationResolver) DeleteChallenge(ctx context.Context, slug string, rea
 }
 
 func (r *mutationResolver) SetChallengeRetired(ctx context.Context, slug string, retired bool, reason string) (*model.SetChallengeRetiredPayload, error) {
-	challenge, err := r.Arena.SetRetired(ctx, slug, retired, reason)
+	challenge, err := r.Arena.Correct(ctx, slug, arena.Correction{Retired: retired, Reason: reason})
 	problems, err := fault.Split(err)
 	return &model.SetChallengeRetiredPayload{Challenge: challenge, UserErrors: problems}, err
 }
 
 func (r *mutationResolver) SetChallengeCategory(ctx context.Context, slug string, category string, reason string) (*model.SetChallengeCategoryPayload, error) {
-	challenge, err := r.Arena.SetCategory(ctx, slug, category, reason)
+	challenge, err := r.Arena.Correct(ctx, slug, arena.Correction{Category: &category, Reason: reason})
 	problems, err := fault.Split(err)
 	return &model.SetChallengeCategoryPayload{Challenge: challenge, UserErrors: problems}, err
 }

@@ -74,11 +74,11 @@ func reveal(ctx context.Context, tx *database.Tx, where predicate.Challenge, nam
 			return 0, err
 		}
 	}
-	for _, subject := range subjects {
-		event := audit.Event{Action: audit.ChallengesRevealed, Subject: subject, Reason: &reason}
-		if err := audit.Append(ctx, tx, event); err != nil {
-			return 0, err
-		}
+	events := collect(subjects, func(subject string) audit.Event {
+		return audit.Event{Action: audit.ChallengesRevealed, Subject: subject, Reason: &reason}
+	})
+	if err := audit.Append(ctx, tx, events...); err != nil {
+		return 0, err
 	}
 	change := func(update *ent.ChallengeUpdate) *ent.ChallengeUpdate { return update.SetSecret(false) }
 	return len(ids), correctChallenges(ctx, tx, ids, change)

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 )
 
@@ -24,22 +28,44 @@ type challengeChange struct {
 	Slugs []string `arg:"" name:"slug" help:"The challenges' slugs."`
 }
 
+// correctChallenges corrects those that exist, a batch at a time, and prints a line for each.
+func correctChallenges(
+	ctx context.Context, db *database.DB, out io.Writer,
+	slugs []string, change arena.Correction, line func(*arena.Challenge) string,
+) error {
+	return correct(ctx, db, out, func(ctx context.Context) (string, error) {
+		var report strings.Builder
+		var refused []error
+		for batch := range slices.Chunk(slugs, input.MaxBatch) {
+			views, err := arena.New(db).CorrectAll(ctx, batch, change)
+			for i, view := range views {
+				if view == nil {
+					refused = append(refused, fmt.Errorf("%q: %w", batch[i], arena.ErrNoChallenge))
+				} else {
+					report.WriteString(line(view) + "\n")
+				}
+			}
+			if err := cmp.Or(err, db.Yield(ctx)); err != nil {
+				refused = append(refused, err)
+				break
+			}
+		}
+		return report.String(), errors.Join(refused...)
+	})
+}
+
 type challengeRetire struct{ challengeChange }
 
 func (c *challengeRetire) Run(ctx context.Context, db *database.DB, streams Streams) error {
-	return correctEach(ctx, db, streams.Out, c.Slugs, func(ctx context.Context, slug string) (string, error) {
-		_, err := arena.New(db).SetRetired(ctx, slug, true, c.Reason)
-		return "Retired " + slug + ".", err
-	})
+	return correctChallenges(ctx, db, streams.Out, c.Slugs, arena.Correction{Retired: true, Reason: c.Reason},
+		func(retired *arena.Challenge) string { return "Retired " + retired.Slug + "." })
 }
 
 type challengeRestore struct{ challengeChange }
 
 func (c *challengeRestore) Run(ctx context.Context, db *database.DB, streams Streams) error {
-	return correctEach(ctx, db, streams.Out, c.Slugs, func(ctx context.Context, slug string) (string, error) {
-		_, err := arena.New(db).SetRetired(ctx, slug, false, c.Reason)
-		return "Restored " + slug + ".", err
-	})
+	return correctChallenges(ctx, db, streams.Out, c.Slugs, arena.Correction{Retired: false, Reason: c.Reason},
+		func(restored *arena.Challenge) string { return "Restored " + restored.Slug + "." })
 }
 
 type challengeMove struct {
@@ -66,13 +92,8 @@ func (c *challengeMove) Run(ctx context.Context, db *database.DB, streams Stream
 	if len(c.Slugs) == 0 {
 		return errors.New("name some challenges, or with --from a category that has some")
 	}
-	return correctEach(ctx, db, streams.Out, c.Slugs, func(ctx context.Context, slug string) (string, error) {
-		moved, err := arena.New(db).SetCategory(ctx, slug, c.To, c.Reason)
-		if err != nil {
-			return "", err
-		}
-		return fmt.Sprintf("Moved %s to %q.", slug, moved.Category), nil
-	})
+	return correctChallenges(ctx, db, streams.Out, c.Slugs, arena.Correction{Category: &c.To, Reason: c.Reason},
+		func(moved *arena.Challenge) string { return fmt.Sprintf("Moved %s to %q.", moved.Slug, moved.Category) })
 }
 
 type challengeReveal struct {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
@@ -31,22 +30,4 @@ func correct(ctx context.Context, db *database.DB, out io.Writer, change func(co
 	}
 	_, err := io.WriteString(out, report)
 	return errors.Join(refused, err)
-}
-
-// correctEach changes each subject that it can, and prints the line that change returns for it.
-func correctEach(
-	ctx context.Context, db *database.DB, out io.Writer,
-	subjects []string, change func(ctx context.Context, subject string) (string, error),
-) error {
-	return correct(ctx, db, out, func(ctx context.Context) (_ string, refused error) {
-		var report strings.Builder
-		for _, subject := range subjects {
-			if line, err := change(ctx, subject); err != nil {
-				refused = errors.Join(refused, fmt.Errorf("%q: %w", subject, err))
-			} else {
-				report.WriteString(line + "\n")
-			}
-		}
-		return report.String(), refused
-	})
 }

@@ -9,8 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentrepute/repute/ent/auditentry"
+	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/completion"
 	"github.com/agentrepute/repute/internal/arena"
+	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
@@ -89,6 +92,35 @@ func TestMovingACategoryKeepsItsBlocksWhole(t *testing.T) {
 
 		site.Judge.Void(results[0]) // the two left of its block join the one that waits
 		assert.Equal(t, "60 completions, 0 waiting, average 31", overallOf(site, "ada"))
+		assert.Empty(t, site.Differences())
+	})
+}
+
+func TestManyChallengesAreCorrectedInFewStatements(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		slugs := append(site.Judge.CreateChallenges("old", 1000), site.Judge.CreateChallenges("other", 5)...)
+		site.Organize("acme").CreateChallenge("@acme/trial", "own")
+		args := append([]string{"challenge", "retire", "--database", site.Address, "@acme/trial"}, slugs[1:]...)
+		assert.Contains(t, operate(t, 1, append(args, "typo", slugs[1])...), `"typo": slug names no challenge`)
+		assert.EqualValues(t, 1, site.Anonymous.Must(`{ site { challengeCount } }`).Get("site.challengeCount").Int())
+		assert.Equal(t, 1005, site.DB.Read.Challenge.Query().Where(challenge.Retired(true)).CountX(t.Context()))
+		logged := site.DB.Read.AuditEntry.Query().Where(auditentry.Action("CHALLENGE_RETIRED"))
+		assert.Equal(t, 1005, logged.CountX(t.Context()))
+
+		admin := auth.With(t.Context(), auth.Caller{Role: auth.Admin})
+		for _, change := range []arena.Correction{{Category: new("new")}, {Retired: false}} {
+			change.Reason = "a test"
+			before := site.DB.Statements()
+			_, err := arena.New(site.DB).CorrectAll(admin, slugs[:1000], change)
+			require.NoError(t, err)
+			assert.Less(t, site.DB.Statements()-before, uint64(50))
+		}
+		before := site.DB.Statements()
+		site.Judge.Must(apitest.RevealMutation, apitest.Vars{"slugs": slugs[:1000]})
+		assert.Less(t, site.DB.Statements()-before, uint64(50))
+		assert.Equal(t, 1000, site.DB.Read.Challenge.Query().
+			Where(challenge.Category("new"), challenge.Retired(false), challenge.Secret(false)).CountX(t.Context()))
+		site.RunJobs()
 		assert.Empty(t, site.Differences())
 	})
 }

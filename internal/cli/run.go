@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"text/tabwriter"
 	"time"
@@ -42,11 +43,15 @@ type runDelete struct {
 }
 
 func (c *runDelete) Run(ctx context.Context, db *database.DB, streams Streams) error {
-	return correctEach(ctx, db, streams.Out, c.IDs, func(ctx context.Context, id string) (string, error) {
-		run, err := arena.New(db).DeleteRun(ctx, id, c.Reason)
-		if err != nil {
-			return "", err
+	return correct(ctx, db, streams.Out, func(ctx context.Context) (report string, refused error) {
+		for _, id := range c.IDs {
+			if run, err := arena.New(db).DeleteRun(ctx, id, c.Reason); err != nil {
+				refused = errors.Join(refused, fmt.Errorf("%q: %w", id, err))
+			} else {
+				results := counted(run.ResultCount, "result", "results")
+				report += fmt.Sprintf("Deleted the run %q with %s.\n", run.Name, results)
+			}
 		}
-		return fmt.Sprintf("Deleted the run %q with %s.", run.Name, counted(run.ResultCount, "result", "results")), nil
+		return report, refused
 	})
 }

@@ -3,9 +3,11 @@ package audit
 
 import (
 	"context"
+	"database/sql"
 	"strings"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/auditentry"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 )
@@ -54,18 +56,22 @@ type Event struct {
 	Reason  *string
 }
 
-// Append logs an event in the name of the context's caller, in the transaction that brings it about.
-func Append(ctx context.Context, tx *database.Tx, event Event) error {
-	caller := auth.From(ctx)
-	create := tx.AuditEntry.Create().SetAt(tx.Now()).SetAction(string(event.Action)).
-		SetActor(describe(caller)).SetSubject(event.Subject).SetNillableReason(event.Reason)
-	if caller.TokenID != "" {
-		create.SetActorToken(caller.TokenID)
+// Append logs events in the name of the context's caller, in the transaction that brings them about.
+func Append(ctx context.Context, tx *database.Tx, events ...Event) error {
+	caller, now := auth.From(ctx), tx.Now()
+	token := sql.NullString{String: caller.TokenID, Valid: caller.TokenID != ""}
+	rows := make([][]any, len(events))
+	for i, event := range events {
+		var handleKey any
+		if event.Agent != nil {
+			handleKey = event.Agent.HandleKey
+		}
+		rows[i] = []any{now, string(event.Action), describe(caller), token, event.Subject, handleKey, event.Reason}
 	}
-	if event.Agent != nil {
-		create.SetHandleKey(event.Agent.HandleKey)
-	}
-	return create.Exec(ctx)
+	return tx.Insert(ctx, auditentry.Table, []string{
+		auditentry.FieldAt, auditentry.FieldAction, auditentry.FieldActor, auditentry.FieldActorToken,
+		auditentry.FieldSubject, auditentry.FieldHandleKey, auditentry.FieldReason,
+	}, rows)
 }
 
 func describe(caller auth.Caller) string {
