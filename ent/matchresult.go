@@ -23,6 +23,8 @@ type MatchResult struct {
 	ID int `json:"id,omitempty"`
 	// AttemptID holds the value of the "attempt_id" field.
 	AttemptID int `json:"attempt_id,omitempty"`
+	// The attempt's, so that one index lists an agent's results.
+	AgentID int `json:"agent_id,omitempty"`
 	// RunID holds the value of the "run_id" field.
 	RunID *int `json:"run_id,omitempty"`
 	// Counts the attempt's results from 1.
@@ -47,8 +49,6 @@ type MatchResult struct {
 	VoidReason *string `json:"void_reason,omitempty"`
 	// PrivateOrganizationID holds the value of the "private_organization_id" field.
 	PrivateOrganizationID int `json:"private_organization_id,omitempty"`
-	// PrivateAgentID holds the value of the "private_agent_id" field.
-	PrivateAgentID int `json:"private_agent_id,omitempty"`
 	// PrivateChallengeID holds the value of the "private_challenge_id" field.
 	PrivateChallengeID int `json:"private_challenge_id,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -112,7 +112,7 @@ func (*MatchResult) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case matchresult.FieldForfeited:
 			values[i] = new(sql.NullBool)
-		case matchresult.FieldID, matchresult.FieldAttemptID, matchresult.FieldRunID, matchresult.FieldNumber, matchresult.FieldScore, matchresult.FieldCost, matchresult.FieldCostRunID, matchresult.FieldPrivateOrganizationID, matchresult.FieldPrivateAgentID, matchresult.FieldPrivateChallengeID:
+		case matchresult.FieldID, matchresult.FieldAttemptID, matchresult.FieldAgentID, matchresult.FieldRunID, matchresult.FieldNumber, matchresult.FieldScore, matchresult.FieldCost, matchresult.FieldCostRunID, matchresult.FieldPrivateOrganizationID, matchresult.FieldPrivateChallengeID:
 			values[i] = new(sql.NullInt64)
 		case matchresult.FieldEvidenceURL, matchresult.FieldProvisional, matchresult.FieldVoidReason:
 			values[i] = new(sql.NullString)
@@ -144,6 +144,12 @@ func (_m *MatchResult) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field attempt_id", values[i])
 			} else if value.Valid {
 				_m.AttemptID = int(value.Int64)
+			}
+		case matchresult.FieldAgentID:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field agent_id", values[i])
+			} else if value.Valid {
+				_m.AgentID = int(value.Int64)
 			}
 		case matchresult.FieldRunID:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -226,12 +232,6 @@ func (_m *MatchResult) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.PrivateOrganizationID = int(value.Int64)
 			}
-		case matchresult.FieldPrivateAgentID:
-			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field private_agent_id", values[i])
-			} else if value.Valid {
-				_m.PrivateAgentID = int(value.Int64)
-			}
 		case matchresult.FieldPrivateChallengeID:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field private_challenge_id", values[i])
@@ -292,6 +292,9 @@ func (_m *MatchResult) String() string {
 	builder.WriteString("attempt_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.AttemptID))
 	builder.WriteString(", ")
+	builder.WriteString("agent_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.AgentID))
+	builder.WriteString(", ")
 	if v := _m.RunID; v != nil {
 		builder.WriteString("run_id=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
@@ -341,9 +344,6 @@ func (_m *MatchResult) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("private_organization_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.PrivateOrganizationID))
-	builder.WriteString(", ")
-	builder.WriteString("private_agent_id=")
-	builder.WriteString(fmt.Sprintf("%v", _m.PrivateAgentID))
 	builder.WriteString(", ")
 	builder.WriteString("private_challenge_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.PrivateChallengeID))

@@ -29,6 +29,20 @@ func (_c *MatchResultCreate) SetAttemptID(v int) *MatchResultCreate {
 	return _c
 }
 
+// SetAgentID sets the "agent_id" field.
+func (_c *MatchResultCreate) SetAgentID(v int) *MatchResultCreate {
+	_c.mutation.SetAgentID(v)
+	return _c
+}
+
+// SetNillableAgentID sets the "agent_id" field if the given value is not nil.
+func (_c *MatchResultCreate) SetNillableAgentID(v *int) *MatchResultCreate {
+	if v != nil {
+		_c.SetAgentID(*v)
+	}
+	return _c
+}
+
 // SetRunID sets the "run_id" field.
 func (_c *MatchResultCreate) SetRunID(v int) *MatchResultCreate {
 	_c.mutation.SetRunID(v)
@@ -173,20 +187,6 @@ func (_c *MatchResultCreate) SetNillablePrivateOrganizationID(v *int) *MatchResu
 	return _c
 }
 
-// SetPrivateAgentID sets the "private_agent_id" field.
-func (_c *MatchResultCreate) SetPrivateAgentID(v int) *MatchResultCreate {
-	_c.mutation.SetPrivateAgentID(v)
-	return _c
-}
-
-// SetNillablePrivateAgentID sets the "private_agent_id" field if the given value is not nil.
-func (_c *MatchResultCreate) SetNillablePrivateAgentID(v *int) *MatchResultCreate {
-	if v != nil {
-		_c.SetPrivateAgentID(*v)
-	}
-	return _c
-}
-
 // SetPrivateChallengeID sets the "private_challenge_id" field.
 func (_c *MatchResultCreate) SetPrivateChallengeID(v int) *MatchResultCreate {
 	_c.mutation.SetPrivateChallengeID(v)
@@ -223,6 +223,7 @@ func (_c *MatchResultCreate) Mutation() *MatchResultMutation {
 
 // Save creates the MatchResult in the database.
 func (_c *MatchResultCreate) Save(ctx context.Context) (*MatchResult, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -248,10 +249,21 @@ func (_c *MatchResultCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *MatchResultCreate) defaults() {
+	if _, ok := _c.mutation.AgentID(); !ok {
+		v := matchresult.DefaultAgentID
+		_c.mutation.SetAgentID(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *MatchResultCreate) check() error {
 	if _, ok := _c.mutation.AttemptID(); !ok {
 		return &ValidationError{Name: "attempt_id", err: errors.New(`ent: missing required field "MatchResult.attempt_id"`)}
+	}
+	if _, ok := _c.mutation.AgentID(); !ok {
+		return &ValidationError{Name: "agent_id", err: errors.New(`ent: missing required field "MatchResult.agent_id"`)}
 	}
 	if _, ok := _c.mutation.Number(); !ok {
 		return &ValidationError{Name: "number", err: errors.New(`ent: missing required field "MatchResult.number"`)}
@@ -288,6 +300,10 @@ func (_c *MatchResultCreate) createSpec() (*MatchResult, *sqlgraph.CreateSpec) {
 		_node = &MatchResult{config: _c.config}
 		_spec = sqlgraph.NewCreateSpec(matchresult.Table, sqlgraph.NewFieldSpec(matchresult.FieldID, field.TypeInt))
 	)
+	if value, ok := _c.mutation.AgentID(); ok {
+		_spec.SetField(matchresult.FieldAgentID, field.TypeInt, value)
+		_node.AgentID = value
+	}
 	if value, ok := _c.mutation.Number(); ok {
 		_spec.SetField(matchresult.FieldNumber, field.TypeInt, value)
 		_node.Number = value
@@ -327,10 +343,6 @@ func (_c *MatchResultCreate) createSpec() (*MatchResult, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PrivateOrganizationID(); ok {
 		_spec.SetField(matchresult.FieldPrivateOrganizationID, field.TypeInt, value)
 		_node.PrivateOrganizationID = value
-	}
-	if value, ok := _c.mutation.PrivateAgentID(); ok {
-		_spec.SetField(matchresult.FieldPrivateAgentID, field.TypeInt, value)
-		_node.PrivateAgentID = value
 	}
 	if value, ok := _c.mutation.PrivateChallengeID(); ok {
 		_spec.SetField(matchresult.FieldPrivateChallengeID, field.TypeInt, value)
@@ -408,6 +420,7 @@ func (_c *MatchResultCreateBulk) Save(ctx context.Context) ([]*MatchResult, erro
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*MatchResultMutation)
 				if !ok {

@@ -221,9 +221,6 @@ func (_u *MatchResultUpdate) sqlSave(ctx context.Context) (_node int, err error)
 	if _u.mutation.PrivateOrganizationIDCleared() {
 		_spec.ClearField(matchresult.FieldPrivateOrganizationID, field.TypeInt)
 	}
-	if _u.mutation.PrivateAgentIDCleared() {
-		_spec.ClearField(matchresult.FieldPrivateAgentID, field.TypeInt)
-	}
 	if _u.mutation.PrivateChallengeIDCleared() {
 		_spec.ClearField(matchresult.FieldPrivateChallengeID, field.TypeInt)
 	}
@@ -499,9 +496,6 @@ func (_u *MatchResultUpdateOne) sqlSave(ctx context.Context) (_node *MatchResult
 	}
 	if _u.mutation.PrivateOrganizationIDCleared() {
 		_spec.ClearField(matchresult.FieldPrivateOrganizationID, field.TypeInt)
-	}
-	if _u.mutation.PrivateAgentIDCleared() {
-		_spec.ClearField(matchresult.FieldPrivateAgentID, field.TypeInt)
 	}
 	if _u.mutation.PrivateChallengeIDCleared() {
 		_spec.ClearField(matchresult.FieldPrivateChallengeID, field.TypeInt)

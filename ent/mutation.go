@@ -12236,6 +12236,8 @@ type MatchResultMutation struct {
 	op                         Op
 	typ                        string
 	id                         *int
+	agent_id                   *int
+	addagent_id                *int
 	number                     *int
 	addnumber                  *int
 	score                      *scoring.Score
@@ -12250,8 +12252,6 @@ type MatchResultMutation struct {
 	void_reason                *string
 	private_organization_id    *int
 	addprivate_organization_id *int
-	private_agent_id           *int
-	addprivate_agent_id        *int
 	private_challenge_id       *int
 	addprivate_challenge_id    *int
 	clearedFields              map[string]struct{}
@@ -12398,6 +12398,62 @@ func (m *MatchResultMutation) OldAttemptID(ctx context.Context) (v int, err erro
 // ResetAttemptID resets all changes to the "attempt_id" field.
 func (m *MatchResultMutation) ResetAttemptID() {
 	m.attempt = nil
+}
+
+// SetAgentID sets the "agent_id" field.
+func (m *MatchResultMutation) SetAgentID(i int) {
+	m.agent_id = &i
+	m.addagent_id = nil
+}
+
+// AgentID returns the value of the "agent_id" field in the mutation.
+func (m *MatchResultMutation) AgentID() (r int, exists bool) {
+	v := m.agent_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAgentID returns the old "agent_id" field's value of the MatchResult entity.
+// If the MatchResult object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MatchResultMutation) OldAgentID(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAgentID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAgentID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAgentID: %w", err)
+	}
+	return oldValue.AgentID, nil
+}
+
+// AddAgentID adds i to the "agent_id" field.
+func (m *MatchResultMutation) AddAgentID(i int) {
+	if m.addagent_id != nil {
+		*m.addagent_id += i
+	} else {
+		m.addagent_id = &i
+	}
+}
+
+// AddedAgentID returns the value that was added to the "agent_id" field in this mutation.
+func (m *MatchResultMutation) AddedAgentID() (r int, exists bool) {
+	v := m.addagent_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAgentID resets all changes to the "agent_id" field.
+func (m *MatchResultMutation) ResetAgentID() {
+	m.agent_id = nil
+	m.addagent_id = nil
 }
 
 // SetRunID sets the "run_id" field.
@@ -13045,76 +13101,6 @@ func (m *MatchResultMutation) ResetPrivateOrganizationID() {
 	delete(m.clearedFields, matchresult.FieldPrivateOrganizationID)
 }
 
-// SetPrivateAgentID sets the "private_agent_id" field.
-func (m *MatchResultMutation) SetPrivateAgentID(i int) {
-	m.private_agent_id = &i
-	m.addprivate_agent_id = nil
-}
-
-// PrivateAgentID returns the value of the "private_agent_id" field in the mutation.
-func (m *MatchResultMutation) PrivateAgentID() (r int, exists bool) {
-	v := m.private_agent_id
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldPrivateAgentID returns the old "private_agent_id" field's value of the MatchResult entity.
-// If the MatchResult object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *MatchResultMutation) OldPrivateAgentID(ctx context.Context) (v int, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldPrivateAgentID is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldPrivateAgentID requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldPrivateAgentID: %w", err)
-	}
-	return oldValue.PrivateAgentID, nil
-}
-
-// AddPrivateAgentID adds i to the "private_agent_id" field.
-func (m *MatchResultMutation) AddPrivateAgentID(i int) {
-	if m.addprivate_agent_id != nil {
-		*m.addprivate_agent_id += i
-	} else {
-		m.addprivate_agent_id = &i
-	}
-}
-
-// AddedPrivateAgentID returns the value that was added to the "private_agent_id" field in this mutation.
-func (m *MatchResultMutation) AddedPrivateAgentID() (r int, exists bool) {
-	v := m.addprivate_agent_id
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// ClearPrivateAgentID clears the value of the "private_agent_id" field.
-func (m *MatchResultMutation) ClearPrivateAgentID() {
-	m.private_agent_id = nil
-	m.addprivate_agent_id = nil
-	m.clearedFields[matchresult.FieldPrivateAgentID] = struct{}{}
-}
-
-// PrivateAgentIDCleared returns if the "private_agent_id" field was cleared in this mutation.
-func (m *MatchResultMutation) PrivateAgentIDCleared() bool {
-	_, ok := m.clearedFields[matchresult.FieldPrivateAgentID]
-	return ok
-}
-
-// ResetPrivateAgentID resets all changes to the "private_agent_id" field.
-func (m *MatchResultMutation) ResetPrivateAgentID() {
-	m.private_agent_id = nil
-	m.addprivate_agent_id = nil
-	delete(m.clearedFields, matchresult.FieldPrivateAgentID)
-}
-
 // SetPrivateChallengeID sets the "private_challenge_id" field.
 func (m *MatchResultMutation) SetPrivateChallengeID(i int) {
 	m.private_challenge_id = &i
@@ -13304,6 +13290,9 @@ func (m *MatchResultMutation) Fields() []string {
 	if m.attempt != nil {
 		fields = append(fields, matchresult.FieldAttemptID)
 	}
+	if m.agent_id != nil {
+		fields = append(fields, matchresult.FieldAgentID)
+	}
 	if m.run != nil {
 		fields = append(fields, matchresult.FieldRunID)
 	}
@@ -13340,9 +13329,6 @@ func (m *MatchResultMutation) Fields() []string {
 	if m.private_organization_id != nil {
 		fields = append(fields, matchresult.FieldPrivateOrganizationID)
 	}
-	if m.private_agent_id != nil {
-		fields = append(fields, matchresult.FieldPrivateAgentID)
-	}
 	if m.private_challenge_id != nil {
 		fields = append(fields, matchresult.FieldPrivateChallengeID)
 	}
@@ -13356,6 +13342,8 @@ func (m *MatchResultMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case matchresult.FieldAttemptID:
 		return m.AttemptID()
+	case matchresult.FieldAgentID:
+		return m.AgentID()
 	case matchresult.FieldRunID:
 		return m.RunID()
 	case matchresult.FieldNumber:
@@ -13380,8 +13368,6 @@ func (m *MatchResultMutation) Field(name string) (ent.Value, bool) {
 		return m.VoidReason()
 	case matchresult.FieldPrivateOrganizationID:
 		return m.PrivateOrganizationID()
-	case matchresult.FieldPrivateAgentID:
-		return m.PrivateAgentID()
 	case matchresult.FieldPrivateChallengeID:
 		return m.PrivateChallengeID()
 	}
@@ -13395,6 +13381,8 @@ func (m *MatchResultMutation) OldField(ctx context.Context, name string) (ent.Va
 	switch name {
 	case matchresult.FieldAttemptID:
 		return m.OldAttemptID(ctx)
+	case matchresult.FieldAgentID:
+		return m.OldAgentID(ctx)
 	case matchresult.FieldRunID:
 		return m.OldRunID(ctx)
 	case matchresult.FieldNumber:
@@ -13419,8 +13407,6 @@ func (m *MatchResultMutation) OldField(ctx context.Context, name string) (ent.Va
 		return m.OldVoidReason(ctx)
 	case matchresult.FieldPrivateOrganizationID:
 		return m.OldPrivateOrganizationID(ctx)
-	case matchresult.FieldPrivateAgentID:
-		return m.OldPrivateAgentID(ctx)
 	case matchresult.FieldPrivateChallengeID:
 		return m.OldPrivateChallengeID(ctx)
 	}
@@ -13438,6 +13424,13 @@ func (m *MatchResultMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetAttemptID(v)
+		return nil
+	case matchresult.FieldAgentID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAgentID(v)
 		return nil
 	case matchresult.FieldRunID:
 		v, ok := value.(int)
@@ -13523,13 +13516,6 @@ func (m *MatchResultMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetPrivateOrganizationID(v)
 		return nil
-	case matchresult.FieldPrivateAgentID:
-		v, ok := value.(int)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetPrivateAgentID(v)
-		return nil
 	case matchresult.FieldPrivateChallengeID:
 		v, ok := value.(int)
 		if !ok {
@@ -13545,6 +13531,9 @@ func (m *MatchResultMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *MatchResultMutation) AddedFields() []string {
 	var fields []string
+	if m.addagent_id != nil {
+		fields = append(fields, matchresult.FieldAgentID)
+	}
 	if m.addnumber != nil {
 		fields = append(fields, matchresult.FieldNumber)
 	}
@@ -13557,9 +13546,6 @@ func (m *MatchResultMutation) AddedFields() []string {
 	if m.addprivate_organization_id != nil {
 		fields = append(fields, matchresult.FieldPrivateOrganizationID)
 	}
-	if m.addprivate_agent_id != nil {
-		fields = append(fields, matchresult.FieldPrivateAgentID)
-	}
 	if m.addprivate_challenge_id != nil {
 		fields = append(fields, matchresult.FieldPrivateChallengeID)
 	}
@@ -13571,6 +13557,8 @@ func (m *MatchResultMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *MatchResultMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
+	case matchresult.FieldAgentID:
+		return m.AddedAgentID()
 	case matchresult.FieldNumber:
 		return m.AddedNumber()
 	case matchresult.FieldScore:
@@ -13579,8 +13567,6 @@ func (m *MatchResultMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedCost()
 	case matchresult.FieldPrivateOrganizationID:
 		return m.AddedPrivateOrganizationID()
-	case matchresult.FieldPrivateAgentID:
-		return m.AddedPrivateAgentID()
 	case matchresult.FieldPrivateChallengeID:
 		return m.AddedPrivateChallengeID()
 	}
@@ -13592,6 +13578,13 @@ func (m *MatchResultMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *MatchResultMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case matchresult.FieldAgentID:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAgentID(v)
+		return nil
 	case matchresult.FieldNumber:
 		v, ok := value.(int)
 		if !ok {
@@ -13619,13 +13612,6 @@ func (m *MatchResultMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddPrivateOrganizationID(v)
-		return nil
-	case matchresult.FieldPrivateAgentID:
-		v, ok := value.(int)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.AddPrivateAgentID(v)
 		return nil
 	case matchresult.FieldPrivateChallengeID:
 		v, ok := value.(int)
@@ -13671,9 +13657,6 @@ func (m *MatchResultMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(matchresult.FieldPrivateOrganizationID) {
 		fields = append(fields, matchresult.FieldPrivateOrganizationID)
-	}
-	if m.FieldCleared(matchresult.FieldPrivateAgentID) {
-		fields = append(fields, matchresult.FieldPrivateAgentID)
 	}
 	if m.FieldCleared(matchresult.FieldPrivateChallengeID) {
 		fields = append(fields, matchresult.FieldPrivateChallengeID)
@@ -13722,9 +13705,6 @@ func (m *MatchResultMutation) ClearField(name string) error {
 	case matchresult.FieldPrivateOrganizationID:
 		m.ClearPrivateOrganizationID()
 		return nil
-	case matchresult.FieldPrivateAgentID:
-		m.ClearPrivateAgentID()
-		return nil
 	case matchresult.FieldPrivateChallengeID:
 		m.ClearPrivateChallengeID()
 		return nil
@@ -13738,6 +13718,9 @@ func (m *MatchResultMutation) ResetField(name string) error {
 	switch name {
 	case matchresult.FieldAttemptID:
 		m.ResetAttemptID()
+		return nil
+	case matchresult.FieldAgentID:
+		m.ResetAgentID()
 		return nil
 	case matchresult.FieldRunID:
 		m.ResetRunID()
@@ -13774,9 +13757,6 @@ func (m *MatchResultMutation) ResetField(name string) error {
 		return nil
 	case matchresult.FieldPrivateOrganizationID:
 		m.ResetPrivateOrganizationID()
-		return nil
-	case matchresult.FieldPrivateAgentID:
-		m.ResetPrivateAgentID()
 		return nil
 	case matchresult.FieldPrivateChallengeID:
 		m.ResetPrivateChallengeID()

@@ -7,6 +7,7 @@ import (
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/formerhandle"
 	"github.com/agentrepute/repute/ent/job"
+	"github.com/agentrepute/repute/ent/matchresult"
 	"github.com/agentrepute/repute/ent/owner"
 	"github.com/agentrepute/repute/ent/run"
 	"github.com/agentrepute/repute/ent/schema"
@@ -70,6 +71,12 @@ func init() {
 	jobDescLastAgentID := jobFields[2].Descriptor()
 	// job.DefaultLastAgentID holds the default value on creation for the last_agent_id field.
 	job.DefaultLastAgentID = jobDescLastAgentID.Default.(int)
+	matchresultFields := schema.MatchResult{}.Fields()
+	_ = matchresultFields
+	// matchresultDescAgentID is the schema descriptor for agent_id field.
+	matchresultDescAgentID := matchresultFields[1].Descriptor()
+	// matchresult.DefaultAgentID holds the default value on creation for the agent_id field.
+	matchresult.DefaultAgentID = matchresultDescAgentID.Default.(int)
 	ownerFields := schema.Owner{}.Fields()
 	_ = ownerFields
 	// ownerDescReturnsHidden is the schema descriptor for returns_hidden field.

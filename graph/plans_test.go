@@ -204,6 +204,7 @@ func indexedRequests(t *testing.T, site *apitest.Site, rare, acme *apitest.Clien
 	largeRun := site.Judge.Must(`{ matchResults(agent: "a0000") { nodes { run { id } } } }`).Get("matchResults.nodes.0.run.id").Str
 	require.NotEmpty(t, largeRun)
 	busy := site.Issue(account.TokenRequest{Role: auth.Agent, Agent: new("busy")})
+	busyPage := site.Judge.Must(`{ matchResults(agent: "busy", first: 1) { pageInfo { endCursor } } }`)
 	return []request{
 		{site.Anonymous, `{ agents` + ids},
 		{site.Anonymous, `{ agent(handle: "former") { id } }`},
@@ -267,6 +268,10 @@ func indexedRequests(t *testing.T, site *apitest.Site, rare, acme *apitest.Clien
 		{site.Judge, `{ attempts(environment: SANDBOX)` + ids},
 		{acme, `{ attempts` + ids},
 		{site.Judge, `{ matchResults(agent: "rare")` + ids},
+		{site.Judge, `{ matchResults(agent: "busy")` + ids},
+		{site.Judge, `{ matchResults(agent: "busy", environment: PRODUCTION, voided: false)` + ids},
+		{site.Judge, `{ matchResults(agent: "busy", after: "` + busyPage.Get("matchResults.pageInfo.endCursor").Str + `")` + ids},
+		{acme, `{ matchResults(agent: "rare")` + ids},
 		{site.Judge, `{ matchResults(challenge: "rare")` + ids},
 		{site.Judge, `{ matchResults(voided: true)` + ids},
 		{site.Judge, `{ matchResults(environment: SANDBOX)` + ids},

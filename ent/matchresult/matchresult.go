@@ -14,6 +14,8 @@ const (
 	FieldID = "id"
 	// FieldAttemptID holds the string denoting the attempt_id field in the database.
 	FieldAttemptID = "attempt_id"
+	// FieldAgentID holds the string denoting the agent_id field in the database.
+	FieldAgentID = "agent_id"
 	// FieldRunID holds the string denoting the run_id field in the database.
 	FieldRunID = "run_id"
 	// FieldNumber holds the string denoting the number field in the database.
@@ -38,8 +40,6 @@ const (
 	FieldVoidReason = "void_reason"
 	// FieldPrivateOrganizationID holds the string denoting the private_organization_id field in the database.
 	FieldPrivateOrganizationID = "private_organization_id"
-	// FieldPrivateAgentID holds the string denoting the private_agent_id field in the database.
-	FieldPrivateAgentID = "private_agent_id"
 	// FieldPrivateChallengeID holds the string denoting the private_challenge_id field in the database.
 	FieldPrivateChallengeID = "private_challenge_id"
 	// EdgeAttempt holds the string denoting the attempt edge name in mutations.
@@ -77,6 +77,7 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldAttemptID,
+	FieldAgentID,
 	FieldRunID,
 	FieldNumber,
 	FieldScore,
@@ -89,7 +90,6 @@ var Columns = []string{
 	FieldCompletedAt,
 	FieldVoidReason,
 	FieldPrivateOrganizationID,
-	FieldPrivateAgentID,
 	FieldPrivateChallengeID,
 }
 
@@ -103,6 +103,11 @@ func ValidColumn(column string) bool {
 	return false
 }
 
+var (
+	// DefaultAgentID holds the default value on creation for the "agent_id" field.
+	DefaultAgentID int
+)
+
 // OrderOption defines the ordering options for the MatchResult queries.
 type OrderOption func(*sql.Selector)
 
@@ -114,6 +119,11 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // ByAttemptID orders the results by the attempt_id field.
 func ByAttemptID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAttemptID, opts...).ToFunc()
+}
+
+// ByAgentID orders the results by the agent_id field.
+func ByAgentID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAgentID, opts...).ToFunc()
 }
 
 // ByRunID orders the results by the run_id field.
@@ -169,11 +179,6 @@ func ByVoidReason(opts ...sql.OrderTermOption) OrderOption {
 // ByPrivateOrganizationID orders the results by the private_organization_id field.
 func ByPrivateOrganizationID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPrivateOrganizationID, opts...).ToFunc()
-}
-
-// ByPrivateAgentID orders the results by the private_agent_id field.
-func ByPrivateAgentID(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldPrivateAgentID, opts...).ToFunc()
 }
 
 // ByPrivateChallengeID orders the results by the private_challenge_id field.

@@ -61,6 +61,11 @@ func AttemptID(v int) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldEQ(FieldAttemptID, v))
 }
 
+// AgentID applies equality check predicate on the "agent_id" field. It's identical to AgentIDEQ.
+func AgentID(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldAgentID, v))
+}
+
 // RunID applies equality check predicate on the "run_id" field. It's identical to RunIDEQ.
 func RunID(v int) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldEQ(FieldRunID, v))
@@ -117,11 +122,6 @@ func PrivateOrganizationID(v int) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldEQ(FieldPrivateOrganizationID, v))
 }
 
-// PrivateAgentID applies equality check predicate on the "private_agent_id" field. It's identical to PrivateAgentIDEQ.
-func PrivateAgentID(v int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldEQ(FieldPrivateAgentID, v))
-}
-
 // PrivateChallengeID applies equality check predicate on the "private_challenge_id" field. It's identical to PrivateChallengeIDEQ.
 func PrivateChallengeID(v int) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldEQ(FieldPrivateChallengeID, v))
@@ -145,6 +145,46 @@ func AttemptIDIn(vs ...int) predicate.MatchResult {
 // AttemptIDNotIn applies the NotIn predicate on the "attempt_id" field.
 func AttemptIDNotIn(vs ...int) predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldNotIn(FieldAttemptID, vs...))
+}
+
+// AgentIDEQ applies the EQ predicate on the "agent_id" field.
+func AgentIDEQ(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldEQ(FieldAgentID, v))
+}
+
+// AgentIDNEQ applies the NEQ predicate on the "agent_id" field.
+func AgentIDNEQ(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNEQ(FieldAgentID, v))
+}
+
+// AgentIDIn applies the In predicate on the "agent_id" field.
+func AgentIDIn(vs ...int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldIn(FieldAgentID, vs...))
+}
+
+// AgentIDNotIn applies the NotIn predicate on the "agent_id" field.
+func AgentIDNotIn(vs ...int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldNotIn(FieldAgentID, vs...))
+}
+
+// AgentIDGT applies the GT predicate on the "agent_id" field.
+func AgentIDGT(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGT(FieldAgentID, v))
+}
+
+// AgentIDGTE applies the GTE predicate on the "agent_id" field.
+func AgentIDGTE(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldGTE(FieldAgentID, v))
+}
+
+// AgentIDLT applies the LT predicate on the "agent_id" field.
+func AgentIDLT(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLT(FieldAgentID, v))
+}
+
+// AgentIDLTE applies the LTE predicate on the "agent_id" field.
+func AgentIDLTE(v int) predicate.MatchResult {
+	return predicate.MatchResult(sql.FieldLTE(FieldAgentID, v))
 }
 
 // RunIDEQ applies the EQ predicate on the "run_id" field.
@@ -704,56 +744,6 @@ func PrivateOrganizationIDIsNil() predicate.MatchResult {
 // PrivateOrganizationIDNotNil applies the NotNil predicate on the "private_organization_id" field.
 func PrivateOrganizationIDNotNil() predicate.MatchResult {
 	return predicate.MatchResult(sql.FieldNotNull(FieldPrivateOrganizationID))
-}
-
-// PrivateAgentIDEQ applies the EQ predicate on the "private_agent_id" field.
-func PrivateAgentIDEQ(v int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldEQ(FieldPrivateAgentID, v))
-}
-
-// PrivateAgentIDNEQ applies the NEQ predicate on the "private_agent_id" field.
-func PrivateAgentIDNEQ(v int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldNEQ(FieldPrivateAgentID, v))
-}
-
-// PrivateAgentIDIn applies the In predicate on the "private_agent_id" field.
-func PrivateAgentIDIn(vs ...int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldIn(FieldPrivateAgentID, vs...))
-}
-
-// PrivateAgentIDNotIn applies the NotIn predicate on the "private_agent_id" field.
-func PrivateAgentIDNotIn(vs ...int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldNotIn(FieldPrivateAgentID, vs...))
-}
-
-// PrivateAgentIDGT applies the GT predicate on the "private_agent_id" field.
-func PrivateAgentIDGT(v int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldGT(FieldPrivateAgentID, v))
-}
-
-// PrivateAgentIDGTE applies the GTE predicate on the "private_agent_id" field.
-func PrivateAgentIDGTE(v int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldGTE(FieldPrivateAgentID, v))
-}
-
-// PrivateAgentIDLT applies the LT predicate on the "private_agent_id" field.
-func PrivateAgentIDLT(v int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldLT(FieldPrivateAgentID, v))
-}
-
-// PrivateAgentIDLTE applies the LTE predicate on the "private_agent_id" field.
-func PrivateAgentIDLTE(v int) predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldLTE(FieldPrivateAgentID, v))
-}
-
-// PrivateAgentIDIsNil applies the IsNil predicate on the "private_agent_id" field.
-func PrivateAgentIDIsNil() predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldIsNull(FieldPrivateAgentID))
-}
-
-// PrivateAgentIDNotNil applies the NotNil predicate on the "private_agent_id" field.
-func PrivateAgentIDNotNil() predicate.MatchResult {
-	return predicate.MatchResult(sql.FieldNotNull(FieldPrivateAgentID))
 }
 
 // PrivateChallengeIDEQ applies the EQ predicate on the "private_challenge_id" field.

@@ -602,6 +602,7 @@ var (
 	// MatchResultsColumns holds the columns for the "match_results" table.
 	MatchResultsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
+		{Name: "agent_id", Type: field.TypeInt, Default: 0},
 		{Name: "number", Type: field.TypeInt},
 		{Name: "score", Type: field.TypeInt, Nullable: true},
 		{Name: "lanes", Type: field.TypeJSON, Nullable: true},
@@ -612,7 +613,6 @@ var (
 		{Name: "completed_at", Type: field.TypeTime},
 		{Name: "void_reason", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "private_organization_id", Type: field.TypeInt, Nullable: true},
-		{Name: "private_agent_id", Type: field.TypeInt, Nullable: true},
 		{Name: "private_challenge_id", Type: field.TypeInt, Nullable: true},
 		{Name: "attempt_id", Type: field.TypeInt},
 		{Name: "run_id", Type: field.TypeInt, Nullable: true},
@@ -647,7 +647,7 @@ var (
 			{
 				Name:    "matchresult_attempt_id_number",
 				Unique:  true,
-				Columns: []*schema.Column{MatchResultsColumns[13], MatchResultsColumns[1]},
+				Columns: []*schema.Column{MatchResultsColumns[13], MatchResultsColumns[2]},
 			},
 			{
 				Name:    "matchresult_standing",
@@ -664,6 +664,11 @@ var (
 				Annotation: &entsql.IndexAnnotation{
 					Where: "void_reason IS NOT NULL",
 				},
+			},
+			{
+				Name:    "matchresult_agent_id_id",
+				Unique:  false,
+				Columns: []*schema.Column{MatchResultsColumns[1], MatchResultsColumns[0]},
 			},
 			{
 				Name:    "matchresult_run_id_id",
@@ -684,7 +689,7 @@ var (
 			{
 				Name:    "matchresult_private",
 				Unique:  false,
-				Columns: []*schema.Column{MatchResultsColumns[10], MatchResultsColumns[11], MatchResultsColumns[12], MatchResultsColumns[2]},
+				Columns: []*schema.Column{MatchResultsColumns[11], MatchResultsColumns[1], MatchResultsColumns[12], MatchResultsColumns[3]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "private_organization_id IS NOT NULL AND void_reason IS NULL",
 				},

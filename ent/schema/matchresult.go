@@ -17,6 +17,7 @@ type MatchResult struct{ ent.Schema }
 func (MatchResult) Fields() []ent.Field {
 	return []ent.Field{
 		field.Int("attempt_id").Immutable(),
+		field.Int("agent_id").Default(0).Immutable().Comment("The attempt's, so that one index lists an agent's results."),
 		field.Int("run_id").Optional().Nillable().Immutable(),
 		field.Int("number").Immutable().Comment("Counts the attempt's results from 1."),
 		field.Int("score").GoType(scoring.Score(0)).Optional().Nillable().Immutable().
@@ -32,7 +33,6 @@ func (MatchResult) Fields() []ent.Field {
 		field.Text("void_reason").Optional().Nillable().Comment("Null unless it is voided."),
 		// A production result at a private challenge copies these, so that one index gives an organization's standings.
 		field.Int("private_organization_id").Optional().Immutable(),
-		field.Int("private_agent_id").Optional().Immutable(),
 		field.Int("private_challenge_id").Optional().Immutable(),
 	}
 }
@@ -53,9 +53,10 @@ func (MatchResult) Indexes() []ent.Index {
 		index.Fields("attempt_id").Unique().StorageKey("matchresult_standing").
 			Annotations(entsql.IndexWhere("void_reason IS NULL")),
 		index.Fields("id").StorageKey("matchresult_voided").Annotations(entsql.IndexWhere("void_reason IS NOT NULL")),
+		index.Fields("agent_id", "id"),
 		index.Fields("run_id", "id").Annotations(entsql.IndexWhere("run_id IS NOT NULL")),
 		index.Fields("cost_run_id").Annotations(entsql.IndexWhere("cost_run_id IS NOT NULL")),
-		index.Fields("private_organization_id", "private_agent_id", "private_challenge_id", "score").
+		index.Fields("private_organization_id", "agent_id", "private_challenge_id", "score").
 			StorageKey("matchresult_private").
 			Annotations(entsql.IndexWhere("private_organization_id IS NOT NULL AND void_reason IS NULL")),
 	}

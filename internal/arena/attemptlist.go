@@ -174,11 +174,21 @@ func (s *Service) readResults(ctx context.Context, filter ResultFilter, w page.W
 		return nil, err
 	}
 
-	query, where := s.db.Read.MatchResult.Query(), append(filter.predicates(), visibleAttempts(caller))
-	narrowed := filter.narrows(caller) || filter.inSandbox()
+	query, rest := s.db.Read.MatchResult.Query(), filter.AttemptFilter
+	ofAgent := filter.Agent != nil && filter.Challenge == nil // which has a smaller index
+	if ofAgent {
+		id, err := s.db.Read.Agent.Query().Where(alias.Match(agent.FieldID, input.Key(*filter.Agent))).OnlyID(ctx)
+		if err != nil {
+			return nil, ent.MaskNotFound(err)
+		}
+		query.Where(below(matchresult.FieldAgentID, id, before)).Order(ent.Desc(matchresult.FieldAgentID))
+		rest.Agent = nil // or the planner would start from that condition
+	}
+	where := append(rest.predicates(), visibleAttempts(caller))
+	narrowed := !ofAgent && (filter.narrows(caller) || filter.inSandbox())
 	if narrowed {
 		query.Where(database.RefersTo(matchresult.FieldAttemptID, attempt.Table, where...))
-	} else if filter.Environment != nil {
+	} else if filter.Environment != nil || caller.OrganizationID != 0 {
 		query.Where(matchresult.HasAttemptWith(where...))
 	}
 	if filter.Voided != nil && *filter.Voided {
@@ -192,7 +202,7 @@ func (s *Service) readResults(ctx context.Context, filter ResultFilter, w page.W
 		if err != nil {
 			return nil, ent.MaskNotFound(err)
 		}
-		if narrowed { // another index picks the rows
+		if narrowed || ofAgent { // another index picks the rows
 			query.Where(database.Literal("run_id + 0 = " + strconv.Itoa(id)))
 		} else {
 			query.Where(below(matchresult.FieldRunID, id, before)).Order(ent.Desc(matchresult.FieldRunID))

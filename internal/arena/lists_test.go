@@ -121,3 +121,26 @@ func TestChallengesAreListedByWhetherTheyAreForPractice(t *testing.T) {
 		assert.Equal(t, `[["warm-up/0"],["ranked/0"]]`, lists.Get("[yes.nodes.#.slug,no.nodes.#.slug]").Raw)
 	})
 }
+
+func TestAnAgentsResultsAreListedByVerdictNotByEntry(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		ada, _ := site.Register("ada"), site.Register("bob")
+		acme := site.Organize("acme", "ada")
+		site.Judge.CreateChallenge("sort", "coding")
+		acme.CreateChallenge("@acme/trial", "coding")
+		first := ada.HandIn("sort")
+		acme.Record("ada", "@acme/trial", 1)
+		site.Judge.Record("bob", "sort", 2)
+		site.Judge.Record("ada", "sort", 3)
+		site.Judge.Score(first, 4)
+		site.Admin.Rename("ada", "lovelace")
+		scores := func(judge *apitest.Client, filter string) []string {
+			return judge.Walk(`query($after: String) { matchResults(first: 1, after: $after, `+filter+`) {
+				nodes { id score } pageInfo { hasNextPage hasPreviousPage endCursor } } }`, "matchResults", "score")
+		}
+		assert.Equal(t, []string{"4", "3", "1"}, scores(site.Judge, `agent: "ADA"`))
+		assert.Equal(t, []string{"1"}, scores(acme, `agent: "lovelace"`))
+		assert.Empty(t, scores(acme, `agent: "bob"`))
+		assert.Empty(t, scores(site.Judge, `agent: "ada", environment: SANDBOX`))
+	})
+}

@@ -115,15 +115,15 @@ func insertResults(ctx context.Context, tx *database.Tx, results []*ent.MatchRes
 			}
 			lanes = encoded
 		}
-		var organizationID, agentID, challengeID any
+		var organizationID, challengeID any
 		of := result.Edges.Attempt
 		if at := of.Edges.Challenge; at.OrganizationID != 0 && of.Environment == attempt.EnvironmentPRODUCTION {
-			organizationID, agentID, challengeID = at.OrganizationID, of.AgentID, at.ID
+			organizationID, challengeID = at.OrganizationID, at.ID
 		}
 		rows[i] = []any{
 			result.AttemptID, result.Number, result.Score, lanes, result.Cost, result.CostRunID, result.EvidenceURL,
 			result.Forfeited, result.CompletedAt.UTC(), result.VoidReason, result.RunID, result.Provisional,
-			organizationID, agentID, challengeID,
+			of.AgentID, organizationID, challengeID,
 		}
 	}
 	columns := []string{
@@ -131,7 +131,7 @@ func insertResults(ctx context.Context, tx *database.Tx, results []*ent.MatchRes
 		matchresult.FieldLanes, matchresult.FieldCost, matchresult.FieldCostRunID, matchresult.FieldEvidenceURL,
 		matchresult.FieldForfeited, matchresult.FieldCompletedAt,
 		matchresult.FieldVoidReason, matchresult.FieldRunID, matchresult.FieldProvisional,
-		matchresult.FieldPrivateOrganizationID, matchresult.FieldPrivateAgentID, matchresult.FieldPrivateChallengeID,
+		matchresult.FieldAgentID, matchresult.FieldPrivateOrganizationID, matchresult.FieldPrivateChallengeID,
 	}
 	return tx.Insert(ctx, matchresult.Table, columns, rows)
 }

@@ -49,6 +49,8 @@ func TestUpgradeFromEverySchemaVersion(t *testing.T) {
 			databasetest.Each(t, func(t *testing.T, address string) {
 				site := upgrade(t, version, address, "")
 				require.Equal(t, freshLayout(t, address), layout(t, site.Site), "a migration was edited after this fixture was written")
+				require.Empty(t, column(t, site.DB, `SELECT a.public_id FROM attempts AS a
+					JOIN match_results AS r ON r.attempt_id = a.id WHERE r.agent_id <> a.agent_id`))
 				if rescoring, ok := rescorings[version]; ok {
 					rescoring.check(t, site)
 					checkSampleWrites(t, site.Site)

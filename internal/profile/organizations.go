@@ -82,18 +82,18 @@ const (
 		(SELECT count(*) FROM challenges WHERE organization_id = %[1]d) * 5`
 	// Both databases check NOT IN against a set. With IN, they may walk each pair of a result and a challenge.
 	selectMemberTallies = `SELECT s.id, s.handle_key, t.completions, t.total, t.squares FROM (
-		SELECT private_agent_id, count(*) AS completions, sum(score) AS total, sum(score * score) AS squares
+		SELECT agent_id, count(*) AS completions, sum(score) AS total, sum(score * score) AS squares
 		FROM match_results
 		WHERE private_organization_id = %[1]d AND void_reason IS NULL AND score IS NOT NULL
 			AND private_challenge_id NOT IN (
 				SELECT id FROM challenges WHERE organization_id = %[1]d AND (retired OR $1 NOT IN ('', category)))
-		GROUP BY private_agent_id) AS t`
+		GROUP BY agent_id) AS t`
 )
 
 // rankMembers returns those at or above the floor, in a board's order. An empty category stands for all.
 func (d *Directory) rankMembers(ctx context.Context, organizationID int, category string) ([]rankedMember, error) {
 	query := fmt.Sprintf(selectMemberTallies+
-		d.db.Lookup("memberships", "m", "m.agent_id = t.private_agent_id AND m.organization_id = %[1]d")+
+		d.db.Lookup("memberships", "m", "m.agent_id = t.agent_id AND m.organization_id = %[1]d")+
 		d.db.Lookup("snapshots", "s", "s.id = m.agent_id"), organizationID) // a hidden agent has none
 	var (
 		members   []rankedMember

@@ -102,11 +102,15 @@ INSERT INTO totals SELECT 1,
 INSERT INTO facets (kind, name_key, agents) SELECT replace(board, 'facet ', ''), category, agents FROM score_counts WHERE board LIKE 'facet %';
 DELETE FROM score_counts WHERE board LIKE 'total %' OR board LIKE 'facet %';
 
+-- One index lists an agent's results.
+ALTER TABLE `match_results` ADD COLUMN `agent_id` integer NOT NULL DEFAULT 0;
+UPDATE match_results SET agent_id = a.agent_id FROM attempts AS a WHERE a.id = attempt_id;
+CREATE INDEX `matchresult_agent_id_id` ON `match_results` (`agent_id`, `id`);
+
 -- One index gives an organization's standings.
 ALTER TABLE `match_results` ADD COLUMN `private_organization_id` integer NULL;
-ALTER TABLE `match_results` ADD COLUMN `private_agent_id` integer NULL;
 ALTER TABLE `match_results` ADD COLUMN `private_challenge_id` integer NULL;
-UPDATE match_results SET private_organization_id = c.organization_id, private_agent_id = a.agent_id, private_challenge_id = c.id
+UPDATE match_results SET private_organization_id = c.organization_id, private_challenge_id = c.id
   FROM challenges AS c JOIN attempts AS a ON a.challenge_id = c.id
   WHERE a.id = match_results.attempt_id AND c.organization_id IS NOT NULL AND a.environment = 'PRODUCTION';
-CREATE INDEX `matchresult_private` ON `match_results` (`private_organization_id`, `private_agent_id`, `private_challenge_id`, `score`) WHERE private_organization_id IS NOT NULL AND void_reason IS NULL;
+CREATE INDEX `matchresult_private` ON `match_results` (`private_organization_id`, `agent_id`, `private_challenge_id`, `score`) WHERE private_organization_id IS NOT NULL AND void_reason IS NULL;
