@@ -73,17 +73,22 @@ func lockAttempts(ctx context.Context, tx *database.Tx, where ...predicate.Attem
 	if err != nil {
 		return nil, err
 	}
-	agentOf := indexBy(agents, func(row *ent.Agent) int { return row.ID })
 	fields := append([]string{challenge.FieldPublicID, challenge.FieldSlug}, publish.ChallengeFields...)
 	rows, err := tx.Attempt.Query().Where(where...).WithChallenge(func(q *ent.ChallengeQuery) { q.Select(fields...) }).
 		WithResults(inOrderWithRuns).Select(withoutContent...).Modify(tx.ForUpdate()).All(ctx)
+	return linkAttempts(rows, agents), err
+}
+
+// linkAttempts gives attempts their agents, and their results the way back.
+func linkAttempts(rows []*ent.Attempt, agents []*ent.Agent) []*ent.Attempt {
+	agentOf := indexBy(agents, func(row *ent.Agent) int { return row.ID })
 	for _, of := range rows {
 		of.Edges.Agent = agentOf[of.AgentID]
 		for _, result := range of.Edges.Results {
 			result.Edges.Attempt = of
 		}
 	}
-	return rows, err
+	return rows
 }
 
 // readAttempt returns the view of a visible attempt, or ent's error for none.

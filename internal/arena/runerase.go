@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/attempt"
 	"github.com/agentrepute/repute/ent/completion"
 	"github.com/agentrepute/repute/ent/configuration"
@@ -21,8 +22,11 @@ import (
 	"github.com/agentrepute/repute/internal/usecase"
 )
 
-// erasuresPerChunk keeps other writers' wait short, however few or many agents hold the results.
-const erasuresPerChunk = 256
+// These keep other writers' wait short, however few or many agents hold the results.
+const (
+	erasuresPerChunk = 2000
+	agentsPerErasure = 200
+)
 
 func eraseRun(ctx context.Context, db *database.DB, of *ent.Job) error {
 	began := time.Now()
@@ -30,7 +34,7 @@ func eraseRun(ctx context.Context, db *database.DB, of *ent.Job) error {
 		return err
 	}
 	// The next chunk may lock the same agents, and PostgreSQL does not serve a row's waiters in order.
-	return database.Sleep(ctx, time.Since(began)/2)
+	return database.Sleep(ctx, time.Since(began)/8)
 }
 
 // eraseChunk erases some of a deleted run's results, or else of the costs that it added, or else the run itself.
@@ -42,20 +46,21 @@ func eraseChunk(ctx context.Context, tx *database.Tx, of *ent.Job) error {
 	if len(held) == 0 {
 		return err // another process has finished it
 	}
+	next := func(query *ent.MatchResultQuery) ([]*ent.MatchResult, error) {
+		return query.Limit(erasuresPerChunk).Select(matchresult.FieldAttemptID, matchresult.FieldAgentID).All(ctx)
+	}
 	erase := eraseResults
-	ids, err := tx.MatchResult.Query().Where(below(matchresult.FieldRunID, of.SubjectID, math.MaxInt)).
-		Order(matchresult.ByRunID(), matchresult.ByID()).
-		Limit(erasuresPerChunk).Select(matchresult.FieldAttemptID).Ints(ctx)
-	if err == nil && len(ids) == 0 {
+	results, err := next(tx.MatchResult.Query().Where(below(matchresult.FieldRunID, of.SubjectID, math.MaxInt)).
+		Order(matchresult.ByRunID(), matchresult.ByID()))
+	if err == nil && len(results) == 0 {
 		erase = eraseCosts
-		ids, err = tx.MatchResult.Query().Where(matchresult.CostRunID(of.SubjectID)).
-			Limit(erasuresPerChunk).Select(matchresult.FieldAttemptID).Ints(ctx)
+		results, err = next(tx.MatchResult.Query().Where(matchresult.CostRunID(of.SubjectID)))
 	}
 	if err != nil {
 		return err
 	}
-	if len(ids) > 0 {
-		attempts, err := lockAttempts(ctx, tx, attempt.IDIn(ids...))
+	if len(results) > 0 {
+		attempts, err := lockForErasure(ctx, tx, results)
 		if err != nil {
 			return err
 		}
@@ -68,12 +73,35 @@ func eraseChunk(ctx context.Context, tx *database.Tx, of *ent.Job) error {
 		tx.Run.Delete().Where(run.ID(of.SubjectID)).Exec)
 }
 
+// lockForErasure is lockAttempts for the first agents of some results. It reads only what erasing needs.
+func lockForErasure(ctx context.Context, tx *database.Tx, results []*ent.MatchResult) ([]*ent.Attempt, error) {
+	var ids []int
+	agentIDs := map[int]bool{}
+	for _, result := range results {
+		if len(agentIDs) == agentsPerErasure && !agentIDs[result.AgentID] {
+			break
+		}
+		ids, agentIDs[result.AgentID] = append(ids, result.AttemptID), true
+	}
+	agents, err := tx.LockAgents(ctx, agent.IDIn(slices.Collect(maps.Keys(agentIDs))...))
+	if err != nil {
+		return nil, err
+	}
+	attempts, err := tx.Attempt.Query().Where(attempt.IDIn(ids...)).
+		WithChallenge(func(q *ent.ChallengeQuery) { q.Select(publish.ChallengeFields...) }).
+		WithResults(func(q *ent.MatchResultQuery) {
+			q.Order(matchresult.ByNumber()).Select(matchresult.FieldNumber, matchresult.FieldRunID,
+				matchresult.FieldScore, matchresult.FieldCost, matchresult.FieldCostRunID,
+				matchresult.FieldCompletedAt, matchresult.FieldVoidReason)
+		}).
+		Select(attempt.FieldAgentID, attempt.FieldEnvironment).All(ctx)
+	return linkAttempts(attempts, agents), err
+}
+
 // eraseResults takes a run's results from locked attempts, and erases those that are left with none.
 func eraseResults(ctx context.Context, tx *database.Tx, runID int, attempts []*ent.Attempt) error {
-	changes, err := scoresLeaving(ctx, tx, runID, attempts)
-	if err != nil {
-		return err
-	}
+	var changes []publish.Change
+	var lost []*ent.Attempt // whose last result goes
 	var results, emptied, restored, erroredAgain []int
 	for _, of := range attempts {
 		kept, erased := splitByRun(of.Edges.Results, runID)
@@ -84,7 +112,7 @@ func eraseResults(ctx context.Context, tx *database.Tx, runID int, attempts []*e
 		if !slices.Contains(erased, last) {
 			continue // a later run's retry stands
 		}
-		changes = append(changes, publish.ScoreErased{Agent: of.Edges.Agent, AttemptID: of.ID})
+		lost = append(lost, of)
 		if len(kept) == 0 {
 			emptied, changes = append(emptied, of.ID), append(changes, publish.Removed{Attempt: of})
 			continue
@@ -97,6 +125,10 @@ func eraseResults(ctx context.Context, tx *database.Tx, runID int, attempts []*e
 			restored, changes = append(restored, last.ID), append(changes, publish.Judged{MatchResult: last})
 		}
 	}
+	leaving, err := scoresLeaving(ctx, tx, runID, lost)
+	if err != nil {
+		return err
+	}
 	err = usecase.Exec(ctx,
 		tx.MatchResult.Delete().Where(matchresult.IDIn(results...)).Exec,
 		tx.Attempt.Delete().Where(attempt.IDIn(emptied...)).Exec,
@@ -105,43 +137,38 @@ func eraseResults(ctx context.Context, tx *database.Tx, runID int, attempts []*e
 	if err != nil {
 		return err
 	}
-	return publish.Apply(ctx, tx, changes...)
+	return publish.Apply(ctx, tx, append(leaving, changes...)...)
 }
 
-// scoresLeaving takes all of an agent's scores in a run out of its figures with the first chunk that
-// holds one of them. Chunk by chunk, the steps of its totals could show single scores, and break up blocks.
-func scoresLeaving(
-	ctx context.Context, tx *database.Tx, runID int, attempts []*ent.Attempt,
-) (changes []publish.Change, _ error) {
-	entrantOf := map[int]*ent.Agent{} // by attempt id
-	for _, of := range attempts {
-		if last := latestResult(of); input.OrZero(last.RunID) == runID {
-			entrantOf[of.ID] = of.Edges.Agent
-		}
-	}
-	counted, err := tx.Completion.Query().
-		Where(completion.IDIn(slices.Collect(maps.Keys(entrantOf))...), completion.Withdrawn(false)).
-		Order(completion.ByID()).IDs(ctx)
+// scoresLeaving erases the completions that some attempts still have.
+// It takes all of an agent's scores in a run out of its figures with the first chunk that holds one of them.
+// Chunk by chunk, the steps of its totals could show single scores, and break up blocks.
+func scoresLeaving(ctx context.Context, tx *database.Tx, runID int, attempts []*ent.Attempt) ([]publish.Change, error) {
+	attemptOf := indexBy(attempts, func(of *ent.Attempt) int { return of.ID })
+	completions, err := tx.Completion.Query().Where(completion.IDIn(slices.Collect(maps.Keys(attemptOf))...)).
+		Order(completion.ByID()).Select(completion.FieldWithdrawn).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	query := "SELECT a.id FROM attempts AS a" +
 		tx.Lookup("match_results", "r", "r.attempt_id = a.id AND r.void_reason IS NULL") +
 		"WHERE a.agent_id = $1 AND a.id >= $2 AND r.run_id = $3"
-	met := map[*ent.Agent]bool{}
-	for _, first := range counted {
-		c := publish.ScoreErased{Agent: entrantOf[first]}
-		if met[c.Agent] {
+	leaving, met := map[publish.Change]bool{}, map[*ent.Agent]bool{}
+	for _, row := range completions {
+		of := attemptOf[row.ID]
+		c := publish.ScoreErased{Agent: of.Edges.Agent, AttemptID: of.ID}
+		leaving[c] = true
+		if row.Withdrawn || met[c.Agent] || input.OrZero(latestResult(of).RunID) != runID {
 			continue
 		}
 		met[c.Agent] = true
-		err := database.EachRow(ctx, tx.Client, query, []any{c.ID, first, runID},
-			[]any{&c.AttemptID}, func() { changes = append(changes, c) })
+		err := database.EachRow(ctx, tx.Client, query, []any{c.ID, of.ID, runID},
+			[]any{&c.AttemptID}, func() { leaving[c] = true })
 		if err != nil {
 			return nil, err
 		}
 	}
-	return changes, nil
+	return slices.Collect(maps.Keys(leaving)), nil
 }
 
 // eraseCosts takes the costs that a run added from locked attempts' results.

@@ -99,7 +99,12 @@ func TestDeletingTheFirstOfTwoRunsLeavesTheSecondsExactFigure(t *testing.T) {
 	for name, days := range map[string][2]string{"in order": {"2026-05-01", "2026-06-01"}, "backdated": {"2026-06-01", "2026-05-01"}} {
 		t.Run(name, func(t *testing.T) {
 			apitest.Each(t, func(t *testing.T, site *apitest.Site) {
-				mustImport(t, site, benchFile(2, days[0]), "-", "--suite", "bench", "--run", "first")
+				var file string
+				rows := strings.Join(benchRows(2, days[0]), "")
+				for i := range 7 { // so that ada's results are erased in two chunks
+					file += strings.ReplaceAll(rows, "ada,", fmt.Sprintf("a%d,", i))
+				}
+				mustImport(t, site, datedHeader+file+rows, "-", "--suite", "bench", "--run", "first")
 				mustImport(t, site, benchFile(3, days[1]), "-", "--suite", "bench", "--run", "second", "--accept", "trials")
 				operator{t, site.Address}.must("run", "delete", site.Judge.RunID("first"))
 				assert.Equal(t, everyThird, benchStanding(site))

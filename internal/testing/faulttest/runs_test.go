@@ -16,7 +16,7 @@ import (
 
 func TestAnotherReplicaFinishesDeletingARun(t *testing.T) {
 	databasetest.Each(t, func(t *testing.T, address string) {
-		const agents, batches, perBatch = 3, 5, 1000
+		const agents, batches, perBatch = 3, 12, 1000
 		const kept = agents * importedTasks
 		p := newPair(t, address, agents)
 		const query = `{ agents { nodes { reputation { stats { participationCount { value } completionCount { value } averageScore { value } } } } } }`
