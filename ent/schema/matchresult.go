@@ -17,7 +17,8 @@ type MatchResult struct{ ent.Schema }
 func (MatchResult) Fields() []ent.Field {
 	return []ent.Field{
 		field.Int("attempt_id").Immutable(),
-		field.Int("agent_id").Default(0).Immutable().Comment("The attempt's, so that one index lists an agent's results."),
+		field.Int("agent_id").Default(0).Immutable().
+			Comment("The attempt's, so that one index lists an agent's results."),
 		field.Int("run_id").Optional().Nillable().Immutable(),
 		field.Int("number").Immutable().Comment("Counts the attempt's results from 1."),
 		field.Int("score").GoType(scoring.Score(0)).Optional().Nillable().Immutable().
