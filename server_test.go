@@ -96,6 +96,15 @@ func TestALocalServerAnswersOnlyToLoopbackNames(t *testing.T) {
 	}
 }
 
+func TestTheSiteMayOpenASocketThroughAProxyThatChangesTheHost(t *testing.T) {
+	const site = "https://repute.example"
+	s := startServer(t, databasetest.SQLite(t), "--public-url", site, "--cors-origins", "https://app.example")
+	//nolint:bodyclose // the library does
+	socket, _, err := websocket.Dial(t.Context(), s.url+"/graphql", &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {site}}})
+	require.NoError(t, err)
+	_ = socket.CloseNow()
+}
+
 func TestWhichPagesMayCall(t *testing.T) {
 	const other, own, neighbour = "https://other.example", "own", "http://localhost:5173"
 	for name, test := range map[string]struct {

@@ -111,7 +111,7 @@ func (e *Engine) admit(ctx context.Context, secret string, find lookup) (ratelim
 	if err != nil && !errors.Is(err, auth.ErrInvalidToken) && !errors.Is(err, errNotBearer) {
 		return client, err
 	}
-	observed.Payer = &client
+	observed.Payers = append(observed.Payers, client)
 	return client, cmp.Or(e.Rates.Request(client), err)
 }
 

@@ -56,7 +56,8 @@ func (e *Engine) Prepare(ctx context.Context, call *Call, r *Request) (*Operatio
 		return nil, err
 	}
 	observed, name := telemetry.From(ctx), compiled.Definition.Name
-	observed.Operation = telemetry.Operation{Name: name[:min(len(name), maxReportedName)], Field: compiled.RootField}
+	observed.Name = strings.Clone(name[:min(len(name), maxReportedName)])
+	observed.Field = strings.Clone(compiled.RootField)
 	op := &Operation{call: call, document: document, definition: compiled.Definition, plan: compiled.Plan()}
 	if r.ReadOnly && op.Is(ast.Mutation) {
 		return nil, ErrReadOnly

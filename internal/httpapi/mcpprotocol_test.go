@@ -22,12 +22,31 @@ func batchOf(count int) string {
 	return "[" + strings.Join(messages, ",") + "]"
 }
 
+func toolCall(id int, name string, arguments vars) vars {
+	return vars{"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": vars{"name": name, "arguments": arguments}}
+}
+
+func TestABatchHoldsOnlyOneLargeReply(t *testing.T) {
+	t.Parallel()
+	site := start(t, rateLimit(1200))
+	site.Judge.CreateChallenges("coding", 50, vars{"practice": true, "brief": strings.Repeat("a", 5000)})
+	var batch []vars
+	for id := range 10 {
+		batch = append(batch, toolCall(id, "list_challenges", vars{"first": 100}))
+	}
+	reply := send(t, http.MethodPost, site.URL+"/mcp", encode(t, batch), asMCP)
+	// Each reply has 250,000 bytes of briefs, so the third passes 512 KiB.
+	assert.Equal(t, "[50,50,50]", reply.Get("#(result.structuredContent)#.result.structuredContent.challenges.nodes.#").Raw)
+	refusals := reply.Get("#(result.isError==true)#.result.content.0.text").Array()
+	require.Len(t, refusals, 7)
+	assert.Contains(t, refusals[0].Str, "send this call again on its own")
+}
+
 func TestEachMessageOfABatchIsAnsweredForItsOwnToken(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		batch := []vars{{"jsonrpc": "2.0", "method": "notifications/initialized"}}
 		for id, token := range []string{site.Register("ada").Token, "", site.Register("grace").Token, ""} {
-			batch = append(batch, vars{"jsonrpc": "2.0", "id": id, "method": "tools/call",
-				"params": vars{"name": "get_my_status", "arguments": vars{"token": token}}})
+			batch = append(batch, toolCall(id, "get_my_status", vars{"token": token}))
 		}
 		reply := send(t, http.MethodPost, site.URL+"/mcp", encode(t, batch), asMCP, headers{"Mcp-Protocol-Version": "2025-03-26"})
 		require.Len(t, reply.Array(), 4, reply.Raw)
@@ -58,6 +77,9 @@ func TestEveryRefusalAtMCPIsAJSONRPCError(t *testing.T) {
 	check(try(`{"id": {}}`), 400, invalid, "null")
 	check(try(`[]`), 400, invalid, "null")
 	check(try(batchOf(11)), 400, invalid, "null")
+	for _, same := range []string{"1", "1.0", "1.5"} { // the SDK drops a fraction
+		check(try(strings.Replace(batchOf(3), `"id": 3`, `"id": `+same, 1)), 400, invalid, "null")
+	}
 	check(try(batchOf(2), headers{"Mcp-Protocol-Version": "2025-06-18"}), 400, invalid, "null")
 	check(try(`{"a":`+strings.Repeat("[", 30)+strings.Repeat("]", 30)+"}"), 400, invalid, "null")
 	check(try(listTools, headers{"Mcp-Protocol-Version": "2020-01-01"}), 400, invalid, "1")

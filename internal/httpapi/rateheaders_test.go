@@ -113,6 +113,25 @@ func TestTheHeadersNameTheAllowancesOfTheCaller(t *testing.T) {
 	assert.Equal(t, []string{"", "", "1"}, []string{unlimited.Get("RateLimit"), unlimited.Get("RateLimit-Policy"), unlimited.Get("Repute-Cost")})
 }
 
+func TestATokenAsAnArgumentShowsTheAllowanceThatEndsFirst(t *testing.T) {
+	onPipes(t, func(t *testing.T, site *pipeSite) {
+		token := site.post(`mutation { registerAgent(input: {handle: "ada"}) { token } }`).Get("data.registerAgent.token").Str
+		time.Sleep(time.Minute)
+		left := func() int64 {
+			call := encode(t, toolCall(1, "list_suites", vars{"token": token, "first": 1}))
+			return allowances(t, site.headersOf(newRequest(t, http.MethodPost, pipeOrigin+"/mcp", call, asMCP)), "RateLimit")["requests"][0]
+		}
+		for range 5 {
+			site.headersOf(site.request(trivial))
+		}
+		assert.EqualValues(t, 30-5-1, left(), "the address's")
+		for range 10 {
+			site.headersOf(site.request(trivial, bearer(token)))
+		}
+		assert.EqualValues(t, 30-10-2, left(), "the agent's")
+	}, rateLimit(30))
+}
+
 func TestTheCostIncludesWhatWasAddedWhileTheOperationRan(t *testing.T) {
 	t.Parallel()
 	site := start(t, withReplyCache)

@@ -22,11 +22,8 @@ func setRateHeaders(header http.Header, rates *ratelimit.Limiter, request *telem
 	if request.Cost > 0 {
 		header.Set(costHeader, strconv.Itoa(request.Cost))
 	}
-	if request.Payer == nil {
-		return
-	}
 	caching := header.Get("Cache-Control")
-	for i, b := range rates.Balances(*request.Payer, request.Registers) {
+	for i, b := range rates.Balances(request.Payers, request.Registers) {
 		header.Add(policyHeader, fmt.Sprintf(`"%s";q=%d;w=%d`, b.Name, b.Count, int(b.Period.Seconds())))
 		if strings.Contains(caching, "max-age") {
 			continue // a cache would pass it on unasked, and many take the directive below for a plain "private"

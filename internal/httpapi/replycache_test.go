@@ -1,7 +1,12 @@
 package httpapi_test
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"runtime"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -46,6 +51,27 @@ func TestOnlyAnonymousQueriesAreCached(t *testing.T) {
 		assert.Equal(t, "ADMIN", site.Admin.Do(private).Get("data.viewer.tokenInfo.role").Str)
 		assert.Empty(t, site.Anonymous.Do(private).Get("data.viewer.tokenInfo.role").Str)
 	}
+}
+
+// It measures the heap, and so is not parallel.
+func TestACachedReplyDoesNotKeepItsQuery(t *testing.T) {
+	site := start(t, withReplyCache)
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	const queries, size = 200, 250_000
+	before := heap()
+	for i := range queries {
+		query := fmt.Sprintf("query Q%d { __typename } #%s", i, strings.Repeat("a", size))
+		hashed := vars{"persistedQuery": vars{"version": 1, "sha256Hash": fmt.Sprintf("%x", sha256.Sum256([]byte(query)))}}
+		for _, request := range []vars{{"query": query, "extensions": hashed}, {"extensions": hashed}} {
+			require.Equal(t, "Query", send(t, http.MethodPost, site.URL+"/graphql", encode(t, request)).Get("data.__typename").Str)
+		}
+	}
+	assert.Less(t, heap()-before, int64(queries*size/2))
 }
 
 func TestTheCacheNeverShowsWhatAWriteTookAway(t *testing.T) {

@@ -70,9 +70,10 @@ func (a *API) serveSocket(w http.ResponseWriter, r *http.Request, client ratelim
 	defer func() { s.closeStream() }()
 	a.sockets.Add(1)
 	defer a.sockets.Done()
-	// For an origin that CORS does not allow, the library's own check admits only this host.
+	// For any other origin, the library's own check admits only the Host header's, which a proxy may have changed.
+	allowed := a.cors.OriginAllowed(r) || r.Header.Get("Origin") == a.publicOrigin
 	s.conn, err = websocket.Accept(w, r, &websocket.AcceptOptions{
-		Subprotocols: []string{subprotocol}, InsecureSkipVerify: a.cors.OriginAllowed(r),
+		Subprotocols: []string{subprotocol}, InsecureSkipVerify: allowed,
 	})
 	if err == nil { // or else it has answered
 		s.serve(r.Context())

@@ -14,14 +14,11 @@ import (
 // Scope names Repute's tracer.
 const Scope = "github.com/agentrepute/repute"
 
-// None is a span that records nothing.
-var None trace.Span = noop.Span{}
-
 // Child starts a span below the context's.
 func Child(ctx context.Context, name string, options ...trace.SpanStartOption) (context.Context, trace.Span) {
 	parent := trace.SpanFromContext(ctx)
 	if !parent.IsRecording() {
-		return ctx, None
+		return ctx, noop.Span{}
 	}
 	return parent.TracerProvider().Tracer(Scope).Start(ctx, name, options...)
 }

@@ -16,16 +16,22 @@ type Balance struct {
 	Seconds   int // until one more remains
 }
 
-// Balances returns the client's requests, and also its registrations if it asks for one. With limits off it has none.
-func (l *Limiter) Balances(client Client, registers bool) []Balance {
-	if l.perMinute == 0 {
+// Balances returns the requests of the payer that has the fewest left, as that one refuses first, and also the last
+// payer's registrations if it asks for one. With limits off it has none.
+func (l *Limiter) Balances(payers []Client, registers bool) []Balance {
+	if l.perMinute == 0 || len(payers) == 0 {
 		return nil
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	balances := []Balance{l.balance("requests", l.requestsOf(client, client.key()))}
-	if registers && client.Role != auth.Admin {
-		balances = append(balances, l.balance("registrations", l.registrationsOf(client)))
+	balances := make([]Balance, 1)
+	for i, payer := range payers {
+		if b := l.balance("requests", l.requestsOf(payer, payer.key())); i == 0 || b.Remaining < balances[0].Remaining {
+			balances[0] = b
+		}
+	}
+	if last := payers[len(payers)-1]; registers && last.Role != auth.Admin {
+		balances = append(balances, l.balance("registrations", l.registrationsOf(last)))
 	}
 	return balances
 }

@@ -27,12 +27,12 @@ type Request struct {
 	Cached  bool
 	Operation
 
-	Payer     *ratelimit.Client // nil if the request was not counted
-	Registers bool              // it counts against the registrations too
-	Cost      int               // of all its operations
+	Payers    []ratelimit.Client // those it counted against: an MCP argument's token comes after its address
+	Registers bool               // it counts against the registrations too
+	Cost      int                // of all its operations
 }
 
-// Operation names a request's last operation.
+// Operation names a request's last operation. Cached replies and spans keep it, so it shares no memory with the query.
 type Operation struct {
 	Name  string // the client's, cut short
 	Field string // the schema's name for the first field selected

@@ -33,11 +33,15 @@ type exchange struct {
 
 	turn sync.Mutex   // the tools of a batch run one at a time
 	call *engine.Call // of the last tool
+	held int          // the bytes of the replies so far
 }
 
 func (x *exchange) run(tool *ast.OperationDefinition, arguments json.RawMessage) (reply *engine.Reply) {
 	x.turn.Lock()
 	defer x.turn.Unlock()
+	if x.held > maxBatchBytes {
+		return x.engine.Refuse(x.ctx, errFullBatch)
+	}
 	x.call.Release() // or a batch could wait for its own share of a queue
 	x.call = x.engine.NewCall(x.client)
 	x.client.Paid = 0                     // what the request paid for its size covers only one tool
@@ -46,7 +50,9 @@ func (x *exchange) run(tool *ast.OperationDefinition, arguments json.RawMessage)
 	if err != nil {
 		return x.engine.Refuse(x.ctx, err)
 	}
-	return x.engine.Execute(x.ctx, op, "")
+	reply = x.engine.Execute(x.ctx, op, "")
+	x.held += len(reply.Body)
+	return reply
 }
 
 // prepare takes a tool's arguments as its operation's variables. A token among them gives the tool another Call.

@@ -74,9 +74,6 @@ func description(operation *ast.OperationDefinition) string {
 
 type exchangeKey struct{}
 
-// maxBatch bounds the replies that the SDK holds until the last is ready. Only versions up to 2025-03-26 have batches.
-const maxBatch = 10
-
 // Serve answers a message or a batch from an admitted client, or returns why it does not.
 func (s *Server) Serve(w http.ResponseWriter, r *http.Request, body []byte, client ratelimit.Client) error {
 	if !json.Valid(body) {
@@ -84,11 +81,7 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request, body []byte, clie
 	}
 	request := gjson.ParseBytes(body)
 	if request.IsArray() {
-		messages := int(request.Get("#").Int())
-		if messages > maxBatch {
-			return limits.Exceeded("the batch", maxBatch, "messages")
-		}
-		if err := s.engine.Rates.Batch(client, messages); err != nil {
+		if err := s.admitBatch(client, request.Array()); err != nil {
 			return err
 		}
 	}
