@@ -33,6 +33,7 @@ func hasPrefix(path string, prefixes []string) bool {
 func TestImportsGoOneWay(t *testing.T) {
 	for pattern, forbidden := range map[string][]string{
 		"graph": storage, "graph/generated": storage, "graph/model": storage,
+		"internal/site":   append([]string{module + "internal/profile", module + "internal/arena"}, storage...),
 		"internal/engine": {"net/http"}, "internal/engine/*": {"net/http"},
 	} {
 		folders, err := fs.Glob(os.DirFS("../.."), pattern)

@@ -39,11 +39,3 @@ func (v *visit) search() error {
 	}
 	return v.show("search", data, nil)
 }
-
-func (v *visit) methods() error {
-	data, err := v.run("methods", object{})
-	if err != nil {
-		return err
-	}
-	return v.show("methods", data, nil)
-}

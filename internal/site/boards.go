@@ -26,39 +26,6 @@ var (
 
 func suiteBoard(slug string) board { return board{Kind: "SUITE", Suite: slug} }
 
-// home asks for the board that it showed last. The same reply says whether that is still the one to show.
-func (v *visit) home() error {
-	shown := *v.featured.Load()
-	data, err := v.readBoard(shown)
-	if err != nil {
-		return err
-	}
-	if chosen := chooseBoard(data); chosen != shown {
-		shown = chosen
-		v.featured.Store(&chosen)
-		if data, err = v.readBoard(shown); err != nil {
-			return err
-		}
-	}
-	if shown == provenBoard && data.Get("board.totalCount").Int() == 0 {
-		return v.show("empty", data, nil)
-	}
-	return v.showBoard(shown, data, true)
-}
-
-// chooseBoard returns the fairest board that has rows.
-func chooseBoard(data gjson.Result) board {
-	switch suites := data.Get("suites.nodes").Array(); {
-	case data.Get("featured.agentCount").Int() > 0:
-		return suiteBoard(data.Get("featured.slug").Str)
-	case len(suites) == 1 && suites[0].Get("agentCount").Int() > 0:
-		return suiteBoard(suites[0].Get("slug").Str)
-	case data.Get("adjusted.totalCount").Int() > 0:
-		return adjustedBoard
-	}
-	return provenBoard
-}
-
 func (v *visit) namedBoard() error {
 	b, ok := boardsByName[v.r.PathValue("name")]
 	if !ok {
@@ -149,29 +116,4 @@ func (v *visit) boards() error {
 		return err
 	}
 	return v.show("boards", data, nil)
-}
-
-// tasks lists an open suite's challenges, or the results at one of them, or those of one agent.
-func (v *visit) tasks() error {
-	suite, agent, task := v.param("suite"), v.param("agent"), v.param("task")
-	if suite == "" {
-		return v.redirect(v.link("boards"))
-	}
-	data, err := v.run("tasks", object{
-		"suite": suite, "agent": optional(agent), "task": optional(task), "after": optional(v.param("after")),
-		"handle": agent, "slug": task, "results": agent+task != "",
-	})
-	switch {
-	case err != nil:
-		return err
-	case !data.Get("suite").IsObject():
-		return noSuite(suite)
-	case !data.Get("suite.showsResults").Bool():
-		return notFound("This suite keeps its single results secret.")
-	case agent != "" && !data.Get("agent").IsObject():
-		return noAgent(agent)
-	case task != "" && !data.Get("challenge").IsObject():
-		return notFound(fmt.Sprintf("There is no challenge named “%s”.", task))
-	}
-	return v.show("tasks", data, nil)
 }
