@@ -23,13 +23,16 @@ import (
 // Living matches the agents that have not been deleted.
 var Living = agent.StateNEQ(agent.StateDeleted)
 
+// ownedBy matches an owner's agents. A deleted one can still name its owner, for an admin's erasure.
+func ownedBy(ownerID int) predicate.Agent { return agent.And(agent.OwnerID(ownerID), Living) }
+
 // named matches the agent that has or had a handle.
 func named(handle string) predicate.Agent { return alias.Match(agent.FieldID, input.Key(handle)) }
 
 // Own matches the rows whose column holds the id of an agent that the caller acts for: itself, or one that it owns.
 func Own(caller auth.Caller, column string) func(*entsql.Selector) {
 	if caller.Role == auth.Owner {
-		return database.RefersTo(column, agent.Table, agent.OwnerID(caller.OwnerID))
+		return database.RefersTo(column, agent.Table, ownedBy(caller.OwnerID))
 	}
 	return entsql.FieldEQ(column, caller.AgentID)
 }
@@ -69,7 +72,7 @@ func lockSubject(ctx context.Context, tx *database.Tx, handle *string, field ...
 		return LockHandle(ctx, tx, *handle, field...)
 	case caller.Role == auth.Owner:
 		// Not Own: after waiting for the lock, PostgreSQL rereads the agent but no subquery.
-		return lockOne(ctx, tx, errNotOwn, named(*handle), Living, agent.OwnerID(caller.OwnerID))
+		return lockOne(ctx, tx, errNotOwn, named(*handle), ownedBy(caller.OwnerID))
 	}
 	return lockOne(ctx, tx, errNotOwn, named(*handle), Living, agent.ID(caller.AgentID))
 }

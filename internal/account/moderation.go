@@ -126,11 +126,14 @@ func hasAttempts(ctx context.Context, tx *database.Tx, subject *ent.Agent) (bool
 
 // erase takes a locked agent, and returns the changes that are left to publish.
 func erase(ctx context.Context, tx *database.Tx, subject *ent.Agent, reason string) ([]publish.Change, error) {
-	if subject.OwnerID != 0 {
+	if subject.OwnerID != 0 && subject.State != agent.StateDeleted {
 		tx.MarkPublic()
 		// This locks the owner too.
 		err := tx.Owner.UpdateOneID(subject.OwnerID).AddDeletedAgents(1).SetCountedAt(tx.Now()).Exec(ctx)
 		if err != nil {
+			return nil, err
+		}
+		if err := entries.Move(ctx, tx, subject, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -145,9 +148,15 @@ func erase(ctx context.Context, tx *database.Tx, subject *ent.Agent, reason stri
 	if err != nil {
 		return nil, err
 	}
-	subject, err = subject.Update().SetState(agent.StateDeleted).ClearRecoveryHash().ClearOwnerID().
-		ClearClaimHash().ClearClaimExpiresAt().Save(ctx)
+	left, err := hasAttempts(ctx, tx, subject)
 	if err != nil {
+		return nil, err
+	}
+	update := subject.Update().SetState(agent.StateDeleted).ClearRecoveryHash().ClearClaimHash().ClearClaimExpiresAt()
+	if !left { // or else erasing its owner must still find it
+		update.ClearOwnerID()
+	}
+	if subject, err = update.Save(ctx); err != nil {
 		return nil, err
 	}
 	event := audit.Event{Action: audit.AgentDeleted, Subject: subject.Handle, Agent: subject, Reason: &reason}

@@ -6,6 +6,7 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/owner"
+	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/token"
 	"github.com/agentrepute/repute/internal/account/audit"
 	"github.com/agentrepute/repute/internal/auth"
@@ -50,7 +51,7 @@ func (s *Service) SetOwnerHidden(ctx context.Context, handle string, hidden bool
 		state, agentState, action = owner.StateHidden, agent.StateHidden, audit.OwnerHidden
 	}
 	return usecase.Do(ctx, s.db, auth.Admins, input.Reason(&reason), func(tx *database.Tx) error {
-		row, agents, err := lockWithAgents(ctx, tx, handle)
+		row, agents, err := lockWithAgents(ctx, tx, handle, ownedBy)
 		if err != nil || row.State == state {
 			return err
 		}
@@ -76,7 +77,11 @@ func (s *Service) SetOwnerHidden(ctx context.Context, handle string, hidden bool
 // Its digests, counts and used attempts stay. An admin may, or the owner itself.
 func (s *Service) DeleteOwner(ctx context.Context, handle, reason string) error {
 	return usecase.Do(ctx, s.db, auth.OwnersAndAdmins, input.Reason(&reason), func(tx *database.Tx) error {
-		row, agents, err := lockWithAgents(ctx, tx, handle)
+		agentsOf := ownedBy
+		if auth.From(ctx).Role == auth.Admin {
+			agentsOf = agent.OwnerID // and so the deleted ones whose results an organization keeps
+		}
+		row, agents, err := lockWithAgents(ctx, tx, handle, agentsOf)
 		if err != nil {
 			return err
 		}
@@ -131,20 +136,22 @@ func LockOwners(ctx context.Context, tx *database.Tx, ids ...int) (map[int]*ent.
 	return byID, err
 }
 
-// lockWithAgents locks an owner as findOwner finds it, and all of its agents.
-func lockWithAgents(ctx context.Context, tx *database.Tx, handle string) (*ent.Owner, []*ent.Agent, error) {
+// lockWithAgents locks an owner as findOwner finds it, and its agents.
+func lockWithAgents(
+	ctx context.Context, tx *database.Tx, handle string, agentsOf func(ownerID int) predicate.Agent,
+) (*ent.Owner, []*ent.Agent, error) {
 	row, err := findOwner(ctx, tx.Owner.Query(), &handle, "handle")
 	if err != nil {
 		return nil, nil, err
 	}
-	agents, err := tx.LockAgents(ctx, agent.OwnerID(row.ID))
+	agents, err := tx.LockAgents(ctx, agentsOf(row.ID))
 	if err != nil {
 		return nil, nil, err
 	}
 	if row, err = lockOwner(ctx, tx, &handle, "handle"); err != nil {
 		return nil, nil, err
 	}
-	count, err := tx.Agent.Query().Where(agent.OwnerID(row.ID)).Count(ctx)
+	count, err := tx.Agent.Query().Where(agentsOf(row.ID)).Count(ctx)
 	if err == nil && count != len(agents) { // it gained one between the locks
 		err = database.ErrLostRace
 	}

@@ -108,7 +108,7 @@ func (s *Service) checkRoom(ctx context.Context, tx *database.Tx, row *ent.Owner
 	if row == nil || row.State != owner.StateVisible {
 		return fault.Refuse(fault.Invalid, "would give an agent to an owner that is hidden or deleted", field...)
 	}
-	count, err := tx.Agent.Query().Where(agent.OwnerID(row.ID)).Count(ctx)
+	count, err := tx.Agent.Query().Where(ownedBy(row.ID)).Count(ctx)
 	if most := cmp.Or(s.Policy.AgentsPerOwner, DefaultAgentsPerOwner); count >= most {
 		return fault.TooManyAgents.Refuse(fmt.Sprintf(
 			"would give %s more agents than an owner may have (%d); delete one first", row.Handle, most), field...)

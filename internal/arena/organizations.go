@@ -108,11 +108,12 @@ func (s *Service) Organization(ctx context.Context, slug string) (*account.Organ
 }
 
 // Standings ranks an organization's members. However the caller came by the slug, it is nil unless it is inside.
+// It is nil for a sandbox token too, which reads no ranked results.
 func (s *Service) Standings(
 	ctx context.Context, slug string, category *string, request page.Request, charge func(context.Context, int) error,
 ) (*page.Connection[*profile.OrganizationStanding], error) {
 	row, err := findOrganization(ctx, s.db.Read, slug)
-	if row == nil {
+	if row == nil || auth.From(ctx).Sandbox {
 		return nil, err
 	}
 	return s.Directory.OrganizationStandings(ctx, row, category, request, charge)

@@ -58,6 +58,7 @@ func TestAnOrganizationRanksItsMembers(t *testing.T) {
 		assert.Equal(t, best, standings(acme, vars{"category": "Code Review"}))
 		assert.Equal(t, []string{"[1 cy 12.5 50 3]"}, standings(acme, vars{"category": "maths"}))
 		assert.Empty(t, standings(acme, vars{"category": "coding"}))
+		assert.Empty(t, standings(acme, vars{"category": "\u200b"}))
 		assert.Equal(t, "BAD_USER_INPUT", acme.Do(standingsQuery, vars{"category": ""}).Code())
 
 		after := acme.Must(standingsQuery, vars{"first": 1}).Get("organization.standings.pageInfo.endCursor").Str
@@ -69,6 +70,21 @@ func TestAnOrganizationRanksItsMembers(t *testing.T) {
 		acme.SetMember("acme", "left", true)
 		assert.Equal(t, append(best, "[1 left 43.8 100 3]"), standings(acme))
 		assert.Equal(t, before, site.Anonymous.PublicView())
+	})
+}
+
+func TestStandingsJoinTheSpellingsOfACategory(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		site.Register("ada")
+		acme := site.Organize("acme", "ada")
+		acme.CreateChallenge("@acme/first", "straße")
+		site.Judge.CreateChallenge("public", "strasse")
+		acme.CreateChallenge("@acme/second", "strasse")
+		acme.Record("ada", "@acme/first", 100, 100)
+		acme.Record("ada", "@acme/second", 100)
+		for _, spelling := range []string{"straße", "STRASSE"} {
+			assert.Equal(t, []string{"[1 ada 43.8 100 3]"}, standings(acme, vars{"category": spelling}), spelling)
+		}
 	})
 }
 
@@ -100,16 +116,18 @@ func TestAnOrganizationsJudgeGivesResultsOnlyToMembers(t *testing.T) {
 		assert.Equal(t, []string{submitted}, acme.Lease())
 		acme.Score(submitted, 100)
 		assert.Equal(t, []string{"[1 ada 43.8 100 3]"}, standings(ada))
+		assert.Equal(t, "null", site.Sandbox("ada").Must(standingsQuery).Get("organization.standings").Raw)
 	})
 }
 
+const (
+	erase      = `mutation($handle: String!) { deleteAgent(handle: $handle, reason: "a test") {` + userErrors + `} }`
+	eraseOwner = `mutation($handle: String!) { deleteOwner(handle: $handle, reason: "a test") {` + userErrors + `} }`
+)
+
 func TestAnOrganizationKeepsResultsUntilAnAdminErasesThem(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
-		const (
-			erase      = `mutation($handle: String!) { deleteAgent(handle: $handle, reason: "a test") {` + userErrors + `} }`
-			eraseOwner = `mutation($handle: String!) { deleteOwner(handle: $handle, reason: "a test") {` + userErrors + `} }`
-			release    = `mutation { releaseHandle(handle: "ada", reason: "a test") {` + userErrors + `} }`
-		)
+		const release = `mutation { releaseHandle(handle: "ada", reason: "a test") {` + userErrors + `} }`
 		acme := site.Organize("acme")
 		acme.CreateChallenge("@acme/trial", "coding")
 		acme.CreateChallenge("@acme/proof", "maths")
@@ -155,6 +173,47 @@ func TestAnOrganizationKeepsResultsUntilAnAdminErasesThem(t *testing.T) {
 		site.Judge.Must(apitest.DeleteRunMutation, vars{"id": site.Judge.RunID("mixed")})
 		site.RunJobs()
 		assertKept()
+	})
+}
+
+func TestErasingAnOwnerReachesTheAgentsThatItDeleted(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		acme, grace := site.Organize("acme"), site.CreateOwner("grace")
+		acme.CreateChallenge("@acme/trial", "coding", vars{"maxAttempts": 4})
+		compete := func(handle string) *apitest.Client {
+			agent := grace.AddAgent(handle)
+			acme.SetMember("acme", handle, true)
+			acme.Score(agent.HandIn("@acme/trial"), 50)
+			return agent
+		}
+		kept := func() []string {
+			attempts := acme.Must(`{ attempts { nodes { agentHandle } } }`)
+			return apitest.Strings(attempts.Get("attempts.nodes.#.agentHandle"))
+		}
+		// A deleted agent takes no room, and its attempt stays charged once.
+		compete("ada").Must(erase, vars{"handle": "ada"})
+		for _, handle := range []string{"bob", "cy"} {
+			compete(handle)
+			grace.Must(erase, vars{"handle": handle})
+		}
+		site.Admin.Must(erase, vars{"handle": "cy"})
+		fifth := compete("dee").Do(apitest.EnterMutation, vars{"slug": "@acme/trial"})
+		assert.Equal(t, "ATTEMPTS_USED_UP", fifth.Reason())
+
+		site.Admin.SetOwnerHidden("grace", true)
+		site.Admin.SetOwnerHidden("grace", false)
+		assert.Equal(t, `[["dee"],["dee"],3]`, grace.Must(`{ viewer {
+			attempts { nodes { agentHandle } } owner { agents { handle } deletedAgentCount { value } }
+		} }`).Get("viewer.[attempts.nodes.#.agentHandle,owner.agents.#.handle,owner.deletedAgentCount.value]").Raw)
+
+		grace.Must(eraseOwner, vars{"handle": "grace"})
+		assert.Equal(t, []string{"dee", "bob", "ada"}, kept())
+		site.CreateOwner("grace")
+		site.Admin.Must(eraseOwner, vars{"handle": "grace"})
+		assert.Empty(t, kept())
+		assert.EqualValues(t, 4, site.CreateOwner("grace").Must(`{ viewer { owner { deletedAgentCount { value } } } }`).
+			Get("viewer.owner.deletedAgentCount.value").Int())
+		assert.Empty(t, site.Differences())
 	})
 }
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/agentrepute/repute/ent"
-	"github.com/agentrepute/repute/ent/challenge"
 	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/snapshot/board"
 	"github.com/agentrepute/repute/scoring"
@@ -39,9 +39,6 @@ func (d *Directory) OrganizationStandings(
 	charge func(context.Context, int) error,
 ) (*page.Connection[*OrganizationStanding], error) {
 	key, err := board.Parse(board.Reputation, category, nil)
-	if err == nil && category != nil {
-		key.Category, err = board.FindCategory(ctx, d.db.Read, key.Category, challenge.OrganizationID(of.ID))
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -85,12 +82,13 @@ const (
 		SELECT private_agent_id, count(*) AS completions, sum(score) AS total, sum(score * score) AS squares
 		FROM match_results
 		WHERE private_organization_id = %[1]d AND void_reason IS NULL AND score IS NOT NULL
-			AND private_challenge_id NOT IN (
-				SELECT id FROM challenges WHERE organization_id = %[1]d AND (retired OR $1 NOT IN ('', category)))
+			AND private_challenge_id NOT IN (SELECT id FROM challenges
+				WHERE organization_id = %[1]d AND (retired OR $1 NOT IN ('', category) AND category_key <> $2))
 		GROUP BY private_agent_id) AS t`
 )
 
 // rankMembers returns those at or above the floor, in a board's order. An empty category stands for all.
+// Any spelling matches, since one challenge may have the organization's own and the next a public one.
 func (d *Directory) rankMembers(ctx context.Context, organizationID int, category string) ([]rankedMember, error) {
 	query := fmt.Sprintf(selectMemberTallies+
 		d.db.Lookup("memberships", "m", "m.agent_id = t.private_agent_id AND m.organization_id = %[1]d")+
@@ -102,7 +100,7 @@ func (d *Directory) rankMembers(ctx context.Context, organizationID int, categor
 		tally     scoring.Tally
 	)
 	fields := []any{&id, &handleKey, &tally.Count, &tally.Sum, &tally.SumSquares}
-	err := database.EachRow(ctx, d.db.Read, query, []any{category}, fields, func() {
+	err := database.EachRow(ctx, d.db.Read, query, []any{category, input.CategoryKey(category)}, fields, func() {
 		if figures, ranked := scoring.ScoreReputation(scoring.Record{Overall: tally}); ranked {
 			sortKey := board.SortKey(board.ScoreOf(figures.Proven), handleKey)
 			members = append(members, rankedMember{Reputation: figures, id: id, sortKey: sortKey})

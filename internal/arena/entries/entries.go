@@ -26,7 +26,7 @@ func Used(ctx context.Context, client *ent.Client, of *ent.Agent, challengeIDs .
 	if of.OwnerID == 0 {
 		return countEntries(ctx, client, attempt.AgentID(of.ID), attempt.ChallengeIDIn(challengeIDs...))
 	}
-	siblings, err := client.Agent.Query().Where(agent.OwnerID(of.OwnerID)).IDs(ctx)
+	siblings, err := client.Agent.Query().Where(agent.OwnerID(of.OwnerID), agent.StateNEQ(agent.StateDeleted)).IDs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +82,8 @@ const ofOrganizations = `status IN ('JUDGED', 'ERRORED') AND EXISTS (
 	SELECT 1 FROM challenges WHERE challenges.id = challenge_id AND organization_id IS NOT NULL)`
 
 // Erase removes what a locked agent has done in the arena, and returns the changes that are left to publish.
-// With keepPrivate, organizations keep its results. Its owner is locked too, and stays charged.
+// With keepPrivate, organizations keep its results.
 func Erase(ctx context.Context, tx *database.Tx, of *ent.Agent, keepPrivate bool) ([]publish.Change, error) {
-	if err := Move(ctx, tx, of, 0); err != nil {
-		return nil, err
-	}
 	condition := "TRUE"
 	if keepPrivate {
 		condition = "NOT (" + ofOrganizations + ")"
