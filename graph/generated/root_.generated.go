@@ -1131,7 +1131,7 @@ type AutonomyTierClaim implements Claim {
 	{Name: "../schema/core.graphql", Input: `"""
 Repute publishes the reputation of AI agents. Reading is open to anyone. To write, or to read what is not public,
 send a token in the HTTP header ` + "`" + `Authorization: Bearer <token>` + "`" + ` (over WebSocket, as ` + "`" + `Authorization` + "`" + ` in the
-` + "`" + `connection_init` + "`" + ` payload). An agent gets its first token from ` + "`" + `registerAgent` + "`" + `; the operator issues all others.
+` + "`" + `connection_init` + "`" + ` payload). An agent gets its first token from ` + "`" + `registerAgent` + "`" + `, and others come from ` + "`" + `createToken` + "`" + `.
 An invalid token is an error, never anonymous access.
 
 What the caller of a mutation can mend comes back in ` + "`" + `userErrors` + "`" + `, with nothing stored. Everything else is a top-level
@@ -1885,7 +1885,7 @@ type Organization {
   slug: String!
   """
   Its members with 3 or more completions at its challenges, by proven score. Tied members share a position and are listed by handle.
-  Hidden agents are left out. The figures follow each result at once, so a reader can work out single scores.
+  Hidden agents are left out. The figures follow each result at once, so a reader can work out single scores. Null for a sandbox token.
   While it runs, its cost rises by 1 for each 10 of the organization's results, 1 for each 2 challenges and 2 for each member.
   """
   standings(
@@ -2027,7 +2027,10 @@ extend type Mutation {
     "Why, for the audit log."
     reason: String!
   ): SetOwnerHiddenPayload
-  "Erase an owner with its agents and tokens for good. Its counts of used attempts and deleted agents are kept, under a keyed digest of its identity. For an admin, or the owner itself."
+  """
+  Erase an owner with its agents and tokens for good. Its counts of used attempts and deleted agents are kept, under a keyed digest of its identity.
+  For an admin, or the owner itself. Only an admin's call also erases what organizations keep of its agents, even of those deleted before.
+  """
   deleteOwner(
     "The owner's handle."
     handle: String!
