@@ -15,6 +15,7 @@ import (
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/importer/problem"
 	"github.com/agentrepute/repute/internal/importer/reader"
+	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/publish"
 	"github.com/agentrepute/repute/internal/snapshot"
 )
@@ -24,6 +25,7 @@ const (
 	transactionLength = 100 * time.Millisecond
 	minChunk          = 50
 	maxChunk          = 2000
+	maxWideChunk      = 20_000 // SQLite takes 32,766 parameters
 )
 
 // written is how a chunk's transaction ended.
@@ -68,7 +70,10 @@ func (w written) nextSize() int {
 	size := len(w.rows)
 	fitting := int(time.Duration(size) * transactionLength / max(w.took, time.Millisecond))
 	gradual := min(max(fitting, size/2), 2*size)
-	return min(max(gradual, minChunk), maxChunk)
+	// Each transaction rewrites an agent's categories whole, at a tenth of a row's cost each or less.
+	// Smaller chunks would only do that more often.
+	categories := len(input.OrZero(w.agents[w.lastRow().Agent.Key]).Sums.Categories)
+	return max(min(gradual, maxChunk), min(categories/10, maxWideChunk), minChunk)
 }
 
 // nextWriters is 1 while chunks create challenges, since others would race to create the same ones.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/boardentry"
+	entsnapshot "github.com/agentrepute/repute/ent/snapshot"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/internal/snapshot"
@@ -46,8 +47,13 @@ func (e entries) addFigures(of *ent.Snapshot, on board.Key, figures board.Figure
 
 // writeBoards brings the agents' entries in line with their drafts.
 func (b *batch) writeBoards(ctx context.Context, tx *database.Tx) error {
+	ids := slices.DeleteFunc(b.ids(), func(id int) bool { return b.updates[id].keepsEntries() })
+	if len(ids) == 0 {
+		return nil
+	}
 	wanted := entries{}
-	for _, u := range b.updates {
+	for _, id := range ids {
+		u := b.updates[id]
 		if u.draft == nil {
 			continue
 		}
@@ -60,7 +66,7 @@ func (b *batch) writeBoards(ctx context.Context, tx *database.Tx) error {
 			}
 		}
 	}
-	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(b.ids()...)).All(ctx)
+	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(ids...)).All(ctx)
 	if err != nil {
 		return err
 	}
@@ -75,6 +81,14 @@ func (b *batch) writeBoards(ctx context.Context, tx *database.Tx) error {
 		b.updates[id].written = append(b.updates[id].written, "boards")
 	}
 	return err
+}
+
+// keepsEntries reports whether at most the number of attempts has changed, which is on no board.
+func (u *update) keepsEntries() bool {
+	onBoards := func(part string) bool {
+		return part != entsnapshot.FieldReputation && part != entsnapshot.FieldComputedAt
+	}
+	return !u.stale && len(u.completions) == 0 && !slices.ContainsFunc(u.written, onBoards)
 }
 
 // replaceEntries writes the difference between two sets of entries, and returns the agents whose entries changed.

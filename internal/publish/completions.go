@@ -126,7 +126,8 @@ func (u *update) applyVerdicts() {
 	}
 }
 
-// readChanged reads the completions that the write names, and all that wait. Most writes need no others.
+// readChanged reads the completions that the write names, and if any can change, all that wait.
+// Most writes need no others.
 func (b *batch) readChanged(ctx context.Context, tx *database.Tx) error {
 	var attempts, agents []key
 	for _, u := range b.updates {
@@ -134,12 +135,14 @@ func (b *batch) readChanged(ctx context.Context, tx *database.Tx) error {
 		for _, id := range named {
 			attempts = append(attempts, key{u.ID, int64(id)})
 		}
-		if u.hasCompletions() && (named != nil || u.judged != nil) {
-			agents = append(agents, key{agentID: u.ID})
-		}
 	}
 	if err := b.read(ctx, tx, attempts, tx.Lookup("completions", "c", "c.id = k.column2")); err != nil {
 		return err
+	}
+	for _, u := range b.updates {
+		if u.hasCompletions() && len(u.completions)+len(u.judged) > 0 {
+			agents = append(agents, key{agentID: u.ID})
+		}
 	}
 	return b.read(ctx, tx, agents, tx.Lookup("completions", "c", "c.agent_id = k.column1 AND c."+isWaiting))
 }
