@@ -26,6 +26,7 @@ var writeOptions = &sql.TxOptions{Isolation: sql.LevelReadCommitted}
 type Tx struct {
 	*ent.Client
 	db     *DB
+	locks  bool // whether its queries lock rows
 	public bool
 	queued insertions
 }
@@ -66,7 +67,7 @@ func (db *DB) writeOnce(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	defer func() { _ = sqlTx.Rollback() }()
-	tx := &Tx{Client: db.client(watchedTx{sqlTx}), db: db}
+	tx := &Tx{Client: db.client(watchedTx{sqlTx}), db: db, locks: db.source.isPostgres()}
 	if err := work(tx); err != nil {
 		return err
 	}
@@ -153,7 +154,7 @@ func (tx *Tx) MarkPublic() { tx.public = true }
 // SQLite needs none: its transaction already excludes every other writer.
 func (tx *Tx) ForUpdate(options ...entsql.LockOption) func(*entsql.Selector) {
 	return func(s *entsql.Selector) {
-		if tx.db.source.isPostgres() {
+		if tx.locks {
 			s.ForUpdate(options...)
 		}
 	}
@@ -161,7 +162,7 @@ func (tx *Tx) ForUpdate(options ...entsql.LockOption) func(*entsql.Selector) {
 
 // ForKeyShare is the weakest lock: it waits only for ForUpdate, and for LockTable's EXCLUSIVE.
 func (tx *Tx) ForKeyShare(s *entsql.Selector) {
-	if tx.db.source.isPostgres() {
+	if tx.locks {
 		s.For(entsql.LockKeyShare)
 	}
 }

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -26,9 +25,22 @@ type Difference struct {
 }
 
 // Recompute rebuilds all derived data from the record, passes each difference to found, and requests a fit.
-// With checkOnly it changes nothing. Finish the pending jobs first. A server may run meanwhile.
+// With checkOnly it changes and locks nothing. Finish the pending jobs first. A server may run meanwhile.
 func Recompute(ctx context.Context, db *database.DB, checkOnly bool, found func(Difference)) error {
-	if err := rebuildAll(ctx, db, checkOnly, found); err != nil {
+	err := eachChunk(ctx, db, func(ids []int) error {
+		// Most agents are right, and a large one would keep other writers waiting.
+		differs := false
+		err := rebuildIn(ctx, db.Rehearse, ids, func(difference Difference) {
+			if differs = true; checkOnly {
+				found(difference)
+			}
+		})
+		if err != nil || checkOnly || !differs {
+			return err
+		}
+		return rebuildIn(ctx, db.Write, ids, found)
+	})
+	if err != nil {
 		return err
 	}
 	if err := recountRuns(ctx, db, checkOnly, found); err != nil {
@@ -59,45 +71,51 @@ func Upgrade(ctx context.Context, db *database.DB) (int, error) {
 		AND (reputation_version < %d OR usage_version < %d OR autonomy_version < %d)))`,
 		scoring.ReputationVersion, scoring.UsageVersion, scoring.AutonomyVersion))
 	upgraded := 0
-	err := rebuildAll(ctx, db, false, func(Difference) { upgraded++ }, older)
+	err := eachChunk(ctx, db, func(ids []int) error {
+		return rebuildIn(ctx, db.Write, ids, func(Difference) { upgraded++ })
+	}, older)
 	return upgraded, err
 }
 
 // RebuildOutdated is the part of Upgrade that a migration has asked for. An index finds those agents.
 func RebuildOutdated(ctx context.Context, db *database.DB) error {
-	return rebuildAll(ctx, db, false, func(Difference) {}, database.Literal("outdated"))
+	rebuild := func(ids []int) error { return rebuildIn(ctx, db.Write, ids, func(Difference) {}) }
+	return eachChunk(ctx, db, rebuild, database.Literal("outdated"))
 }
 
-// errRollBack ends a transaction that was only run to see what it would write.
-var errRollBack = errors.New("roll back")
-
-func rebuildAll(
-	ctx context.Context, db *database.DB, checkOnly bool, found func(Difference), where ...predicate.Agent,
-) error {
+func eachChunk(ctx context.Context, db *database.DB, visit func(ids []int) error, where ...predicate.Agent) error {
 	for after := 0; ; {
 		ids, err := NextChunk(ctx, db, after, where...)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
-		after = ids[len(ids)-1]
-
-		var differing []Difference
-		err = db.Write(ctx, func(tx *database.Tx) (err error) {
-			if differing, err = Rebuild(ctx, tx, ids); err == nil && checkOnly {
-				return errRollBack
-			}
+		if err := visit(ids); err != nil {
 			return err
-		})
-		if err != nil && !errors.Is(err, errRollBack) {
-			return err
-		}
-		for _, difference := range differing {
-			found(difference)
 		}
 		if err := db.Yield(ctx); err != nil {
 			return err
 		}
+		after = ids[len(ids)-1]
 	}
+}
+
+// rebuildIn reports the differences once the transaction has ended.
+func rebuildIn(
+	ctx context.Context, transaction func(context.Context, func(*database.Tx) error) error,
+	ids []int, found func(Difference),
+) error {
+	var differing []Difference
+	err := transaction(ctx, func(tx *database.Tx) (err error) {
+		differing, err = Rebuild(ctx, tx, ids)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, difference := range differing {
+		found(difference)
+	}
+	return nil
 }
 
 // NextChunk returns the ids of as many matching agents as one transaction should rebuild.
