@@ -219,9 +219,11 @@ func (r SecretResult) countedCategory() string {
 func suiteOf(r SecretResult) int { return r.Suite }
 
 func inOrder(results []SecretResult) []SecretResult {
-	return slices.SortedFunc(slices.Values(results), func(a, b SecretResult) int {
+	results = slices.Clone(results)
+	slices.SortFunc(results, func(a, b SecretResult) int {
 		return cmp.Or(a.CompletedAt.Compare(b.CompletedAt), cmp.Compare(a.ID, b.ID))
 	})
+	return results
 }
 
 // groupBy returns the groups in the order of their keys, and keeps the order within each.

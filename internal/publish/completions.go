@@ -108,22 +108,27 @@ func (u *update) applyVerdicts() {
 		}
 	}
 	for _, next := range u.judged {
-		c := u.completions[next.id]
-		if c == nil {
-			c = &tracked{stored: next}
-			c.stored.withdraw()
-			u.completions[next.id] = c
-		}
-		if next.block != revealed {
-			next.placement = c.stored.placement
-		}
-		c.completion = next
+		u.judge(next)
 	}
 	for id, cost := range u.costs {
 		if c := u.completions[id]; c != nil && !c.withdrawn {
 			c.cost = nullable(cost)
 		}
 	}
+}
+
+// judge makes a completion stand, in the block that it had before.
+func (u *update) judge(next completion) {
+	c := u.completions[next.id]
+	if c == nil {
+		c = &tracked{stored: next}
+		c.stored.withdraw()
+		u.completions[next.id] = c
+	}
+	if next.block != revealed {
+		next.placement = c.stored.placement
+	}
+	c.completion = next
 }
 
 // readChanged reads the completions that the write names, and if any can change, all that wait.

@@ -35,11 +35,16 @@ func (b *batch) recountStale(ctx context.Context, tx *database.Tx) error {
 		u.count(asStored, 1)
 		u.summed = u.Outdated || !sameSums(u.Agent, &old)
 		u.entered, u.judged, u.voided = -old.Sums.Attempts, nil, slices.Collect(maps.Keys(u.completions))
+		u.applyVerdicts()
+		u.voided, u.erased = nil, nil
 	}
 	ofAgents := "a.agent_id IN " + database.Values(len(ids), "bigint")
 	err := b.eachAttempt(ctx, tx, ofAgents, ids, func(result *ent.MatchResult) {
-		Entered{result.Edges.Attempt}.addTo(b)
-		Judged{result}.addTo(b)
+		of := result.Edges.Attempt
+		Entered{of}.addTo(b)
+		if Counts(result, of) { // at once, since a list of them all would be a third copy of the history
+			b.updates[of.AgentID].judge(completionOf(result))
+		}
 	})
 	if err != nil {
 		return err
