@@ -6,6 +6,8 @@ import (
 	"iter"
 	"strings"
 
+	"entgo.io/ent/dialect"
+
 	"github.com/agentrepute/repute/ent"
 )
 
@@ -81,7 +83,12 @@ func Values(rows int, types ...string) string {
 // Lookup writes a join that finds its rows through an index, once for each row before it.
 // PostgreSQL would otherwise read the whole table whenever its statistics are missing, or the rows many.
 func (db *DB) Lookup(table, alias, condition string) string {
-	if db.source.isPostgres() {
+	return Lookup(db.source.dialect, table, alias, condition)
+}
+
+// Lookup is DB.Lookup for a query modifier, which knows only its dialect.
+func Lookup(in, table, alias, condition string) string {
+	if in == dialect.Postgres {
 		return fmt.Sprintf(" CROSS JOIN LATERAL (SELECT * FROM %s AS %s WHERE %s OFFSET 0) AS %[2]s ",
 			table, alias, condition)
 	}

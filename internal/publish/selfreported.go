@@ -3,18 +3,24 @@ package publish
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/claim"
 	"github.com/agentrepute/repute/ent/report"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/snapshot"
 )
 
 // LatestTexts returns the profile text that stands, by agent id.
 func LatestTexts(ctx context.Context, client *ent.Client, agentIDs ...int) (map[int]snapshot.Texts, error) {
-	const newest = "SELECT id FROM claims WHERE agent_id = agents.id AND name = kinds.column1 ORDER BY id DESC LIMIT 1"
-	rows, err := client.Claim.Query().Where(newestOfEach(newest, agentIDs, snapshot.TextFields)).All(ctx)
+	if len(agentIDs) == 0 {
+		return nil, nil
+	}
+	rows, err := client.Claim.Query().
+		Where(newestOfEach(agentIDs, claim.FieldName, snapshot.TextFields, claim.FieldID)).All(ctx)
 	texts := map[int]snapshot.Texts{}
 	for _, row := range rows {
 		if row.Text == "" {
@@ -37,10 +43,8 @@ func (b *batch) draftSelfReported(ctx context.Context, client *ent.Client, ids [
 	if err != nil {
 		return err
 	}
-	const newest = "SELECT id FROM reports WHERE agent_id = agents.id AND kind = kinds.column1 " +
-		"ORDER BY number DESC LIMIT 1"
 	kinds := []report.Kind{report.KindUsage, report.KindAutonomy}
-	reports, err := client.Report.Query().Where(newestOfEach(newest, ids, kinds)).All(ctx)
+	reports, err := client.Report.Query().Where(newestOfEach(ids, report.FieldKind, kinds, report.FieldNumber)).All(ctx)
 	for _, row := range reports {
 		set := snapshot.SetUsage
 		if row.Kind == report.KindAutonomy {
@@ -54,19 +58,25 @@ func (b *batch) draftSelfReported(ctx context.Context, client *ent.Client, ids [
 	return err
 }
 
-// newestOfEach matches the row that the subquery picks for each agent and kind.
-// That is one index look-up each, however long the history.
-func newestOfEach[Kind ~string](subquery string, agentIDs []int, kinds []Kind) func(*entsql.Selector) {
+// selectNewest asks for a range of one kind, so that only the index on agent, kind and order has the rows in order.
+const selectNewest = `%[1]s.id = (SELECT id FROM %[1]s WHERE agent_id = a.column1
+	AND %[2]s BETWEEN k.column1 AND k.column1 ORDER BY %[2]s DESC, %[3]s DESC LIMIT 1)`
+
+// newestOfEach limits a query to the last row of each agent and kind. The kinds are constants.
+// Each row is found through indexes, however long the history and whatever the statistics.
+func newestOfEach[Kind ~string](agentIDs []int, column string, kinds []Kind, order string) func(*entsql.Selector) {
+	args := make([]any, len(agentIDs))
+	for i, id := range agentIDs {
+		args[i] = id
+	}
+	var names string
+	for _, kind := range kinds {
+		names += ", ('" + string(kind) + "')"
+	}
 	return func(s *entsql.Selector) {
-		s.Where(entsql.P(func(b *entsql.Builder) {
-			b.WriteString(s.C("id") + " IN (SELECT (" + subquery + ") FROM agents, (VALUES ")
-			for i, kind := range kinds {
-				if i > 0 {
-					b.Comma()
-				}
-				b.WriteString("(").Arg(string(kind)).WriteString(")")
-			}
-			b.WriteString(") AS kinds WHERE ").Join(entsql.InInts("id", agentIDs...)).WriteString(")")
-		}))
+		table := s.TableName()
+		s.FromExpr(entsql.Expr(
+			database.Values(len(args), "bigint")+" AS a CROSS JOIN (VALUES"+names[1:]+") AS k"+
+				database.Lookup(s.Dialect(), table, table, fmt.Sprintf(selectNewest, table, column, order)), args...))
 	}
 }
