@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/job"
 	"github.com/agentrepute/repute/ent/suite"
@@ -114,8 +115,7 @@ func recount(ctx context.Context, db *database.DB, of *ent.Job) error {
 			if won, err := tx.Job.Update().Where(unmoved).SetLastAgentID(ids[len(ids)-1]).Save(ctx); won == 0 {
 				return err
 			}
-			_, err := publish.Rebuild(ctx, tx, ids)
-			return err
+			return recountAgents(ctx, tx, of, ids)
 		}
 		if err := publish.LockSuites(ctx, tx); err != nil {
 			return err
@@ -134,6 +134,25 @@ func recount(ctx context.Context, db *database.DB, of *ent.Job) error {
 		}
 		return publish.RequestFit(ctx, tx)
 	})
+}
+
+// recountAgents reads no results for a suite that is ready: its sums are right, and only what they show can change.
+func recountAgents(ctx context.Context, tx *database.Tx, of *ent.Job, ids []int) error {
+	if of.Kind == job.KindRecountSuite {
+		row, err := tx.Suite.Get(ctx, of.SubjectID)
+		if err != nil {
+			return err
+		}
+		if row.State == suite.StateReady {
+			agents, err := tx.LockAgents(ctx, agent.IDIn(ids...))
+			if err != nil {
+				return err
+			}
+			return publish.Apply(ctx, tx, publish.EditedAll(agents)...)
+		}
+	}
+	_, err := publish.Rebuild(ctx, tx, ids)
+	return err
 }
 
 func finishSuite(ctx context.Context, tx *database.Tx, id int) error {

@@ -88,7 +88,7 @@ func (u *update) keepsEntries() bool {
 	onBoards := func(part string) bool {
 		return part != entsnapshot.FieldReputation && part != entsnapshot.FieldComputedAt
 	}
-	return !u.stale && len(u.completions) == 0 && !slices.ContainsFunc(u.written, onBoards)
+	return !u.stale && !u.edited && len(u.completions) == 0 && !slices.ContainsFunc(u.written, onBoards)
 }
 
 // replaceEntries writes the difference between two sets of entries, and returns the agents whose entries changed.
