@@ -133,5 +133,5 @@ func insertResults(ctx context.Context, tx *database.Tx, results []*ent.MatchRes
 		matchresult.FieldVoidReason, matchresult.FieldRunID, matchresult.FieldProvisional,
 		matchresult.FieldPrivateOrganizationID, matchresult.FieldPrivateAgentID, matchresult.FieldPrivateChallengeID,
 	}
-	return tx.Insert(ctx, matchresult.Table, columns, rows)
+	return tx.Queue(ctx, matchresult.Table, columns, rows)
 }

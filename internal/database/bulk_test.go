@@ -1,11 +1,13 @@
 package database_test
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/agentrepute/repute/ent/pendingchange"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 	"github.com/agentrepute/repute/internal/testing/databasetest"
@@ -23,16 +25,36 @@ func TestPreferringIndexesCompilesNoScan(t *testing.T) {
 	assert.NotContains(t, plan, "JIT")
 }
 
-func TestOneResultTakesAtMostThirteenStatements(t *testing.T) {
+func TestOneResultTakesTenStatements(t *testing.T) {
 	site := apitest.Start(t, databasetest.Postgres(t))
 	site.Register("ada")
 	site.Judge.CreateChallenge("sort", "coding")
 	site.Judge.Record("ada", "sort", 50, 60, 70)
 	var statements []string
 	site.DB.Trace(func(query string, _ []any) { statements = append(statements, query) })
-	for _, want := range []int{12, 12, 13} { // two wait, and the third releases a block
+	for range 3 { // two wait, and the third releases a block
 		statements = nil
 		site.Judge.Record("ada", "sort", 90)
-		assert.Len(t, statements, want)
+		assert.Len(t, statements, 10)
 	}
+}
+
+// The order of locks depends on this, and PostgreSQL does not promise it.
+func TestQueuedInsertsRunInOrder(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		var want []string
+		require.NoError(t, site.DB.Write(t.Context(), func(tx *database.Tx) error {
+			for _, size := range []int{1, 2, 1, 20, 1, 1} {
+				rows := make([][]any, size)
+				for i := range rows {
+					name := strconv.Itoa(len(want))
+					want, rows[i] = append(want, name), []any{name}
+				}
+				require.NoError(t, tx.Queue(t.Context(), pendingchange.Table, pendingchange.Columns[1:], rows))
+			}
+			return nil
+		}))
+		assert.Equal(t, want, site.DB.Read.PendingChange.Query().Order(pendingchange.ByID()).
+			Select(pendingchange.FieldPublicID).StringsX(t.Context()))
+	})
 }

@@ -28,14 +28,20 @@ type insertions struct {
 	args  []any
 }
 
-// Queue is an Insert that may wait for Flush, to share its round trip. Each needs a table of its own.
-// Their positions decide when they run, so all writers must queue shared rows in the same order of tables.
+// Queue is an Insert that may wait for Flush, to share its round trip. They run in order, and no two may write one row.
 func (tx *Tx) Queue(ctx context.Context, table string, columns []string, rows [][]any, onConflict ...string) error {
-	if !tx.db.source.isPostgres() || len(rows) == 0 || len(rows) > smallBatch {
+	if len(rows) == 0 {
+		return nil
+	}
+	if !tx.db.source.isPostgres() || len(rows) > smallBatch {
+		if err := tx.Flush(ctx); err != nil {
+			return err
+		}
 		return tx.Insert(ctx, table, columns, rows, onConflict...)
 	}
 	query, args := tx.insertInto(table, columns, rows, tx.queued.args)
-	tx.queued = insertions{append(tx.queued.parts, "into_"+table+" AS ("+query+strings.Join(onConflict, "")+")"), args}
+	part := fmt.Sprintf("part%d AS (%s%s)", len(tx.queued.parts), query, strings.Join(onConflict, ""))
+	tx.queued = insertions{slices.Insert(tx.queued.parts, 0, part), args} // PostgreSQL runs the last one first
 	return nil
 }
 

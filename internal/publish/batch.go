@@ -71,7 +71,7 @@ func (b *batch) apply(ctx context.Context, tx *database.Tx) error {
 		b.followImport, b.readChanged, b.readSuites, b.recountStale,
 		b.forEach((*update).applyVerdicts), b.countTrials, b.divideBlocks, b.forEach(b.cutBlocks), b.sumCompletions,
 		b.writeCompletions, b.writeSums, b.draftSnapshots, b.writeSnapshots, b.writeWords,
-		b.requestFitIfChanged, b.writeBoards, b.markPublic, b.counts.write)
+		b.writeBoards, b.requestFitIfChanged, b.markPublic, b.counts.write)
 }
 
 func (b *batch) forEach(change func(*update)) step {

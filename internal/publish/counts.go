@@ -92,13 +92,12 @@ var (
 )
 
 func (c *counts) writeTotals(ctx context.Context, tx *database.Tx) error {
-	if t := c.totals; t != (totals{}) {
-		row := []any{1 + rand.N(totalRows), t.agents, t.verifiedAgents, t.completions, t.challenges}
-		if err := tx.Queue(ctx, total.Table, total.Columns, [][]any{row}, addToTotal); err != nil {
-			return err
-		}
+	t := c.totals
+	if t == (totals{}) {
+		return nil
 	}
-	return tx.Flush(ctx)
+	row := []any{1 + rand.N(totalRows), t.agents, t.verifiedAgents, t.completions, t.challenges}
+	return tx.Queue(ctx, total.Table, total.Columns, [][]any{row}, addToTotal)
 }
 
 func (c *counts) writeBuckets(ctx context.Context, tx *database.Tx) error {
@@ -106,7 +105,7 @@ func (c *counts) writeBuckets(ctx context.Context, tx *database.Tx) error {
 	// The stamp tells every process that its copy of the usage histogram is out of date.
 	// It is random, so that none comes round again after a backup is restored.
 	if slices.ContainsFunc(buckets, func(b bucket) bool { return b.Kind == board.Usage }) {
-		err := tx.Insert(ctx, usagestamp.Table, usagestamp.Columns, [][]any{{1, rand.Int64()}}, overwriteStamp)
+		err := tx.Queue(ctx, usagestamp.Table, usagestamp.Columns, [][]any{{1, rand.Int64()}}, overwriteStamp)
 		if err != nil {
 			return err
 		}
@@ -115,7 +114,7 @@ func (c *counts) writeBuckets(ctx context.Context, tx *database.Tx) error {
 	for i, b := range buckets {
 		rows[i] = []any{string(b.Kind), b.Category, int(b.score), c.buckets[b]}
 	}
-	return tx.Insert(ctx, scorecount.Table, scorecount.Columns[1:], rows, addToBucket)
+	return tx.Queue(ctx, scorecount.Table, scorecount.Columns[1:], rows, addToBucket)
 }
 
 // writeFacets keeps no name that nobody uses: it may be an erased agent's, and lists would have to pass over it.
@@ -128,7 +127,10 @@ func (c *counts) writeFacets(ctx context.Context, tx *database.Tx) error {
 			shrunk = append(shrunk, facet.And(facet.KindEQ(f.kind), facet.NameKey(f.name)))
 		}
 	}
-	if err := tx.Insert(ctx, facet.Table, facet.Columns[1:], rows, addToFacet); err != nil {
+	if err := tx.Queue(ctx, facet.Table, facet.Columns[1:], rows, addToFacet); err != nil {
+		return err
+	}
+	if err := tx.Flush(ctx); err != nil {
 		return err
 	}
 	for keys := range database.Batches(shrunk) {

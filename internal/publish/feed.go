@@ -21,9 +21,12 @@ const changesPerRound = 1024
 
 // noteChanges enters agents for the feed in one statement. They get their numbers only after the commit:
 // numbers drawn now would not be in the order of commits, and a reader could pass one that commits late.
-func noteChanges(ctx context.Context, tx *database.Tx, agentIDs []int) error {
-	if len(agentIDs) == 0 {
+func (b *batch) noteChanges(ctx context.Context, tx *database.Tx, agentIDs []int) error {
+	switch len(agentIDs) {
+	case 0:
 		return nil
+	case 1:
+		return tx.Queue(ctx, pendingchange.Table, pendingchange.Columns[1:], [][]any{{b.updates[agentIDs[0]].PublicID}})
 	}
 	changed, args := tx.Builder().Select(agent.FieldPublicID).From(entsql.Table(agent.Table)).
 		Where(entsql.InInts(agent.FieldID, agentIDs...)).Query()

@@ -91,6 +91,9 @@ func (b *batch) eachAttempt(
 		&at.Category, &at.OrganizationID, &at.Retired, &at.Secret,
 		&number, &result.Cost, &completedAt, &result.Score,
 	}
+	if err := tx.Flush(ctx); err != nil { // the write's own results may be queued
+		return err
+	}
 	return database.EachRow(ctx, tx.Client, selectAttempts+where, args, fields, func() {
 		of.Edges.Agent = b.updates[of.AgentID].Agent
 		result.Number, result.CompletedAt = int(number.Int32), completedAt.Time

@@ -143,7 +143,7 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 		}
 		changed = append(changed, id)
 	}
-	if err := noteChanges(ctx, tx, changed); err != nil {
+	if err := b.noteChanges(ctx, tx, changed); err != nil {
 		return err
 	}
 	if err := deleteRows(ctx, tx, entsnapshot.Table, entsnapshot.FieldID, withdrawn); err != nil {
