@@ -1,6 +1,8 @@
 package importer_test
 
 import (
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,5 +18,24 @@ func TestSpellingsOfACategoryImportAsOne(t *testing.T) {
 			assert.Contains(t, result, " straße ")
 		}
 		assert.Contains(t, s.refuse(header+"\nada,c,\u3164\u2800,50\n", options{}), "has no visible character")
+	})
+}
+
+func TestAnImportReadsAnAgentsBoardsAndWaitingResultsOnce(t *testing.T) {
+	eachStore(t, func(t *testing.T, s store) {
+		s.load(manyRows(10, 1, 10), options{Run: "first"})
+		var boards, waiting atomic.Int32
+		s.db.Trace(func(query string, _ []any) {
+			if strings.HasPrefix(query, "SELECT") && strings.Contains(query, "sort_key") &&
+				!strings.Contains(query, " AND ") { // not the fit's
+				boards.Add(1)
+			}
+			if strings.Contains(query, "c.block BETWEEN") {
+				waiting.Add(1)
+			}
+		})
+		assert.Equal(t, 500, s.load(strings.ReplaceAll(manyRows(500, 1, 500), "task", "more"), options{}).New)
+		assert.EqualValues(t, 1, boards.Load())
+		assert.EqualValues(t, 1, waiting.Load())
 	})
 }
