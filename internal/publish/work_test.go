@@ -39,7 +39,7 @@ func statementsWith(site *apitest.Site, text string, work func()) (found []state
 func TestACheckRunsBesideAWriter(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		site.Register("ada")
-		site.Judge.Record("ada", exam(site, "exam", 1)[0], 50, 60, 70, 80)
+		site.Judge.Record("ada", site.Judge.CreateChallenges("exam", 1)[0], 50, 60, 70, 80)
 		site.Tamper("DELETE FROM completions")
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // a check that needs a lock would never end
 		defer cancel()
