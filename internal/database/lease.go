@@ -78,8 +78,12 @@ func (db *DB) acquire(ctx context.Context, name, holder string, skipPause bool) 
 
 // handOver renews or releases a lease, if from still holds it.
 func (db *DB) handOver(ctx context.Context, name, from, to string, length time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, leaseLength) // by then it is lost anyway
-	defer cancel()
+	// On SQLite it may wait for the work's own transaction. Giving up would undo a long one at every try.
+	if db.source.isPostgres() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, leaseLength) // by then it is lost anyway
+		defer cancel()
+	}
 	return db.Write(ctx, func(tx *Tx) error {
 		return oneRowOrLeased(tx.Lease.Update().Where(lease.Name(name), lease.Holder(from)).
 			SetHolder(to).SetExpiresAt(tx.Now().Add(length.Truncate(time.Microsecond))).Save(ctx))

@@ -122,6 +122,15 @@ func TestWorkRenewsItsLease(t *testing.T) {
 	})
 }
 
+func TestATransactionMayOutlastItsLeaseOnSQLite(t *testing.T) {
+	t.Parallel()
+	db := openAt(t, databasetest.SQLite(t), 0)
+	assert.NoError(t, db.TryLease(t.Context(), chore, func(ctx context.Context) error {
+		// A renewal is due after 2 seconds, and a lease lasts 6.
+		return db.Write(ctx, func(*database.Tx) error { return database.Sleep(ctx, 9*time.Second) })
+	}))
+}
+
 func TestThePauseGrowsWithTheWork(t *testing.T) {
 	databasetest.Each(t, func(t *testing.T, address string) {
 		const work = 20 * time.Millisecond
