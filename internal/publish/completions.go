@@ -108,16 +108,7 @@ func (u *update) applyVerdicts() {
 		}
 	}
 	for _, next := range u.judged {
-		c := u.completions[next.id]
-		if c == nil {
-			c = &tracked{stored: next}
-			c.stored.withdraw()
-			u.completions[next.id] = c
-		}
-		if next.block != revealed {
-			next.placement = c.stored.placement
-		}
-		c.completion = next
+		u.judge(next)
 	}
 	for id, cost := range u.costs {
 		if c := u.completions[id]; c != nil && !c.withdrawn {
@@ -126,7 +117,22 @@ func (u *update) applyVerdicts() {
 	}
 }
 
-// readChanged reads the completions that the write names, and all that wait. Most writes need no others.
+// judge makes a completion stand, in the block that it had before.
+func (u *update) judge(next completion) {
+	c := u.completions[next.id]
+	if c == nil {
+		c = &tracked{stored: next}
+		c.stored.withdraw()
+		u.completions[next.id] = c
+	}
+	if next.block != revealed {
+		next.placement = c.stored.placement
+	}
+	c.completion = next
+}
+
+// readChanged reads the completions that the write names, and if any can change, all that wait.
+// Most writes need no others.
 func (b *batch) readChanged(ctx context.Context, tx *database.Tx) error {
 	var attempts, agents []key
 	for _, u := range b.updates {
@@ -134,12 +140,14 @@ func (b *batch) readChanged(ctx context.Context, tx *database.Tx) error {
 		for _, id := range named {
 			attempts = append(attempts, key{u.ID, int64(id)})
 		}
-		if u.hasCompletions() && (named != nil || u.judged != nil) {
-			agents = append(agents, key{agentID: u.ID})
-		}
 	}
 	if err := b.read(ctx, tx, attempts, tx.Lookup("completions", "c", "c.id = k.column2")); err != nil {
 		return err
+	}
+	for _, u := range b.updates {
+		if u.hasCompletions() && len(u.completions)+len(u.judged) > 0 {
+			agents = append(agents, key{agentID: u.ID})
+		}
 	}
 	return b.read(ctx, tx, agents, tx.Lookup("completions", "c", "c.agent_id = k.column1 AND c."+isWaiting))
 }
