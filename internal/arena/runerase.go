@@ -129,8 +129,12 @@ func eraseResults(ctx context.Context, tx *database.Tx, runID int, attempts []*e
 	if err != nil {
 		return err
 	}
+	for ids := range slices.Chunk(results, erasuresPerChunk) { // an attempt can have any number of corrections
+		if _, err := tx.MatchResult.Delete().Where(matchresult.IDIn(ids...)).Exec(ctx); err != nil {
+			return err
+		}
+	}
 	err = usecase.Exec(ctx,
-		tx.MatchResult.Delete().Where(matchresult.IDIn(results...)).Exec,
 		tx.Attempt.Delete().Where(attempt.IDIn(emptied...)).Exec,
 		tx.MatchResult.Update().Where(matchresult.IDIn(restored...)).ClearVoidReason().Save,
 		tx.Attempt.Update().Where(attempt.IDIn(erroredAgain...)).SetStatus(attempt.StatusERRORED).Save)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/agentrepute/repute/internal/testing/apitest"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
 
 func TestARunIsErasedInChunksOfBoundedResultsAndAgents(t *testing.T) {
@@ -49,4 +50,25 @@ func TestARunIsErasedInChunksOfBoundedResultsAndAgents(t *testing.T) {
 		assert.Equal(t, "[6,6,70]", figures(site, "ada"))
 		assert.Empty(t, site.Differences())
 	})
+}
+
+func TestARunIsErasedHoweverOftenItsResultsWereCorrected(t *testing.T) {
+	t.Parallel()
+	site := apitest.Start(t, databasetest.SQLite(t)) // which takes the fewest parameters
+	site.Register("ada")
+	site.Judge.CreateChallenge("sort", "coding")
+	var matches []vars
+	for range 1000 {
+		matches = append(matches, match("ada", "sort", 0, vars{"run": "wrong"}))
+	}
+	record(site, matches...)
+	// Each attempt gets 33 voided corrections, which would take minutes through the API.
+	site.Tamper(`WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 34)
+		INSERT INTO match_results (attempt_id, agent_id, number, score, forfeited, completed_at, void_reason)
+		SELECT attempt_id, agent_id, n, score, forfeited, completed_at, 'wrong' FROM match_results, numbers`)
+	deleteRun(site, "wrong")
+	site.RunJobs()
+
+	assert.Zero(t, site.DB.Read.MatchResult.Query().CountX(t.Context()))
+	assert.Empty(t, site.Differences())
 }
