@@ -6,9 +6,13 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/internal/account"
+	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/importer/reader"
+	"github.com/agentrepute/repute/internal/testing/databasetest"
 	"github.com/agentrepute/repute/scoring"
 )
 
@@ -24,4 +28,18 @@ func TestSlowChunksShrinkOnlyToATenthOfTheirAgentsCategories(t *testing.T) {
 		}
 		assert.Equal(t, want, written{chunk: stored, took: time.Second}.nextSize())
 	}
+}
+
+func TestTheWidestChunkMayNameAnAgentInEachRow(t *testing.T) {
+	db, err := database.Open(t.Context(), database.Options{Address: databasetest.SQLite(t)})
+	require.NoError(t, err)
+	defer db.Close()
+	handles := make([]string, maxWideChunk)
+	for i := range handles {
+		handles[i] = "agent-" + strconv.Itoa(i)
+	}
+	assert.NoError(t, db.Write(t.Context(), func(tx *database.Tx) error {
+		_, err := account.LockByHandles(t.Context(), tx, handles)
+		return err
+	}))
 }

@@ -25,7 +25,7 @@ const (
 	transactionLength = 100 * time.Millisecond
 	minChunk          = 50
 	maxChunk          = 2000
-	maxWideChunk      = 20_000 // SQLite takes 32,766 parameters
+	maxWideChunk      = 16_000 // SQLite takes 32,766 parameters, and a handle needs two
 )
 
 // written is how a chunk's transaction ended.
