@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -29,18 +31,23 @@ type server struct {
 func startServer(t *testing.T, database string, flags ...string) server {
 	ctx, cancel := context.WithCancel(t.Context())
 	greeting, out := io.Pipe()
-	var log strings.Builder
+	log, err := os.Create(filepath.Join(t.TempDir(), "log")) // a closing socket may still write to it after the stop
+	require.NoError(t, err)
 	status := make(chan int, 1)
 	go func() {
 		defer out.Close()
 		args := append([]string{"--listen", "127.0.0.1:0", "--database", database}, flags...)
-		status <- cli.Run(ctx, args, cli.Streams{Out: out, Err: &log}, serve)
+		status <- cli.Run(ctx, args, cli.Streams{Out: out, Err: log}, serve)
 	}()
 	s := server{t: t, stop: sync.OnceValue(func() string {
 		http.DefaultClient.CloseIdleConnections()
 		cancel()
-		assert.Zero(t, <-status, log.String())
-		return log.String()
+		exit := <-status
+		require.NoError(t, log.Close())
+		text, err := os.ReadFile(log.Name())
+		require.NoError(t, err)
+		assert.Zero(t, exit, string(text))
+		return string(text)
 	})}
 	t.Cleanup(func() { s.stop() })
 	for lines := bufio.NewScanner(greeting); s.url == "" && lines.Scan(); {
