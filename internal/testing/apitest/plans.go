@@ -29,8 +29,10 @@ func (s *Site) Plans(requests func()) (plans []string) {
 	explain, fields, prepare := "EXPLAIN QUERY PLAN ", []any{new(any), new(any), new(any), &line}, "SELECT 1"
 	if strings.HasPrefix(s.Address, "postgres") {
 		// A test's tables are small enough to read whole, and a large site's are not.
+		// The price of an index-only scan would depend on whether autovacuum has run yet.
 		explain, fields, prepare = "EXPLAIN (ANALYZE, FORMAT JSON) ", []any{&line},
-			"SELECT set_config(name, 'off', true) FROM unnest(ARRAY['enable_seqscan', 'enable_bitmapscan']) AS name"
+			`SELECT set_config(name, 'off', true)
+			FROM unnest(ARRAY['enable_seqscan', 'enable_bitmapscan', 'enable_indexonlyscan']) AS name`
 	}
 	require.NoError(s.t, s.DB.Write(s.t.Context(), func(tx *database.Tx) error {
 		_, err := tx.ExecContext(s.t.Context(), prepare)
