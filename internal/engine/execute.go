@@ -20,9 +20,14 @@ import (
 
 // The largest request and reply that the reply cache takes.
 const (
-	MaxCachedRequest = 16 << 10
+	maxCachedRequest = 16 << 10
 	maxCachedReply   = 1 << 20
 )
+
+// Caches reports whether the reply cache takes a call's request of so many bytes.
+func (e *Engine) Caches(call *Call, bytes int) bool {
+	return e.Replies != nil && call.Anonymous() && bytes <= maxCachedRequest
+}
 
 // Cached returns the reply cache's current reply under a key, or nil. The empty key has none.
 func (e *Engine) Cached(ctx context.Context, key string) *Reply {

@@ -21,7 +21,7 @@ func (a *API) serveGraphQL(w http.ResponseWriter, r *http.Request, call *engine.
 		return err
 	}
 	key := ""
-	if a.engine.Replies != nil && call.Anonymous() && len(r.URL.RawQuery)+len(body) <= engine.MaxCachedRequest {
+	if a.engine.Caches(call, len(r.URL.RawQuery)+len(body)) {
 		key = r.Method + " " + r.URL.RawQuery + "\n" + string(body) // as it was sent, so that a hit decodes nothing
 	}
 	if cached := a.engine.Cached(r.Context(), key); cached != nil {

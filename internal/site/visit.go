@@ -103,7 +103,7 @@ func (v *visit) run(operation string, variables object) (gjson.Result, error) {
 		return gjson.Result{}, err
 	}
 	key := ""
-	if v.engine.Replies != nil && v.call.Anonymous() && len(encoded) <= engine.MaxCachedRequest {
+	if v.engine.Caches(v.call, len(encoded)) {
 		key = "page " + operation + string(encoded)
 	}
 	reply := v.engine.Cached(ctx, key)
