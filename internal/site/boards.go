@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -49,14 +50,15 @@ func (v *visit) suite() error {
 	if slug == "" {
 		return v.redirect(v.link("boards"))
 	}
-	data, err := v.readBoard(suiteBoard(slug))
+	b := suiteBoard(slug)
+	data, err := v.readBoard(b)
 	switch {
 	case err != nil:
 		return err
 	case !data.Get("suite").IsObject():
 		return noSuite(slug)
 	}
-	return v.showBoard(suiteBoard(data.Get("suite.slug").Str), data, false)
+	return v.showBoard(b, data, false)
 }
 
 func noSuite(slug string) error {
@@ -96,7 +98,10 @@ func (v *visit) showBoard(b board, data gjson.Result, home bool) error {
 	}
 	extra := object{
 		"home": home, "kind": b.Kind, "found": data.Get("around.edges.#").Int() > 0,
-		"plots": plots(data.Get("suite.costs").Array(), data.Get("sought.handle").Str),
+		// A function, since most polls end in a 304 and draw nothing.
+		"plots": sync.OnceValue(func() []plot {
+			return plots(data.Get("suite.costs").Array(), data.Get("sought.handle").Str)
+		}),
 	}
 	// With one trial, pass^k is only the pass rate.
 	if trials := int(data.Get("suite.trials").Int()); trials > 1 && data.Get("suite.showsResults").Bool() {

@@ -20,7 +20,7 @@ type verdict struct {
 
 func (v *visit) compare() error {
 	var handles []string
-	for handle := range strings.SplitSeq(strings.Join(v.r.URL.Query()["agents"], ","), ",") {
+	for handle := range strings.SplitSeq(strings.Join(v.query["agents"], ","), ",") {
 		if handle = strings.Trim(handle, "@ "); handle != "" {
 			handles = append(handles, handle)
 		}

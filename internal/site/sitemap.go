@@ -2,7 +2,6 @@ package site
 
 import (
 	"encoding/xml"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -15,7 +14,7 @@ func (v *visit) sitemap() error {
 		return err
 	}
 	paths := []string{"/", "/boards", "/search", "/methods"}
-	for name := range maps.Keys(boardsByName) {
+	for name := range boardsByName {
 		paths = append(paths, "/boards/"+name)
 	}
 	for prefix, names := range map[string]string{

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,7 @@ type visit struct {
 	*Site
 	w      http.ResponseWriter
 	r      *http.Request
+	query  url.Values
 	call   *engine.Call
 	digest string // of the last reply
 	form   form
@@ -61,7 +63,7 @@ func (s *Site) serve(admit func(*http.Request) (ratelimit.Client, error), page f
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		client, err := admit(r)
-		v := &visit{Site: s, w: w, r: r, call: s.engine.NewCall(client)}
+		v := &visit{Site: s, w: w, r: r, query: r.URL.Query(), call: s.engine.NewCall(client)}
 		defer v.call.Release()
 		if err == nil {
 			err = page(v)
@@ -164,10 +166,10 @@ func (v *visit) redirect(path string) error {
 	return nil
 }
 
-func (v *visit) address() address { return address{v.r.URL.EscapedPath(), v.r.URL.Query(), v.root} }
+func (v *visit) address() address { return address{v.r.URL.EscapedPath(), v.query, v.root} }
 
 // param is one of the address's parameters, or empty.
-func (v *visit) param(name string) string { return strings.TrimSpace(v.r.URL.Query().Get(name)) }
+func (v *visit) param(name string) string { return strings.TrimSpace(v.query.Get(name)) }
 
 // optional makes an empty text a null variable.
 func optional(text string) any {
