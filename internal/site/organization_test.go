@@ -12,7 +12,7 @@ import (
 func TestAnOrganizationsPageIsForThoseInside(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
 		const page = "/account/organizations/Acme"
-		site.Register("ada")
+		describe(site.Register("ada"), apitest.Vars{"displayName": "Ada"})
 		acme := site.Organize("Acme", "ada")
 		acme.CreateChallenge("@acme/trial", "coding")
 		acme.Record("ada", "@acme/trial", 100, 100, 100)
@@ -21,6 +21,7 @@ func TestAnOrganizationsPageIsForThoseInside(t *testing.T) {
 			p := newPerson(t, site).signIn(reader)
 			assert.Contains(t, p.open("/account").text, page)
 			assert.Contains(t, p.open(page).text, "43.8")
+			assert.Contains(t, p.open(page).find(`<p class="legend">(.*)</p>`), "Self-reported", "the label of the names")
 			assert.Contains(t, p.open(page+"?category=maths").text, "No member has 3 results in this category")
 		}
 		stranger := newPerson(t, site).signIn(site.CreateOwner("alan"))
