@@ -56,10 +56,10 @@ func (s *Service) RecordResults(ctx context.Context, inputs []*MatchInput) ([]*R
 		return nil, err
 	}
 
-	var outcomes []Outcome
+	outcomes := make([]Outcome, 1)
 	store := func(tx *database.Tx, inputs []*MatchInput) ([]Outcome, error) { return record(ctx, tx, caller, inputs) }
 	if len(inputs) == 1 {
-		outcomes, err = s.singles.Write(ctx, s.db, sender{caller, input.OrZero(inputs[0].Run)}, inputs[0], store)
+		outcomes[0], err = s.singles.Write(ctx, s.db, sender{caller, input.OrZero(inputs[0].Run)}, inputs[0], store)
 	} else {
 		outcomes, err = database.Writing(ctx, s.db,
 			func(tx *database.Tx) ([]Outcome, error) { return store(tx, inputs) })

@@ -4,7 +4,7 @@ package database
 func (c *GroupCommit[Key, In, Out]) Waiting(key Key) int {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if g := c.waiting[key]; g != nil {
+	if g := c.open[key]; g != nil {
 		return len(g.inputs)
 	}
 	return 0

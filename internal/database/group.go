@@ -2,74 +2,106 @@ package database
 
 import (
 	"context"
+	"database/sql"
+	"runtime"
 	"sync"
 )
 
 // GroupCommit lets the writes that wait for a connection share one transaction, if their keys are equal.
 // None waits for others to come. The zero value is ready to use.
-type GroupCommit[Key comparable, In, Out any] struct {
-	mutex   sync.Mutex
-	waiting map[Key]*group[In, Out]
-}
-
-// group is the writes of one transaction, which the first of them runs.
-type group[In, Out any] struct {
-	inputs  []In
-	outputs []Out // nil unless it has committed
-	done    chan struct{}
-}
+type GroupCommit[Key comparable, In, Out any] struct{ groups[Key, In, Out] }
 
 // Write is Writing for work that gives one output for each input, and is the same for equal keys.
 // If a shared transaction fails, each write runs alone and gets its own answer. So it must be safe to repeat.
 func (c *GroupCommit[Key, In, Out]) Write(
 	ctx context.Context, db *DB, key Key, input In, work func(*Tx, []In) ([]Out, error),
-) ([]Out, error) {
-	g, place := c.join(key, input)
-	if place == 0 {
-		if err := c.lead(ctx, db, key, g, work); len(g.inputs) == 1 {
-			return g.outputs, err
-		}
-	}
-	select {
-	case <-g.done:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if g.outputs != nil {
-		return g.outputs[place : place+1], nil
-	}
-	return Writing(ctx, db, func(tx *Tx) ([]Out, error) { return work(tx, []In{input}) })
+) (Out, error) {
+	return c.run(ctx, key, input, func(inputs func() []In) ([]Out, error) {
+		return Writing(ctx, db, func(tx *Tx) ([]Out, error) { return work(tx, inputs()) })
+	})
 }
 
-func (c *GroupCommit[Key, In, Out]) join(key Key, input In) (g *group[In, Out], place int) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.waiting == nil {
-		c.waiting = map[Key]*group[In, Out]{}
+// GroupRead lets the reads that wait for a processor share one statement. It starts only after
+// the last of them has joined, so none sees older rows than it would alone. The zero value is ready to use.
+type GroupRead[In, Out any] struct{ groups[*sql.DB, In, Out] }
+
+// Read runs work that gives one output for each input, whoever asks. If that fails, each read runs alone.
+func (r *GroupRead[In, Out]) Read(
+	ctx context.Context, db *DB, input In, work func(context.Context, []In) ([]Out, error),
+) (Out, error) {
+	return r.run(ctx, readRouter{db}.pool(ctx), input, func(inputs func() []In) ([]Out, error) {
+		runtime.Gosched() // for the requests that have arrived; an idle server goes on at once
+		return work(ctx, inputs())
+	})
+}
+
+// groups holds each key's open group.
+type groups[Key comparable, In, Out any] struct {
+	mutex sync.Mutex
+	open  map[Key]*group[In, Out]
+}
+
+// group is calls that the first of them does the work for.
+type group[In, Out any] struct {
+	inputs  []In
+	outputs []Out // nil unless the work has succeeded
+	done    chan struct{}
+}
+
+// groupWork asks for its inputs as late as it can, as that closes the group.
+type groupWork[In, Out any] func(inputs func() []In) ([]Out, error)
+
+func (s *groups[Key, In, Out]) run(ctx context.Context, key Key, input In, work groupWork[In, Out]) (out Out, _ error) {
+	g, place := s.join(key, input)
+	if place == 0 {
+		if err := s.lead(key, g, work); err != nil && len(g.inputs) == 1 {
+			return out, err
+		}
+	} else {
+		select {
+		case <-g.done:
+		case <-ctx.Done():
+			return out, ctx.Err()
+		}
 	}
-	if g = c.waiting[key]; g == nil || len(g.inputs) == smallBatch { // whose statements stay prepared
+	if g.outputs != nil {
+		return g.outputs[place], nil
+	}
+	alone, err := work(func() []In { return []In{input} })
+	if err != nil {
+		return out, err
+	}
+	return alone[0], nil
+}
+
+func (s *groups[Key, In, Out]) join(key Key, input In) (g *group[In, Out], place int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.open == nil {
+		s.open = map[Key]*group[In, Out]{}
+	}
+	if g = s.open[key]; g == nil || len(g.inputs) == smallBatch { // whose statements stay prepared
 		g = &group[In, Out]{done: make(chan struct{})}
-		c.waiting[key] = g
+		s.open[key] = g
 	}
 	g.inputs = append(g.inputs, input)
 	return g, len(g.inputs) - 1
 }
 
-func (c *GroupCommit[Key, In, Out]) lead(
-	ctx context.Context, db *DB, key Key, g *group[In, Out], work func(*Tx, []In) ([]Out, error),
-) (err error) {
-	stopJoining := func() {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		if c.waiting[key] == g {
-			delete(c.waiting, key)
+func (s *groups[Key, In, Out]) lead(key Key, g *group[In, Out], work groupWork[In, Out]) error {
+	inputs := func() []In {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		if s.open[key] == g {
+			delete(s.open, key)
 		}
+		return g.inputs
 	}
 	defer close(g.done)
-	defer stopJoining()
-	g.outputs, err = Writing(ctx, db, func(tx *Tx) ([]Out, error) {
-		stopJoining()
-		return work(tx, g.inputs)
-	})
+	defer inputs() // in case the work fails before it asks
+	outputs, err := work(inputs)
+	if err == nil {
+		g.outputs = outputs
+	}
 	return err
 }

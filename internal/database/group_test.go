@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -69,8 +71,8 @@ func writeBehindAnother(t *testing.T, db *database.DB, writes []string) []string
 			}
 			before := commit.Waiting(key)
 			writers.Go(func() {
-				outputs, err := commit.Write(ctx, db, key, write, work)
-				if answers[i] = strings.Join(outputs, " "); err != nil {
+				var err error
+				if answers[i], err = commit.Write(ctx, db, key, write, work); err != nil {
 					answers[i] = fmt.Sprint(cmp.Or(context.Cause(ctx), err))
 				}
 			})
@@ -80,4 +82,42 @@ func writeBehindAnother(t *testing.T, db *database.DB, writes []string) []string
 	}))
 	writers.Wait()
 	return answers
+}
+
+func TestWaitingReadsShareTheirWork(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that all of them wait
+	db, err := database.Open(t.Context(), database.Options{Address: databasetest.SQLite(t)})
+	require.NoError(t, err)
+	defer db.Close()
+
+	const reads, refused = 400, 7
+	var group database.GroupRead[int, int]
+	var readers sync.WaitGroup
+	var runs atomic.Int64
+	for n := range reads {
+		ctx := t.Context()
+		if n%2 == 1 {
+			ctx = database.WithPriority(ctx)
+		}
+		readers.Go(func() {
+			got, err := group.Read(ctx, db, n, func(_ context.Context, inputs []int) (outputs []int, _ error) {
+				runs.Add(1)
+				for _, input := range inputs {
+					assert.Equal(t, n%2, input%2, "a judge's read waits behind no public one")
+					outputs = append(outputs, -input)
+				}
+				if slices.Contains(inputs, refused) {
+					return outputs, errors.New("refused")
+				}
+				return outputs, nil
+			})
+			if n == refused {
+				assert.Error(t, err)
+			} else if assert.NoError(t, err) {
+				assert.Equal(t, -n, got)
+			}
+		})
+	}
+	readers.Wait()
+	assert.Less(t, runs.Load(), int64(reads/2))
 }

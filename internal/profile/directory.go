@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -25,6 +26,8 @@ type Directory struct {
 	db     *database.DB
 	usage  atomic.Pointer[stampedHistogram]
 	listed *lru.Cache[int, *ent.Snapshot] // by id: rows of boards, which views share and never change
+
+	lookups database.GroupRead[string, stampedRow] // by handle key
 }
 
 // NewDirectory returns a Directory.
@@ -35,10 +38,37 @@ func NewDirectory(db *database.DB) *Directory {
 // Agent returns the profile that has or had this handle, or nil.
 // Only a former or unknown handle costs a second statement.
 func (d *Directory) Agent(ctx context.Context, handle string) (*Agent, error) {
-	if found, err := d.one(ctx, entsnapshot.HandleKey(input.Key(handle))); found != nil || err != nil {
-		return found, err
+	key := input.Key(handle)
+	found, err := d.lookups.Read(ctx, d.db, key, d.lookUp)
+	switch {
+	case err != nil:
+		return nil, err
+	case found.row == nil:
+		return d.one(ctx, alias.Match(entsnapshot.FieldID, key))
 	}
-	return d.one(ctx, alias.Match(entsnapshot.FieldID, input.Key(handle)))
+	l := d.newLoader(ctx) // of its own, since others have other callers
+	l.stamp = found.stamp
+	return l.add(found.row), nil
+}
+
+// stampedRow is a snapshot, or nil, with the usage stamp of the same moment.
+type stampedRow struct {
+	row   *ent.Snapshot
+	stamp sql.NullInt64
+}
+
+// lookUp returns the row that has each handle key now.
+func (d *Directory) lookUp(ctx context.Context, keys []string) ([]stampedRow, error) {
+	l, found := d.newLoader(ctx), make([]stampedRow, len(keys))
+	var held string
+	err := l.eachRow(ctx, snapshot.Profile, entsnapshot.HandleKeyIn(keys...), func(row *ent.Snapshot) {
+		for i, key := range keys {
+			if key == held {
+				found[i] = stampedRow{new(*row), l.stamp}
+			}
+		}
+	}, column{handleColumn, &held})
+	return found, err
 }
 
 // AgentByID returns the profile with this public id, or nil.
