@@ -3702,7 +3702,7 @@ func (w *writers) marshalNFinancialValues2ᚖgithubᚗcomᚋagentreputeᚋrepute
 }
 
 func (w *writers) marshalNFloat2float64(field *writer.Plan, v float64) bool {
-	return w.Check(graphql.MarshalFloatContext(v).MarshalGQLContext(w.ctx, w.Writer.Writer))
+	return w.Float(v)
 }
 
 func (w *writers) marshalNFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field *writer.Plan, v *profile.Claim[float64]) bool {
@@ -3739,7 +3739,7 @@ func (w *writers) marshalNInformationalValues2ᚖgithubᚗcomᚋagentreputeᚋre
 }
 
 func (w *writers) marshalNInt2int(field *writer.Plan, v int) bool {
-	return w.Leaf(graphql.MarshalInt(v))
+	return w.Int(v)
 }
 
 func (w *writers) marshalNIntClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field *writer.Plan, v *profile.Claim[int]) bool {
@@ -4701,7 +4701,7 @@ func (w *writers) marshalOFloat2ᚖfloat64(field *writer.Plan, v *float64) bool 
 	if v == nil {
 		return w.Raw("null")
 	}
-	return w.Check(graphql.MarshalFloatContext(*v).MarshalGQLContext(w.ctx, w.Writer.Writer))
+	return w.Float(*v)
 }
 
 func (w *writers) marshalOFloatClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field *writer.Plan, v *profile.Claim[float64]) bool {
@@ -4726,14 +4726,14 @@ func (w *writers) marshalOID2ᚖstring(field *writer.Plan, v *string) bool {
 }
 
 func (w *writers) marshalOInt2int(field *writer.Plan, v int) bool {
-	return w.Leaf(graphql.MarshalInt(v))
+	return w.Int(v)
 }
 
 func (w *writers) marshalOInt2ᚖint(field *writer.Plan, v *int) bool {
 	if v == nil {
 		return w.Raw("null")
 	}
-	return w.Leaf(graphql.MarshalInt(*v))
+	return w.Int(*v)
 }
 
 func (w *writers) marshalOIntClaim2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaimᚄ(field *writer.Plan, v []*profile.Claim[int]) bool {

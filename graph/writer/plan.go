@@ -14,7 +14,8 @@ import (
 type Plan struct {
 	*ast.Field // nil for an operation
 
-	key            string // as it is written
+	key            string // as it is written, with any comma before it
+	nonNull        bool
 	selections     ast.SelectionSet
 	estimatedItems int // of a list; any more add to the cost
 	below          atomic.Pointer[selected]
@@ -56,7 +57,11 @@ func (p *Plan) fields(op *graphql.OperationContext, typeName string, implements 
 	for _, field := range collected {
 		if !seen[field.Alias] { // gqlgen does not merge a union's __typename with its member's
 			seen[field.Alias] = true
-			fields = append(fields, Plan{Field: field.Field, key: `"` + field.Alias + `":`,
+			key := `,"` + field.Alias + `":`
+			if len(fields) == 0 {
+				key = key[1:]
+			}
+			fields = append(fields, Plan{Field: field.Field, key: key, nonNull: field.Definition.Type.NonNull,
 				selections: field.Selections, estimatedItems: estimatedItems(field.Definition)})
 		}
 	}

@@ -123,8 +123,8 @@ func (e *Engine) run(ctx context.Context, op *Operation) *Reply {
 // write hands gqlgen a root field's value as JSON.
 func (e *Engine) write(ctx context.Context, op *Operation, value any) graphql.Marshaler {
 	count := func(bytes, surplus int) error { return op.call.Count(ctx, bytes, surplus) }
-	pieces := writer.Write(ctx, e.Schema, op.plan, value, count)
-	if pieces == nil {
+	output := writer.Write(ctx, e.Schema, op.plan, value, count)
+	if output == nil {
 		return graphql.Null
 	}
 	return graphql.WriterFunc(func(w io.Writer) { // which runs once all root fields are resolved
@@ -135,8 +135,6 @@ func (e *Engine) write(ctx context.Context, op *Operation, value any) graphql.Ma
 		if buffer, ok := w.(*bytes.Buffer); ok {
 			buffer.Grow(max(total+bytes.MinRead-buffer.Len(), 0)) // for the other root fields too, and what wraps them
 		}
-		for _, piece := range pieces {
-			_, _ = w.Write(piece)
-		}
+		output.MarshalGQL(w)
 	})
 }
