@@ -1,10 +1,15 @@
 package engine
 
 import (
-	"bytes"
-	"encoding/json"
+	stdjson "encoding/json"
 	"errors"
+	"slices"
+	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/fault"
@@ -48,17 +53,29 @@ func DecodeJSON(subject string, text []byte, into any) error {
 	if !utf8.Valid(text) { // which the decoder would mend in silence
 		return fault.New(fault.BadUserInput, "%s must be UTF-8", subject)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	err := decoder.Decode(into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return fault.New(fault.BadUserInput, "%s has the wrong JSON type", mismatch.Field)
+	err := json.Unmarshal(text, into, decoding)
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && mismatch.JSONPointer != "" {
+		field := strings.Join(slices.Collect(mismatch.JSONPointer.Tokens()), ".")
+		return fault.New(fault.BadUserInput, "%s has the wrong JSON type", field)
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fault.New(fault.BadUserInput, "%s is not valid JSON, at byte %d", subject, syntax.Offset)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fault.New(fault.BadUserInput, "%s is not valid JSON, at byte %d", subject, syntax.ByteOffset+1)
 	}
-	if err != nil || len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+	if err != nil {
 		return fault.New(fault.BadUserInput, "%s must be one whole JSON object", subject)
 	}
 	return nil
 }
+
+// decoding takes what encoding/json does, which is slower, and gives gqlgen its numbers as written.
+var decoding = json.JoinOptions(
+	jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false),
+	json.WithUnmarshalers(json.UnmarshalFromFunc(func(from *jsontext.Decoder, value *any) error {
+		if from.PeekKind() != '0' {
+			return errors.ErrUnsupported
+		}
+		number, err := from.ReadValue()
+		*value = stdjson.Number(number)
+		return err
+	})),
+)
