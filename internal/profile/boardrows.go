@@ -123,6 +123,7 @@ func (b boardRows) read(ctx context.Context, r page.Range, depth snapshot.Depth)
 		}
 	}
 	var next listing
+	listed = make([]listing, 0, r.Limit())
 	cache := b.loader.directory.listed
 	err = b.loader.eachRow(ctx, depth, onPage, func(row *ent.Snapshot) {
 		if !b.key.Kind.IsSelfReported() && row.Completions < scoring.Floor {

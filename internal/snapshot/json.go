@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Encode writes a value for a JSON column. Equal values give equal text, which is how a snapshot is seen not to change.
@@ -12,10 +13,13 @@ func Encode(value any) (string, error) {
 	return string(encoded), err
 }
 
+// trusted spares the search for duplicate names, of which Encode writes none.
+var trusted = jsontext.AllowDuplicateNames(true)
+
 // Decode reads a JSON column.
 func Decode[T any](column string) (T, error) {
 	var value T
-	if err := json.Unmarshal([]byte(column), &value); err != nil {
+	if err := json.Unmarshal([]byte(column), &value, trusted); err != nil {
 		return value, fmt.Errorf("read stored %T: %w", value, err)
 	}
 	return value, nil
