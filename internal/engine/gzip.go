@@ -17,12 +17,13 @@ var compressors = func() chan *gzip.Writer {
 	return idle
 }()
 
-func (r *Reply) compress() []byte {
+// Gzip compresses a body that many may be sent.
+func Gzip(body []byte) []byte {
 	compressor := <-compressors
 	defer func() { compressors <- compressor }()
-	packed := bytes.NewBuffer(make([]byte, 0, len(r.Body)/8))
+	packed := bytes.NewBuffer(make([]byte, 0, len(body)/8))
 	compressor.Reset(packed)
-	_, _ = compressor.Write(r.Body) // a Buffer takes everything
+	_, _ = compressor.Write(body) // a Buffer takes everything
 	_ = compressor.Close()
 	return packed.Bytes()
 }

@@ -75,7 +75,7 @@ func (e *Engine) respond(ctx context.Context, data []byte, presented gqlerror.Li
 	}
 	result.Body = append(slices.Insert(data, 0, head...), '}')
 	result.Digest = sync.OnceValue(func() string { return fmt.Sprintf("%.16x", sha256.Sum256(result.Body)) })
-	result.Gzipped = sync.OnceValue(result.compress)
+	result.Gzipped = sync.OnceValue(func() []byte { return Gzip(result.Body) })
 	return result
 }
 

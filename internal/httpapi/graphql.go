@@ -7,13 +7,14 @@ import (
 
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/httpapi/accept"
 )
 
 var errNeedsStream = withStatus(http.StatusNotAcceptable,
 	fault.New(fault.BadUserInput, "a subscription needs a WebSocket, or the header Accept: %s", streamType))
 
 func (a *API) serveGraphQL(w http.ResponseWriter, r *http.Request, call *engine.Call) error {
-	if lists(r.Header["Upgrade"], "websocket") {
+	if accept.Lists(r.Header["Upgrade"], "websocket") {
 		return a.serveSocket(w, r, call.Client)
 	}
 	body, err := a.readBody(r, call)
@@ -38,7 +39,7 @@ func (a *API) serveGraphQL(w http.ResponseWriter, r *http.Request, call *engine.
 		return err
 	case !op.Is(ast.Subscription):
 		writeReply(w, r, a.engine.Execute(r.Context(), op, key))
-	case !lists(r.Header["Accept"], streamType):
+	case !accept.Lists(r.Header["Accept"], streamType):
 		return errNeedsStream
 	case r.Method == http.MethodHead:
 		openEvents(w)

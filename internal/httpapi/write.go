@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/engine/limits"
+	"github.com/agentrepute/repute/internal/httpapi/accept"
 	"github.com/agentrepute/repute/internal/httpapi/mcpapi"
 	"github.com/agentrepute/repute/internal/httpapi/plainapi"
 )
@@ -23,9 +24,10 @@ const (
 
 // writeReply sends a reply as the GraphQL over HTTP specification asks.
 func writeReply(w http.ResponseWriter, request *http.Request, r *engine.Reply) {
-	header, body, accept := w.Header(), r.Body, request.Header["Accept"]
-	modern := lists(accept, graphQLType)
-	if lists(accept, streamType) && !modern && !lists(accept, jsonType) && statusOf(r, false) == http.StatusOK {
+	header, body, types := w.Header(), r.Body, request.Header["Accept"]
+	modern := accept.Lists(types, graphQLType)
+	onlyStream := accept.Lists(types, streamType) && !modern && !accept.Lists(types, jsonType)
+	if onlyStream && statusOf(r, false) == http.StatusOK {
 		_ = openEvents(w).send(nextEvent, r.Body, endOfEvent, completeEvent)
 		return
 	}
@@ -48,7 +50,7 @@ func writeReply(w http.ResponseWriter, request *http.Request, r *engine.Reply) {
 		header.Set("Cache-Control", "no-store")
 	}
 
-	if len(body) >= minGzipBytes && lists(request.Header["Accept-Encoding"], "gzip") {
+	if len(body) >= minGzipBytes && accept.Lists(request.Header["Accept-Encoding"], "gzip") {
 		body = r.Gzipped()
 		header.Set("Content-Encoding", "gzip")
 	}
@@ -69,18 +71,4 @@ func writeRefusal(w http.ResponseWriter, request *http.Request, r *engine.Reply)
 	default:
 		plainapi.WriteFailure(w, explainStatus(w.Header(), r, true), string(r.Code()), r.Errors[0].Message)
 	}
-}
-
-// lists reports whether a header such as Accept names a choice, and not with a weight of zero.
-func lists(lines []string, choice string) bool {
-	for _, line := range lines {
-		for item := range strings.SplitSeq(line, ",") {
-			name, parameters, _ := strings.Cut(item, ";")
-			if strings.EqualFold(strings.TrimSpace(name), choice) {
-				_, weight, weighted := strings.Cut(parameters, "q=")
-				return !weighted || strings.Trim(weight, "0. ") != ""
-			}
-		}
-	}
-	return false
 }

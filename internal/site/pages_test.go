@@ -190,6 +190,24 @@ func TestAPageIsSentAgainOnlyOnceItHasChanged(t *testing.T) {
 	}, func(o *app.Options) { o.ReplyCache = true })
 }
 
+func TestAKeptPageFollowsItsAddressAndItsData(t *testing.T) {
+	for _, replyCache := range []bool{true, false} {
+		site := apitest.Start(t, databasetest.SQLite(t), func(o *app.Options) { o.ReplyCache = replyCache })
+		agent := site.Register("ada")
+		for _, name := range []string{"Ada", "Countess", "Ada"} {
+			describe(agent, apitest.Vars{"displayName": name})
+			for _, encoding := range []string{"identity", "identity", "gzip;q=0", ""} { // by default, gzip
+				assert.Equal(t, name, view(t, site, "/agents/ada", "Accept-Encoding", encoding).text("h1"))
+			}
+		}
+		for _, search := range []string{"nobody", "nothing", "nobody"} { // whose replies are the same
+			assert.Equal(t, search, view(t, site, "/search?q="+search).Find("main input[name=q]").AttrOr("value", ""))
+		}
+		site.Admin.SetHidden("ada", true)
+		assert.Equal(t, http.StatusNotFound, view(t, site, "/agents/ada").status)
+	}
+}
+
 func TestPagesAreUnderTheRateLimit(t *testing.T) {
 	site := apitest.Start(t, databasetest.SQLite(t), func(o *app.Options) { o.RateLimit = 5 })
 	page := view(t, site, "/methods")

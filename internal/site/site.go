@@ -16,6 +16,7 @@ import (
 
 	"github.com/agentrepute/repute/internal/auth/provider"
 	"github.com/agentrepute/repute/internal/engine"
+	"github.com/agentrepute/repute/internal/lru"
 )
 
 //go:embed pages static
@@ -38,7 +39,8 @@ type Site struct {
 	root      string // the public URL's path, which a proxy strips
 	version   string // changes with each start, and so with the templates and settings
 	templates map[string]*template.Template
-	featured  atomic.Pointer[board] // as the front page last found it
+	featured  atomic.Pointer[board]        // as the front page last found it
+	drawings  *lru.Cache[string, *drawing] // by path and query
 	origins   http.CrossOriginProtection
 }
 
@@ -51,6 +53,7 @@ func New(e *engine.Engine, options Options) *Site {
 		// For a proxy that rewrites the Host. This fails only without a public URL.
 		_ = s.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host)
 	}
+	s.drawings = lru.New[string, *drawing](drawingsBytes)
 	s.templates = s.parseTemplates()
 	s.featured.Store(&adjustedBoard)
 	return s
@@ -74,7 +77,7 @@ func (s *Site) Routes() map[string]http.Handler {
 		"GET /robots.txt":       (*visit).robots,
 		"/":                     (*visit).missing,
 	} {
-		routes[pattern] = gzhttp.GzipHandler(s.serve(s.admitAnyone, page))
+		routes[pattern] = gzhttp.GzipHandler(s.serve(s.admitAnyone, unlessDrawn(page)))
 	}
 	// These are not compressed, as their length could then give a secret away.
 	for path, page := range map[string]func(*visit) error{

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -29,12 +28,15 @@ type object = map[string]any
 // visit is one request for a page.
 type visit struct {
 	*Site
-	w      http.ResponseWriter
-	r      *http.Request
-	query  url.Values
-	call   *engine.Call
-	digest string // of the last reply
-	form   form
+	w     http.ResponseWriter
+	r     *http.Request
+	query url.Values
+	call  *engine.Call
+	form  form
+
+	key   string        // in the reply cache, of the last operation
+	reply *engine.Reply // its reply
+	last  *drawing      // of this address, if any is kept
 }
 
 // failure is an error with a page of its own.
@@ -108,8 +110,10 @@ func (v *visit) run(operation string, variables object) (gjson.Result, error) {
 	if v.engine.Caches(v.call, len(encoded)) {
 		key = "page " + operation + string(encoded)
 	}
-	reply := v.engine.Cached(ctx, key)
-	if reply == nil {
+	if key == "" || key != v.key {
+		v.key, v.reply = key, v.engine.Cached(ctx, key)
+	}
+	if v.reply == nil {
 		request := &engine.Request{Query: operations, OperationName: operation}
 		if err := engine.DecodeJSON("the form", encoded, &request.Variables); err != nil {
 			return gjson.Result{}, err
@@ -119,43 +123,33 @@ func (v *visit) run(operation string, variables object) (gjson.Result, error) {
 		if err != nil {
 			return gjson.Result{}, err
 		}
-		reply = v.engine.Execute(ctx, op, key)
+		v.reply = v.engine.Execute(ctx, op, key)
 	}
-	if len(reply.Errors) > 0 {
-		return gjson.Result{}, v.failureOf(reply)
+	if len(v.reply.Errors) > 0 {
+		return gjson.Result{}, v.failureOf(v.reply)
 	}
-	v.digest = reply.Digest()
-	return gjson.GetBytes(reply.Body, "data"), nil
+	return gjson.GetBytes(v.reply.Body, "data"), nil
 }
 
-// show sends a public page. It follows from its address and its reply, so a browser that has it already is told so.
-func (v *visit) show(page string, data gjson.Result, extra object) error {
-	tag := `"` + v.version + v.digest + `"`
-	v.w.Header().Set("Cache-Control", "no-cache")
-	v.w.Header().Set("Etag", "W/"+tag) // weak, as it stands for the gzipped form too
-	if strings.Contains(v.r.Header.Get("If-None-Match"), tag) {
-		v.w.WriteHeader(http.StatusNotModified)
-		return nil
-	}
-	fields := decode(data)
-	maps.Copy(fields, extra)
-	return v.render(http.StatusOK, page, fields)
-}
-
-// render draws a page whole before it sends any of it.
+// render sends a page that is not kept.
 func (v *visit) render(status int, page string, fields object) error {
+	html, err := v.draw(page, fields)
+	if err == nil {
+		v.send(status, "text/html", html)
+	}
+	return err
+}
+
+func (v *visit) draw(page string, fields object) ([]byte, error) {
 	fields["url"] = v.address()
 	var body bytes.Buffer
-	if err := v.templates[page].Execute(&body, fields); err != nil {
-		v.w.Header().Del("Etag")
-		return err
-	}
-	v.send(status, "text/html", bytes.ToValidUTF8(body.Bytes(), []byte("\uFFFD"))) // an address can hold any bytes
-	return nil
+	err := v.templates[page].Execute(&body, fields)
+	return bytes.ToValidUTF8(body.Bytes(), []byte("\uFFFD")), err // an address can hold any bytes
 }
 
 func (v *visit) send(status int, mediaType string, body []byte) {
 	v.w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
+	v.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(limits.WriteTimeout))
 	v.w.WriteHeader(status)
 	_, _ = v.w.Write(body) // fails only if the client has left
