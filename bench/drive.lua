@@ -1,5 +1,5 @@
 -- Drives one GraphQL query with wrk and checks every reply.
--- Arguments: a file of request bodies, one a line; text that a good reply holds; how many times it holds it.
+-- Arguments: a file of request bodies or pages' paths, one a line; text that a good reply holds; how many times it holds it.
 local threads = {}
 
 function setup(thread)
@@ -9,7 +9,8 @@ end
 function init(args)
   requests, marker, times, bad = {}, args[2], tonumber(args[3]), 0
   for body in io.lines(args[1]) do
-    table.insert(requests, wrk.format("POST", nil, { ["Content-Type"] = "application/json" }, body))
+    local page = body:sub(1, 1) == "/" and wrk.format("GET", body)
+    table.insert(requests, page or wrk.format("POST", nil, { ["Content-Type"] = "application/json" }, body))
   end
 end
 

@@ -71,17 +71,17 @@ func (b *bench) growthReads(s *server, copies int) []read {
 	cursor := func(n int) vars { return vars{"cursor": cursors[n%len(cursors)]} }
 
 	return []read{
-		{"profile", queryFile("profile.repute.graphql"), `"elo":`, 1, anyCopy},
-		{"percentile", percentile, `"value":`, 1, anyCopy},
-		{"name search", search, row, 20, text("bot %03d")},
-		{"word search", search, row, 20, text("%04d")},
-		{"site", totals, `"agentCount":`, 1, nil},
-		{"models", `{ models { nodes { name agentCount } } }`, `"name":`, models, nil},
-		{"frameworks", `{ frameworks { nodes { name agentCount } } }`, `"name":`, frameworks, nil},
-		{"category", `{ category(name: "debugging") { agentCount } }`, `"agentCount":`, 1, nil},
-		{"filtered board", usageBoard("$filter: BoardFilter", "first: 20, filter: $filter"), row, 20, filter},
-		{"around", around, `"startCursor":"`, 1, anyCopy}, // the page is short at the bottom of the board
-		{"forwards", usageBoard("$cursor: String", "first: 20, after: $cursor"), row, 20, cursor},
-		{"backwards", usageBoard("$cursor: String", "last: 20, before: $cursor"), row, 20, cursor},
+		{"profile", `"elo":`, 1, asking(queryFile("profile.repute.graphql"), anyCopy)},
+		{"percentile", `"value":`, 1, asking(percentile, anyCopy)},
+		{"name search", row, 20, asking(search, text("bot %03d"))},
+		{"word search", row, 20, asking(search, text("%04d"))},
+		{"site", `"agentCount":`, 1, asking(totals, nil)},
+		{"models", `"name":`, models, asking(`{ models { nodes { name agentCount } } }`, nil)},
+		{"frameworks", `"name":`, frameworks, asking(`{ frameworks { nodes { name agentCount } } }`, nil)},
+		{"category", `"agentCount":`, 1, asking(`{ category(name: "debugging") { agentCount } }`, nil)},
+		{"filtered board", row, 20, asking(usageBoard("$filter: BoardFilter", "first: 20, filter: $filter"), filter)},
+		{"around", `"startCursor":"`, 1, asking(around, anyCopy)}, // the page is short at the bottom of the board
+		{"forwards", row, 20, asking(usageBoard("$cursor: String", "first: 20, after: $cursor"), cursor)},
+		{"backwards", row, 20, asking(usageBoard("$cursor: String", "last: 20, before: $cursor"), cursor)},
 	}
 }

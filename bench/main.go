@@ -10,7 +10,7 @@ import (
 )
 
 type bench struct {
-	Section string `arg:"" enum:"compare,reads,writes,growth,abuse" help:"What to measure: ${enum}."`
+	Section string `arg:"" enum:"compare,reads,pages,writes,growth,abuse" help:"What to measure: ${enum}."`
 
 	Repute   []string      `required:"" type:"existingfile" help:"The full path of a binary. Several run by turns."`
 	Agents   int           `default:"100000" help:"The size of the site, from 4000."`
@@ -32,6 +32,8 @@ func main() {
 		b.measureReads(postGraphiles)
 	case "reads":
 		b.measureReads(nil)
+	case "pages":
+		b.measurePages()
 	case "writes":
 		b.measureWrites()
 	case "growth":

@@ -23,11 +23,11 @@ func readsOf(schema string) []read {
 	// Repute reads the percentile from memory, and PostGraphile must add it up.
 	bare := regexp.MustCompile(`percentile.*`).ReplaceAllString(query("profile"), "")
 	return []read{
-		{"profile", query("profile"), `"elo":`, 1, byHandle},
-		{"bare", bare, `"elo":`, 1, byHandle},
-		{"board", query("board"), `"elo":`, 50, nil},
-		{"apollo", query("apollo"), `"elo":`, 50, nil},
-		{liveBoard, query("board"), `"elo":`, 50, nil},
+		{"profile", `"elo":`, 1, asking(query("profile"), byHandle)},
+		{"bare", `"elo":`, 1, asking(bare, byHandle)},
+		{"board", `"elo":`, 50, asking(query("board"), nil)},
+		{"apollo", `"elo":`, 50, asking(query("apollo"), nil)},
+		{liveBoard, `"elo":`, 50, asking(query("board"), nil)},
 	}
 }
 

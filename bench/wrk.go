@@ -10,11 +10,21 @@ import (
 
 const connections = 16
 
-// read is a query to measure. Each good reply holds the marker so many times.
+// read is a request to measure. Each good reply holds the marker so many times.
 type read struct {
-	name, query, marker string
-	times               int
-	variables           func(agent int) vars // nil if it has none
+	name, marker string
+	times        int
+	request      func(agent int) string // a body, or the path of a page
+}
+
+// asking is a read's request for a query, with variables unless they are nil.
+func asking(query string, variables func(agent int) vars) func(int) string {
+	return func(agent int) string {
+		if variables == nil {
+			return string(requestBody(query, nil))
+		}
+		return string(requestBody(query, variables(agent)))
+	}
 }
 
 // target is a server with the read that it is measured on.
@@ -53,12 +63,12 @@ func (b *bench) byTurns(targets []target, connections int) (medians []sample) {
 func (b *bench) requestsFile(r read) string {
 	file := must(os.CreateTemp(b.Scratch, "requests"))
 	defer file.Close()
-	if r.variables == nil {
-		must(file.Write(requestBody(r.query, nil)))
-		return file.Name()
+	count := b.Agents
+	if r.request(0) == r.request(1) {
+		count = 1
 	}
-	for n := range b.Agents {
-		must(fmt.Fprintf(file, "%s\n", requestBody(r.query, r.variables(n))))
+	for n := range count {
+		must(fmt.Fprintln(file, r.request(n)))
 	}
 	return file.Name()
 }
