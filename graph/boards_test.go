@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -165,16 +166,19 @@ func TestStatementsDoNotGrowWithThePage(t *testing.T) {
 			return site.DB.Statements() - before
 		}
 		for query, argument := range map[string]func(size int) any{
-			`query($x: Int) { agents(first: $x, filter: {verified: true}) { nodes { ...FullProfile } } }`:                   func(size int) any { return size },
-			`query($x: Int) { leaderboard(board: REPUTATION, first: $x) { totalCount edges { node { ...FullProfile } } } }`: func(size int) any { return size },
-			`query($x: [ID!]!) { nodes(ids: $x) { ...FullProfile } }`:                                                       func(size int) any { return apitest.Strings(all.Get("#.id"))[:size] },
-			`query($x: [String!]!) { agentsByHandle(handles: $x) { ...FullProfile } }`:                                      func(size int) any { return apitest.Strings(all.Get("#.handle"))[:size] },
+			`query($x: Int) { agents(first: $x, filter: {verified: true}) { nodes { ...FullProfile } } }`:        func(size int) any { return size },
+			`query($x: Int) { leaderboard(board: REPUTATION, first: $x) { edges { node { ...FullProfile } } } }`: func(size int) any { return size },
+			`query($x: [ID!]!) { nodes(ids: $x) { ...FullProfile } }`:                                            func(size int) any { return apitest.Strings(all.Get("#.id"))[:size] },
+			`query($x: [String!]!) { agentsByHandle(handles: $x) { ...FullProfile } }`:                           func(size int) any { return apitest.Strings(all.Get("#.handle"))[:size] },
 		} {
 			// The rows, two histograms for positions, two histories, the adjusted scores, one suite, and all standings with their suites.
 			// One more reads the owners, if the page has any.
 			assert.Contains(t, []uint64{9, 10}, statements(query, vars{"x": argument(4)}), query)
 			assert.EqualValues(t, 10, statements(query, vars{"x": argument(20)}), query)
 		}
+
+		const board = `{ leaderboard(board: REPUTATION) { %s nodes { ...FullProfile } } }`
+		assert.Equal(t, 1+statements(fmt.Sprintf(board, ""), nil), statements(fmt.Sprintf(board, "a: totalCount b: totalCount"), nil))
 
 		before := site.DB.Statements()
 		site.Anonymous.Must(`{ agent(handle: "demo-heron") { bio { text } usage { percentile { value } } reputation { stats { recentForm { month } } } } }`)

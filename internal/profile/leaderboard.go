@@ -21,6 +21,7 @@ type Leaderboard struct {
 	Edges    []*LeaderboardEdge
 	PageInfo page.Info
 	rows     boardRows
+	fromTop  bool // of a whole board, so that the rows give their own positions
 }
 
 // LeaderboardEdge is one row of a board.
@@ -39,6 +40,9 @@ func (b *Leaderboard) TotalCount(ctx context.Context) (int, error) {
 		if visible, err := l.suite(ctx, key.Category); visible == nil {
 			return 0, err
 		}
+	}
+	if b.fromTop && key.Kind != board.Usage { // or else the histogram is at hand
+		return l.totalsByBoard.load(key, func() (int, error) { return board.Count(ctx, l.directory.db.Read, key) })
 	}
 	histogram, err := l.histogram(ctx, key)
 	if err != nil {
@@ -102,20 +106,21 @@ func (l *loader) leaderboard(
 		return nil, err
 	}
 	cut := page.OfRange(r, listed, func(row listing) (string, listing) { return row.sortKey, row })
-	if err := b.addEdges(ctx, cut.Edges, len(names) == 0 && r.After == "" && !r.Backward); err != nil {
+	b.fromTop = len(names) == 0 && r.After == "" && !r.Backward
+	if err := b.addEdges(ctx, cut.Edges); err != nil {
 		return nil, err
 	}
 	b.PageInfo = cut.PageInfo
 	return b, b.rows.lookBeyond(ctx, r, &b.PageInfo)
 }
 
-// addEdges takes positions from the histogram, unless the rows run from the top of a whole board and so give their own.
-func (b *Leaderboard) addEdges(ctx context.Context, edges []page.Edge[listing], fromTop bool) error {
+// addEdges takes positions from the histogram, unless the rows give their own.
+func (b *Leaderboard) addEdges(ctx context.Context, edges []page.Edge[listing]) error {
 	l, key := b.rows.loader, b.rows.key
 	previous, position := board.Score(-1), 0
 	for i, edge := range edges {
 		score, _ := board.SplitSortKey(edge.Node.sortKey)
-		if !fromTop {
+		if !b.fromTop {
 			histogram, err := l.histogram(ctx, key)
 			if err != nil {
 				return err

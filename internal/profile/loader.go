@@ -38,6 +38,7 @@ type loader struct {
 	entriesByBoard    memo[board.Key, map[int]*ent.BoardEntry]
 	standingsByWindow memo[page.Window, map[int][]*SuiteStanding]
 	histogramsByBoard memo[board.Key, *board.Histogram]
+	totalsByBoard     memo[board.Key, int]
 	reportsByRange    memo[reportRange, map[int][]*ent.Report]
 	passes            memo[struct{}, map[int]*ent.Agent]
 	owners            memo[struct{}, map[int]*Owner]

@@ -105,9 +105,9 @@ func (d *Directory) Category(ctx context.Context, name string) (*Category, error
 	if err != nil {
 		return nil, err
 	}
-	histogram, err := board.LoadHistogram(ctx, d.db.Read, board.Key{Kind: board.Reputation, Category: name})
-	if err != nil || histogram.Total() == 0 {
+	count, err := board.Count(ctx, d.db.Read, board.Key{Kind: board.Reputation, Category: name})
+	if err != nil || count == 0 {
 		return nil, err
 	}
-	return &Category{Name: name, AgentCount: histogram.Total()}, nil
+	return &Category{Name: name, AgentCount: count}, nil
 }

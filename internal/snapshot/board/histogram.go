@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/scorecount"
+	"github.com/agentrepute/repute/internal/database"
 )
 
 // Histogram counts a board's agents by score. Its size depends on the range of scores, not on the number of agents.
@@ -18,6 +19,13 @@ type Histogram struct {
 func LoadHistogram(ctx context.Context, client *ent.Client, key Key) (*Histogram, error) {
 	histograms, err := LoadHistograms(ctx, client, key.Kind, key.Category)
 	return histograms[key.Category], err
+}
+
+// Count is the Total of a board's histogram, which the database adds up.
+func Count(ctx context.Context, client *ent.Client, key Key) (total int, err error) {
+	const sum = "SELECT coalesce(sum(agents), 0) FROM score_counts WHERE board = $1 AND category = $2"
+	err = database.EachRow(ctx, client, sum, []any{string(key.Kind), key.Category}, []any{&total}, func() {})
+	return total, err
 }
 
 // LoadHistograms reads the counts of several boards of one kind with one statement, by category.
