@@ -202,8 +202,11 @@ func divideByCategory(group []SecretResult) (parts []Block) {
 	// In a suite, 1 or 2 would wait for ever and lower the standing. So they stay in a block, but in no category.
 	if tooFew(len(rest)) {
 		parts[0] = append(parts[0], withMixed(rest, true)...)
+		if whole := newBlock(parts[0]); !whole[0].Mixed { // they have joined their own category
+			parts[0] = whole
+		}
 	} else if rest != nil {
-		parts = append(parts, withMixed(rest, true))
+		parts = append(parts, newBlock(rest))
 	}
 	return parts
 }

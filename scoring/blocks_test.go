@@ -2,11 +2,13 @@ package scoring_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/agentrepute/repute/scoring"
 )
@@ -124,23 +126,41 @@ func TestStandIn(t *testing.T) {
 
 func TestDivide(t *testing.T) {
 	for block, want := range map[string]string{
-		"a a a":         "aaa",
-		"a a":           "",
-		"a? b? c?":      "a?b?c?",
-		"a? a? a?":      "aaa",
-		"a a a A A A":   "aaa aaa",
-		"a a a a a A":   "aaa",
-		"a a a A":       "",
-		"a A A A":       "aaa",
-		"a a a b":       "aaa",
-		"a a b":         "",
-		"a a a b b b":   "aaa bbb",
-		"A A A B":       "aaab?",
-		"A A A B?":      "aaab?",
-		"A A B":         "a?a?b?",
-		"A A A B C? C?": "aaa c?c?b?",
-		"A? A? A? B?":   "a?a?a?b?",
+		"a a a":          "aaa",
+		"a a":            "",
+		"a? b? c?":       "a?b?c?",
+		"a? a? a?":       "aaa",
+		"a a a A A A":    "aaa aaa",
+		"a a a a a A":    "aaa",
+		"a a a A":        "",
+		"a A A A":        "aaa",
+		"a a a b":        "aaa",
+		"a a b":          "",
+		"a a a b b b":    "aaa bbb",
+		"A A A B":        "aaab?",
+		"A A A B?":       "aaab?",
+		"A A B":          "a?a?b?",
+		"A A A B C? C?":  "aaa c?c?b?",
+		"A? A? A? B?":    "a?a?a?b?",
+		"A A A A? B B B": "aaaa bbb",
 	} {
 		assert.Equal(t, want, spell(scoring.Block(secrets(block)).Divide()...), block)
+	}
+}
+
+// A recompute divides every block, and must find nothing to change.
+func TestAPartDividesNoFurther(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	words := strings.Fields("a a? b b? A A A? B B B? C C?")
+	for range 20_000 {
+		text := ""
+		for range 3 + random.IntN(10) {
+			text += words[random.IntN(len(words))] + " "
+		}
+		for _, part := range scoring.Block(secrets(text)).Divide() {
+			again := part.Divide()
+			require.Len(t, again, 1, text)
+			require.ElementsMatch(t, part, again[0], text)
+		}
 	}
 }
