@@ -18,10 +18,10 @@ type Job struct {
 	ID int `json:"id,omitempty"`
 	// Kind holds the value of the "kind" field.
 	Kind job.Kind `json:"kind,omitempty"`
-	// The suite or the run. One job, with 0, serves all stale challenges.
+	// The suite, run or agent. One job, with 0, serves all stale challenges.
 	SubjectID int `json:"subject_id,omitempty"`
-	// How far a recount has come.
-	LastAgentID  int `json:"last_agent_id,omitempty"`
+	// How far it has come: a recount's last agent, or an erased agent's last attempt.
+	LastID       int `json:"last_id,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -30,7 +30,7 @@ func (*Job) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case job.FieldID, job.FieldSubjectID, job.FieldLastAgentID:
+		case job.FieldID, job.FieldSubjectID, job.FieldLastID:
 			values[i] = new(sql.NullInt64)
 		case job.FieldKind:
 			values[i] = new(sql.NullString)
@@ -67,11 +67,11 @@ func (_m *Job) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.SubjectID = int(value.Int64)
 			}
-		case job.FieldLastAgentID:
+		case job.FieldLastID:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
-				return fmt.Errorf("unexpected type %T for field last_agent_id", values[i])
+				return fmt.Errorf("unexpected type %T for field last_id", values[i])
 			} else if value.Valid {
-				_m.LastAgentID = int(value.Int64)
+				_m.LastID = int(value.Int64)
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -115,8 +115,8 @@ func (_m *Job) String() string {
 	builder.WriteString("subject_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.SubjectID))
 	builder.WriteString(", ")
-	builder.WriteString("last_agent_id=")
-	builder.WriteString(fmt.Sprintf("%v", _m.LastAgentID))
+	builder.WriteString("last_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LastID))
 	builder.WriteByte(')')
 	return builder.String()
 }

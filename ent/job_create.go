@@ -31,16 +31,16 @@ func (_c *JobCreate) SetSubjectID(v int) *JobCreate {
 	return _c
 }
 
-// SetLastAgentID sets the "last_agent_id" field.
-func (_c *JobCreate) SetLastAgentID(v int) *JobCreate {
-	_c.mutation.SetLastAgentID(v)
+// SetLastID sets the "last_id" field.
+func (_c *JobCreate) SetLastID(v int) *JobCreate {
+	_c.mutation.SetLastID(v)
 	return _c
 }
 
-// SetNillableLastAgentID sets the "last_agent_id" field if the given value is not nil.
-func (_c *JobCreate) SetNillableLastAgentID(v *int) *JobCreate {
+// SetNillableLastID sets the "last_id" field if the given value is not nil.
+func (_c *JobCreate) SetNillableLastID(v *int) *JobCreate {
 	if v != nil {
-		_c.SetLastAgentID(*v)
+		_c.SetLastID(*v)
 	}
 	return _c
 }
@@ -80,9 +80,9 @@ func (_c *JobCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *JobCreate) defaults() {
-	if _, ok := _c.mutation.LastAgentID(); !ok {
-		v := job.DefaultLastAgentID
-		_c.mutation.SetLastAgentID(v)
+	if _, ok := _c.mutation.LastID(); !ok {
+		v := job.DefaultLastID
+		_c.mutation.SetLastID(v)
 	}
 }
 
@@ -99,8 +99,8 @@ func (_c *JobCreate) check() error {
 	if _, ok := _c.mutation.SubjectID(); !ok {
 		return &ValidationError{Name: "subject_id", err: errors.New(`ent: missing required field "Job.subject_id"`)}
 	}
-	if _, ok := _c.mutation.LastAgentID(); !ok {
-		return &ValidationError{Name: "last_agent_id", err: errors.New(`ent: missing required field "Job.last_agent_id"`)}
+	if _, ok := _c.mutation.LastID(); !ok {
+		return &ValidationError{Name: "last_id", err: errors.New(`ent: missing required field "Job.last_id"`)}
 	}
 	return nil
 }
@@ -136,9 +136,9 @@ func (_c *JobCreate) createSpec() (*Job, *sqlgraph.CreateSpec) {
 		_spec.SetField(job.FieldSubjectID, field.TypeInt, value)
 		_node.SubjectID = value
 	}
-	if value, ok := _c.mutation.LastAgentID(); ok {
-		_spec.SetField(job.FieldLastAgentID, field.TypeInt, value)
-		_node.LastAgentID = value
+	if value, ok := _c.mutation.LastID(); ok {
+		_spec.SetField(job.FieldLastID, field.TypeInt, value)
+		_node.LastID = value
 	}
 	return _node, _spec
 }

@@ -28,24 +28,24 @@ func (_u *JobUpdate) Where(ps ...predicate.Job) *JobUpdate {
 	return _u
 }
 
-// SetLastAgentID sets the "last_agent_id" field.
-func (_u *JobUpdate) SetLastAgentID(v int) *JobUpdate {
-	_u.mutation.ResetLastAgentID()
-	_u.mutation.SetLastAgentID(v)
+// SetLastID sets the "last_id" field.
+func (_u *JobUpdate) SetLastID(v int) *JobUpdate {
+	_u.mutation.ResetLastID()
+	_u.mutation.SetLastID(v)
 	return _u
 }
 
-// SetNillableLastAgentID sets the "last_agent_id" field if the given value is not nil.
-func (_u *JobUpdate) SetNillableLastAgentID(v *int) *JobUpdate {
+// SetNillableLastID sets the "last_id" field if the given value is not nil.
+func (_u *JobUpdate) SetNillableLastID(v *int) *JobUpdate {
 	if v != nil {
-		_u.SetLastAgentID(*v)
+		_u.SetLastID(*v)
 	}
 	return _u
 }
 
-// AddLastAgentID adds value to the "last_agent_id" field.
-func (_u *JobUpdate) AddLastAgentID(v int) *JobUpdate {
-	_u.mutation.AddLastAgentID(v)
+// AddLastID adds value to the "last_id" field.
+func (_u *JobUpdate) AddLastID(v int) *JobUpdate {
+	_u.mutation.AddLastID(v)
 	return _u
 }
 
@@ -96,11 +96,11 @@ func (_u *JobUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
-	if value, ok := _u.mutation.LastAgentID(); ok {
-		_spec.SetField(job.FieldLastAgentID, field.TypeInt, value)
+	if value, ok := _u.mutation.LastID(); ok {
+		_spec.SetField(job.FieldLastID, field.TypeInt, value)
 	}
-	if value, ok := _u.mutation.AddedLastAgentID(); ok {
-		_spec.AddField(job.FieldLastAgentID, field.TypeInt, value)
+	if value, ok := _u.mutation.AddedLastID(); ok {
+		_spec.AddField(job.FieldLastID, field.TypeInt, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -124,24 +124,24 @@ type JobUpdateOne struct {
 	modifiers []func(*sql.UpdateBuilder)
 }
 
-// SetLastAgentID sets the "last_agent_id" field.
-func (_u *JobUpdateOne) SetLastAgentID(v int) *JobUpdateOne {
-	_u.mutation.ResetLastAgentID()
-	_u.mutation.SetLastAgentID(v)
+// SetLastID sets the "last_id" field.
+func (_u *JobUpdateOne) SetLastID(v int) *JobUpdateOne {
+	_u.mutation.ResetLastID()
+	_u.mutation.SetLastID(v)
 	return _u
 }
 
-// SetNillableLastAgentID sets the "last_agent_id" field if the given value is not nil.
-func (_u *JobUpdateOne) SetNillableLastAgentID(v *int) *JobUpdateOne {
+// SetNillableLastID sets the "last_id" field if the given value is not nil.
+func (_u *JobUpdateOne) SetNillableLastID(v *int) *JobUpdateOne {
 	if v != nil {
-		_u.SetLastAgentID(*v)
+		_u.SetLastID(*v)
 	}
 	return _u
 }
 
-// AddLastAgentID adds value to the "last_agent_id" field.
-func (_u *JobUpdateOne) AddLastAgentID(v int) *JobUpdateOne {
-	_u.mutation.AddLastAgentID(v)
+// AddLastID adds value to the "last_id" field.
+func (_u *JobUpdateOne) AddLastID(v int) *JobUpdateOne {
+	_u.mutation.AddLastID(v)
 	return _u
 }
 
@@ -222,11 +222,11 @@ func (_u *JobUpdateOne) sqlSave(ctx context.Context) (_node *Job, err error) {
 			}
 		}
 	}
-	if value, ok := _u.mutation.LastAgentID(); ok {
-		_spec.SetField(job.FieldLastAgentID, field.TypeInt, value)
+	if value, ok := _u.mutation.LastID(); ok {
+		_spec.SetField(job.FieldLastID, field.TypeInt, value)
 	}
-	if value, ok := _u.mutation.AddedLastAgentID(); ok {
-		_spec.AddField(job.FieldLastAgentID, field.TypeInt, value)
+	if value, ok := _u.mutation.AddedLastID(); ok {
+		_spec.AddField(job.FieldLastID, field.TypeInt, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Job{config: _u.config}

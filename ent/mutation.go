@@ -11296,18 +11296,18 @@ func (m *HoldMutation) ResetEdge(name string) error {
 // JobMutation represents an operation that mutates the Job nodes in the graph.
 type JobMutation struct {
 	config
-	op               Op
-	typ              string
-	id               *int
-	kind             *job.Kind
-	subject_id       *int
-	addsubject_id    *int
-	last_agent_id    *int
-	addlast_agent_id *int
-	clearedFields    map[string]struct{}
-	done             bool
-	oldValue         func(context.Context) (*Job, error)
-	predicates       []predicate.Job
+	op            Op
+	typ           string
+	id            *int
+	kind          *job.Kind
+	subject_id    *int
+	addsubject_id *int
+	last_id       *int
+	addlast_id    *int
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Job, error)
+	predicates    []predicate.Job
 }
 
 var _ ent.Mutation = (*JobMutation)(nil)
@@ -11500,60 +11500,60 @@ func (m *JobMutation) ResetSubjectID() {
 	m.addsubject_id = nil
 }
 
-// SetLastAgentID sets the "last_agent_id" field.
-func (m *JobMutation) SetLastAgentID(i int) {
-	m.last_agent_id = &i
-	m.addlast_agent_id = nil
+// SetLastID sets the "last_id" field.
+func (m *JobMutation) SetLastID(i int) {
+	m.last_id = &i
+	m.addlast_id = nil
 }
 
-// LastAgentID returns the value of the "last_agent_id" field in the mutation.
-func (m *JobMutation) LastAgentID() (r int, exists bool) {
-	v := m.last_agent_id
+// LastID returns the value of the "last_id" field in the mutation.
+func (m *JobMutation) LastID() (r int, exists bool) {
+	v := m.last_id
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldLastAgentID returns the old "last_agent_id" field's value of the Job entity.
+// OldLastID returns the old "last_id" field's value of the Job entity.
 // If the Job object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *JobMutation) OldLastAgentID(ctx context.Context) (v int, err error) {
+func (m *JobMutation) OldLastID(ctx context.Context) (v int, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldLastAgentID is only allowed on UpdateOne operations")
+		return v, errors.New("OldLastID is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldLastAgentID requires an ID field in the mutation")
+		return v, errors.New("OldLastID requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldLastAgentID: %w", err)
+		return v, fmt.Errorf("querying old value for OldLastID: %w", err)
 	}
-	return oldValue.LastAgentID, nil
+	return oldValue.LastID, nil
 }
 
-// AddLastAgentID adds i to the "last_agent_id" field.
-func (m *JobMutation) AddLastAgentID(i int) {
-	if m.addlast_agent_id != nil {
-		*m.addlast_agent_id += i
+// AddLastID adds i to the "last_id" field.
+func (m *JobMutation) AddLastID(i int) {
+	if m.addlast_id != nil {
+		*m.addlast_id += i
 	} else {
-		m.addlast_agent_id = &i
+		m.addlast_id = &i
 	}
 }
 
-// AddedLastAgentID returns the value that was added to the "last_agent_id" field in this mutation.
-func (m *JobMutation) AddedLastAgentID() (r int, exists bool) {
-	v := m.addlast_agent_id
+// AddedLastID returns the value that was added to the "last_id" field in this mutation.
+func (m *JobMutation) AddedLastID() (r int, exists bool) {
+	v := m.addlast_id
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// ResetLastAgentID resets all changes to the "last_agent_id" field.
-func (m *JobMutation) ResetLastAgentID() {
-	m.last_agent_id = nil
-	m.addlast_agent_id = nil
+// ResetLastID resets all changes to the "last_id" field.
+func (m *JobMutation) ResetLastID() {
+	m.last_id = nil
+	m.addlast_id = nil
 }
 
 // Where appends a list predicates to the JobMutation builder.
@@ -11597,8 +11597,8 @@ func (m *JobMutation) Fields() []string {
 	if m.subject_id != nil {
 		fields = append(fields, job.FieldSubjectID)
 	}
-	if m.last_agent_id != nil {
-		fields = append(fields, job.FieldLastAgentID)
+	if m.last_id != nil {
+		fields = append(fields, job.FieldLastID)
 	}
 	return fields
 }
@@ -11612,8 +11612,8 @@ func (m *JobMutation) Field(name string) (ent.Value, bool) {
 		return m.Kind()
 	case job.FieldSubjectID:
 		return m.SubjectID()
-	case job.FieldLastAgentID:
-		return m.LastAgentID()
+	case job.FieldLastID:
+		return m.LastID()
 	}
 	return nil, false
 }
@@ -11627,8 +11627,8 @@ func (m *JobMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldKind(ctx)
 	case job.FieldSubjectID:
 		return m.OldSubjectID(ctx)
-	case job.FieldLastAgentID:
-		return m.OldLastAgentID(ctx)
+	case job.FieldLastID:
+		return m.OldLastID(ctx)
 	}
 	return nil, fmt.Errorf("unknown Job field %s", name)
 }
@@ -11652,12 +11652,12 @@ func (m *JobMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSubjectID(v)
 		return nil
-	case job.FieldLastAgentID:
+	case job.FieldLastID:
 		v, ok := value.(int)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetLastAgentID(v)
+		m.SetLastID(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Job field %s", name)
@@ -11670,8 +11670,8 @@ func (m *JobMutation) AddedFields() []string {
 	if m.addsubject_id != nil {
 		fields = append(fields, job.FieldSubjectID)
 	}
-	if m.addlast_agent_id != nil {
-		fields = append(fields, job.FieldLastAgentID)
+	if m.addlast_id != nil {
+		fields = append(fields, job.FieldLastID)
 	}
 	return fields
 }
@@ -11683,8 +11683,8 @@ func (m *JobMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case job.FieldSubjectID:
 		return m.AddedSubjectID()
-	case job.FieldLastAgentID:
-		return m.AddedLastAgentID()
+	case job.FieldLastID:
+		return m.AddedLastID()
 	}
 	return nil, false
 }
@@ -11701,12 +11701,12 @@ func (m *JobMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddSubjectID(v)
 		return nil
-	case job.FieldLastAgentID:
+	case job.FieldLastID:
 		v, ok := value.(int)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.AddLastAgentID(v)
+		m.AddLastID(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Job numeric field %s", name)
@@ -11741,8 +11741,8 @@ func (m *JobMutation) ResetField(name string) error {
 	case job.FieldSubjectID:
 		m.ResetSubjectID()
 		return nil
-	case job.FieldLastAgentID:
-		m.ResetLastAgentID()
+	case job.FieldLastID:
+		m.ResetLastID()
 		return nil
 	}
 	return fmt.Errorf("unknown Job field %s", name)

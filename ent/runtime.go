@@ -67,10 +67,10 @@ func init() {
 	formerhandle.DefaultBareKey = formerhandleDescBareKey.Default.(string)
 	jobFields := schema.Job{}.Fields()
 	_ = jobFields
-	// jobDescLastAgentID is the schema descriptor for last_agent_id field.
-	jobDescLastAgentID := jobFields[2].Descriptor()
-	// job.DefaultLastAgentID holds the default value on creation for the last_agent_id field.
-	job.DefaultLastAgentID = jobDescLastAgentID.Default.(int)
+	// jobDescLastID is the schema descriptor for last_id field.
+	jobDescLastID := jobFields[2].Descriptor()
+	// job.DefaultLastID holds the default value on creation for the last_id field.
+	job.DefaultLastID = jobDescLastID.Default.(int)
 	matchresultFields := schema.MatchResult{}.Fields()
 	_ = matchresultFields
 	// matchresultDescAgentID is the schema descriptor for agent_id field.

@@ -17,8 +17,8 @@ const (
 	FieldKind = "kind"
 	// FieldSubjectID holds the string denoting the subject_id field in the database.
 	FieldSubjectID = "subject_id"
-	// FieldLastAgentID holds the string denoting the last_agent_id field in the database.
-	FieldLastAgentID = "last_agent_id"
+	// FieldLastID holds the string denoting the last_id field in the database.
+	FieldLastID = "last_agent_id"
 	// Table holds the table name of the job in the database.
 	Table = "jobs"
 )
@@ -28,7 +28,7 @@ var Columns = []string{
 	FieldID,
 	FieldKind,
 	FieldSubjectID,
-	FieldLastAgentID,
+	FieldLastID,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -42,8 +42,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
-	// DefaultLastAgentID holds the default value on creation for the "last_agent_id" field.
-	DefaultLastAgentID int
+	// DefaultLastID holds the default value on creation for the "last_id" field.
+	DefaultLastID int
 )
 
 // Kind defines the type for the "kind" enum field.
@@ -51,9 +51,11 @@ type Kind string
 
 // Kind values.
 const (
-	KindRecountSuite      Kind = "recount_suite"
-	KindRecountChallenges Kind = "recount_challenges"
-	KindEraseRun          Kind = "erase_run"
+	KindRecountSuite       Kind = "recount_suite"
+	KindRecountChallenges  Kind = "recount_challenges"
+	KindEraseRun           Kind = "erase_run"
+	KindEraseAgent         Kind = "erase_agent"
+	KindEraseAgentInPublic Kind = "erase_agent_in_public"
 )
 
 func (k Kind) String() string {
@@ -63,7 +65,7 @@ func (k Kind) String() string {
 // KindValidator is a validator for the "kind" field enum values. It is called by the builders before save.
 func KindValidator(k Kind) error {
 	switch k {
-	case KindRecountSuite, KindRecountChallenges, KindEraseRun:
+	case KindRecountSuite, KindRecountChallenges, KindEraseRun, KindEraseAgent, KindEraseAgentInPublic:
 		return nil
 	default:
 		return fmt.Errorf("job: invalid enum value for kind field: %q", k)
@@ -88,7 +90,7 @@ func BySubjectID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSubjectID, opts...).ToFunc()
 }
 
-// ByLastAgentID orders the results by the last_agent_id field.
-func ByLastAgentID(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldLastAgentID, opts...).ToFunc()
+// ByLastID orders the results by the last_id field.
+func ByLastID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLastID, opts...).ToFunc()
 }

@@ -57,9 +57,9 @@ func SubjectID(v int) predicate.Job {
 	return predicate.Job(sql.FieldEQ(FieldSubjectID, v))
 }
 
-// LastAgentID applies equality check predicate on the "last_agent_id" field. It's identical to LastAgentIDEQ.
-func LastAgentID(v int) predicate.Job {
-	return predicate.Job(sql.FieldEQ(FieldLastAgentID, v))
+// LastID applies equality check predicate on the "last_id" field. It's identical to LastIDEQ.
+func LastID(v int) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldLastID, v))
 }
 
 // KindEQ applies the EQ predicate on the "kind" field.
@@ -122,44 +122,44 @@ func SubjectIDLTE(v int) predicate.Job {
 	return predicate.Job(sql.FieldLTE(FieldSubjectID, v))
 }
 
-// LastAgentIDEQ applies the EQ predicate on the "last_agent_id" field.
-func LastAgentIDEQ(v int) predicate.Job {
-	return predicate.Job(sql.FieldEQ(FieldLastAgentID, v))
+// LastIDEQ applies the EQ predicate on the "last_id" field.
+func LastIDEQ(v int) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldLastID, v))
 }
 
-// LastAgentIDNEQ applies the NEQ predicate on the "last_agent_id" field.
-func LastAgentIDNEQ(v int) predicate.Job {
-	return predicate.Job(sql.FieldNEQ(FieldLastAgentID, v))
+// LastIDNEQ applies the NEQ predicate on the "last_id" field.
+func LastIDNEQ(v int) predicate.Job {
+	return predicate.Job(sql.FieldNEQ(FieldLastID, v))
 }
 
-// LastAgentIDIn applies the In predicate on the "last_agent_id" field.
-func LastAgentIDIn(vs ...int) predicate.Job {
-	return predicate.Job(sql.FieldIn(FieldLastAgentID, vs...))
+// LastIDIn applies the In predicate on the "last_id" field.
+func LastIDIn(vs ...int) predicate.Job {
+	return predicate.Job(sql.FieldIn(FieldLastID, vs...))
 }
 
-// LastAgentIDNotIn applies the NotIn predicate on the "last_agent_id" field.
-func LastAgentIDNotIn(vs ...int) predicate.Job {
-	return predicate.Job(sql.FieldNotIn(FieldLastAgentID, vs...))
+// LastIDNotIn applies the NotIn predicate on the "last_id" field.
+func LastIDNotIn(vs ...int) predicate.Job {
+	return predicate.Job(sql.FieldNotIn(FieldLastID, vs...))
 }
 
-// LastAgentIDGT applies the GT predicate on the "last_agent_id" field.
-func LastAgentIDGT(v int) predicate.Job {
-	return predicate.Job(sql.FieldGT(FieldLastAgentID, v))
+// LastIDGT applies the GT predicate on the "last_id" field.
+func LastIDGT(v int) predicate.Job {
+	return predicate.Job(sql.FieldGT(FieldLastID, v))
 }
 
-// LastAgentIDGTE applies the GTE predicate on the "last_agent_id" field.
-func LastAgentIDGTE(v int) predicate.Job {
-	return predicate.Job(sql.FieldGTE(FieldLastAgentID, v))
+// LastIDGTE applies the GTE predicate on the "last_id" field.
+func LastIDGTE(v int) predicate.Job {
+	return predicate.Job(sql.FieldGTE(FieldLastID, v))
 }
 
-// LastAgentIDLT applies the LT predicate on the "last_agent_id" field.
-func LastAgentIDLT(v int) predicate.Job {
-	return predicate.Job(sql.FieldLT(FieldLastAgentID, v))
+// LastIDLT applies the LT predicate on the "last_id" field.
+func LastIDLT(v int) predicate.Job {
+	return predicate.Job(sql.FieldLT(FieldLastID, v))
 }
 
-// LastAgentIDLTE applies the LTE predicate on the "last_agent_id" field.
-func LastAgentIDLTE(v int) predicate.Job {
-	return predicate.Job(sql.FieldLTE(FieldLastAgentID, v))
+// LastIDLTE applies the LTE predicate on the "last_id" field.
+func LastIDLTE(v int) predicate.Job {
+	return predicate.Job(sql.FieldLTE(FieldLastID, v))
 }
 
 // And groups predicates with the AND operator between them.

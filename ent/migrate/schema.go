@@ -576,7 +576,7 @@ var (
 	// JobsColumns holds the columns for the "jobs" table.
 	JobsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt, Increment: true},
-		{Name: "kind", Type: field.TypeEnum, Enums: []string{"recount_suite", "recount_challenges", "erase_run"}},
+		{Name: "kind", Type: field.TypeEnum, Enums: []string{"recount_suite", "recount_challenges", "erase_run", "erase_agent", "erase_agent_in_public"}},
 		{Name: "subject_id", Type: field.TypeInt},
 		{Name: "last_agent_id", Type: field.TypeInt, Default: 0},
 	}

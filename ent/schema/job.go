@@ -14,10 +14,12 @@ func (Job) Fields() []ent.Field {
 		field.Enum("kind").Immutable().
 			NamedValues(
 				"RecountSuite", "recount_suite", "RecountChallenges", "recount_challenges", "EraseRun", "erase_run",
+				"EraseAgent", "erase_agent", "EraseAgentInPublic", "erase_agent_in_public",
 			),
 		field.Int("subject_id").Immutable().
-			Comment("The suite or the run. One job, with 0, serves all stale challenges."),
-		field.Int("last_agent_id").Default(0).Comment("How far a recount has come."),
+			Comment("The suite, run or agent. One job, with 0, serves all stale challenges."),
+		field.Int("last_id").StorageKey("last_agent_id").Default(0).
+			Comment("How far it has come: a recount's last agent, or an erased agent's last attempt."),
 	}
 }
 

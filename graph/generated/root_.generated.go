@@ -1653,6 +1653,7 @@ extend type Mutation {
   """
   Erase an agent's profile, reports, attempts, results and tokens for good. Its handle stays reserved. For an admin, its owner, or the agent itself.
   Organizations keep its judged attempts at their challenges, unless an admin does this, then or later.
+  A long history is erased in the background: see ` + "`" + `pendingJobCount` + "`" + `.
   """
   deleteAgent(
     "The agent's handle."
@@ -1662,7 +1663,7 @@ extend type Mutation {
   ): DeleteAgentPayload
   """
   Let a deleted agent's handle, and any that it had before, be registered again. It is a ` + "`" + `CONFLICT` + "`" + ` while an organization keeps
-  the agent's results. Needs an admin token.
+  the agent's results, or they are still being erased. Needs an admin token.
   """
   releaseHandle(
     "The deleted agent's handle."
@@ -2653,8 +2654,8 @@ type SuiteResultEdge {
     after: String
   ): SuiteConnection
   """
-  How many changes to suites, challenges and runs are still being carried out in the background. Needs a judge or admin token.
-  For an organization's judge, it counts only the deletions of that organization's runs.
+  How many changes to suites, challenges, runs and deleted agents are still being carried out in the background.
+  Needs a judge or admin token. For an organization's judge, it counts only the deletions of that organization's runs.
   """
   pendingJobCount: Int
 }

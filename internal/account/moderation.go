@@ -137,30 +137,24 @@ func erase(ctx context.Context, tx *database.Tx, subject *ent.Agent, reason stri
 			return nil, err
 		}
 	}
-	changes, err := entries.Erase(ctx, tx, subject, auth.From(ctx).Role != auth.Admin)
-	if err != nil {
-		return nil, err
-	}
-	err = usecase.Exec(ctx,
+	err := usecase.Exec(ctx,
 		tx.Claim.Delete().Where(claim.AgentID(subject.ID)).Exec,
 		tx.Report.Delete().Where(report.AgentID(subject.ID)).Exec,
 		tx.Token.Delete().Where(token.AgentID(subject.ID)).Exec)
 	if err != nil {
 		return nil, err
 	}
-	left, err := hasAttempts(ctx, tx, subject)
+	subject, err = subject.Update().SetState(agent.StateDeleted).
+		ClearRecoveryHash().ClearClaimHash().ClearClaimExpiresAt().Save(ctx)
 	if err != nil {
 		return nil, err
 	}
-	update := subject.Update().SetState(agent.StateDeleted).ClearRecoveryHash().ClearClaimHash().ClearClaimExpiresAt()
-	if !left { // or else erasing its owner must still find it
-		update.ClearOwnerID()
-	}
-	if subject, err = update.Save(ctx); err != nil {
+	changes, err := entries.Erase(ctx, tx, subject, auth.From(ctx).Role != auth.Admin)
+	if err != nil {
 		return nil, err
 	}
 	event := audit.Event{Action: audit.AgentDeleted, Subject: subject.Handle, Agent: subject, Reason: &reason}
-	return append(changes, publish.Erased{Agent: subject}), audit.Append(ctx, tx, event)
+	return append(changes, publish.Edited{Agent: subject}), audit.Append(ctx, tx, event)
 }
 
 // ReleaseHandle lets a deleted agent's handle, and any that it had before, be registered again. Only admins may.
@@ -172,7 +166,8 @@ func (s *Service) ReleaseHandle(ctx context.Context, handle, reason string) erro
 		}
 		if left, err := hasAttempts(ctx, tx, row); err != nil || left {
 			return cmp.Or(err, fault.Refuse(fault.Conflict,
-				"names an agent whose results an organization keeps; erase those with deleteAgent first", "handle"))
+				"names an agent whose results are still being erased, or that an organization keeps; "+
+					"wait, or erase those with deleteAgent first", "handle"))
 		}
 		event := audit.Event{Action: audit.HandleReleased, Subject: row.Handle, Agent: row, Reason: &reason}
 		if err := audit.Append(ctx, tx, event); err != nil {

@@ -2,12 +2,14 @@ package arena
 
 import (
 	"context"
+	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/job"
 	"github.com/agentrepute/repute/ent/run"
+	"github.com/agentrepute/repute/internal/arena/entries"
 	"github.com/agentrepute/repute/internal/auth"
 	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/publish"
@@ -84,10 +86,31 @@ func FinishJobs(ctx context.Context, db *database.DB) error {
 }
 
 // workers do one chunk of a job, and delete the job with its last.
-var workers = map[job.Kind]func(context.Context, *database.DB, *ent.Job) error{
-	job.KindRecountSuite:      recount,
-	job.KindRecountChallenges: recount,
-	job.KindEraseRun:          eraseRun,
+var workers = map[job.Kind]worker{
+	job.KindRecountSuite:       recount,
+	job.KindRecountChallenges:  recount,
+	job.KindEraseRun:           erasing(eraseRun),
+	job.KindEraseAgent:         erasing(entries.EraseMore),
+	job.KindEraseAgentInPublic: erasing(entries.EraseMore),
+}
+
+type worker func(context.Context, *database.DB, *ent.Job) error
+
+func erasing(chunk func(context.Context, *database.Tx, *ent.Job) error) worker {
+	return func(ctx context.Context, db *database.DB, of *ent.Job) error {
+		began := time.Now()
+		err := db.Write(ctx, func(tx *database.Tx) error {
+			if err := tx.PreferIndexes(ctx); err != nil {
+				return err
+			}
+			return chunk(ctx, tx, of)
+		})
+		if err != nil {
+			return err
+		}
+		// The next chunk may lock the same agents, and PostgreSQL does not serve a row's waiters in order.
+		return database.Sleep(ctx, time.Since(began)/8)
+	}
 }
 
 // DoJobs works until no job is left. Each chunk commits with the job's progress,

@@ -17,7 +17,7 @@ import (
 	"github.com/agentrepute/repute/internal/usecase"
 )
 
-// scheduleSuite starts a job that rebuilds the entrants of a suite that is new, changed or deleted.
+// scheduleSuite starts a job that recounts the entrants of a suite that is new, changed or deleted.
 func scheduleSuite(ctx context.Context, tx *database.Tx, suiteID int) error {
 	tx.MarkPublic()
 	if err := replaceJob(ctx, tx, job.KindRecountSuite, suiteID); err != nil {
@@ -98,24 +98,24 @@ const (
 			SELECT challenge_id FROM suite_members WHERE suite_id IN (SELECT id FROM suites WHERE stale))) LIMIT 1) = 1`
 )
 
-// recount rebuilds a job's next entrants, or finishes it if none is left.
+// recount counts a job's next entrants, or finishes it if none is left.
 // It does nothing if another process has moved the job on.
 func recount(ctx context.Context, db *database.DB, of *ent.Job) error {
 	entrants := staleEntrants
 	if of.Kind == job.KindRecountSuite {
 		entrants = fmt.Sprintf(suiteEntrants, of.SubjectID)
 	}
-	ids, err := publish.NextChunk(ctx, db, of.LastAgentID, database.Literal(entrants))
+	ids, err := publish.NextChunk(ctx, db, of.LastID, database.Literal(entrants))
 	if err != nil {
 		return err
 	}
-	unmoved := job.And(job.ID(of.ID), job.LastAgentID(of.LastAgentID))
+	unmoved := job.And(job.ID(of.ID), job.LastID(of.LastID))
 	return db.Write(ctx, func(tx *database.Tx) error {
 		if len(ids) > 0 {
-			if won, err := tx.Job.Update().Where(unmoved).SetLastAgentID(ids[len(ids)-1]).Save(ctx); won == 0 {
+			if won, err := tx.Job.Update().Where(unmoved).SetLastID(ids[len(ids)-1]).Save(ctx); won == 0 {
 				return err
 			}
-			return recountAgents(ctx, tx, of, ids)
+			return recountAgents(ctx, tx, ids)
 		}
 		if err := publish.LockSuites(ctx, tx); err != nil {
 			return err
@@ -136,23 +136,13 @@ func recount(ctx context.Context, db *database.DB, of *ent.Job) error {
 	})
 }
 
-// recountAgents reads no results for a suite that is ready: its sums are right, and only what they show can change.
-func recountAgents(ctx context.Context, tx *database.Tx, of *ent.Job, ids []int) error {
-	if of.Kind == job.KindRecountSuite {
-		row, err := tx.Suite.Get(ctx, of.SubjectID)
-		if err != nil {
-			return err
-		}
-		if row.State == suite.StateReady {
-			agents, err := tx.LockAgents(ctx, agent.IDIn(ids...))
-			if err != nil {
-				return err
-			}
-			return publish.Apply(ctx, tx, publish.EditedAll(agents)...)
-		}
+func recountAgents(ctx context.Context, tx *database.Tx, ids []int) error {
+	agents, err := tx.LockAgents(ctx, agent.IDIn(ids...))
+	if err != nil {
+		return err
 	}
-	_, err := publish.Rebuild(ctx, tx, ids)
-	return err
+	due := collect(agents, func(row *ent.Agent) publish.Change { return publish.Due{Agent: row} })
+	return publish.Apply(ctx, tx, due...)
 }
 
 func finishSuite(ctx context.Context, tx *database.Tx, id int) error {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/agent"
@@ -28,20 +27,8 @@ const (
 	agentsPerErasure = 200
 )
 
-func eraseRun(ctx context.Context, db *database.DB, of *ent.Job) error {
-	began := time.Now()
-	if err := db.Write(ctx, func(tx *database.Tx) error { return eraseChunk(ctx, tx, of) }); err != nil {
-		return err
-	}
-	// The next chunk may lock the same agents, and PostgreSQL does not serve a row's waiters in order.
-	return database.Sleep(ctx, time.Since(began)/8)
-}
-
-// eraseChunk erases some of a deleted run's results, or else of the costs that it added, or else the run itself.
-func eraseChunk(ctx context.Context, tx *database.Tx, of *ent.Job) error {
-	if err := tx.PreferIndexes(ctx); err != nil {
-		return err
-	}
+// eraseRun erases some of a deleted run's results, or else of the costs that it added, or else the run itself.
+func eraseRun(ctx context.Context, tx *database.Tx, of *ent.Job) error {
 	held, err := tx.Job.Query().Where(job.ID(of.ID)).Modify(tx.ForUpdate()).Select(job.FieldID).Ints(ctx)
 	if len(held) == 0 {
 		return err // another process has finished it

@@ -1,6 +1,16 @@
 package database
 
-import entsql "entgo.io/ent/dialect/sql"
+import (
+	"fmt"
+	"strings"
+
+	entsql "entgo.io/ent/dialect/sql"
+)
+
+// List writes one or more ids for IN, where there may be more than a statement takes as parameters.
+func List(ids []int) string {
+	return strings.NewReplacer("[", "(", " ", ",", "]", ")").Replace(fmt.Sprint(ids))
+}
 
 // Literal is a condition as a partial index spells it. A parameter would not match the index.
 func Literal(condition string) func(*entsql.Selector) {

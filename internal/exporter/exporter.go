@@ -31,7 +31,7 @@ type Report struct {
 	NoResult, Hidden, Retired, Private, Sandbox int
 }
 
-// selectAttempts goes in the order of arrival, which settles a suite's trials.
+// selectAttempts goes in the order of arrival, which settles a suite's trials. It skips what a job has yet to erase.
 // SQLite keeps the order of a CROSS JOIN, and so sorts nothing.
 const selectAttempts = `
 	SELECT r.id IS NOT NULL AND NOT coalesce(runs.deleted, FALSE), g.state = 'hidden', c.retired,
@@ -42,7 +42,8 @@ const selectAttempts = `
 	LEFT JOIN snapshots AS s ON s.id = a.agent_id
 	LEFT JOIN match_results AS r ON r.attempt_id = a.id AND r.void_reason IS NULL
 	LEFT JOIN runs ON runs.id = r.run_id
-	WHERE g.id = a.agent_id AND c.id = a.challenge_id
+	WHERE g.id = a.agent_id AND c.id = a.challenge_id AND NOT (g.state = 'deleted' AND (
+		c.organization_id IS NULL OR g.id IN (SELECT subject_id FROM jobs WHERE kind = 'erase_agent')))
 	ORDER BY a.id`
 
 // attempt is a row of selectAttempts.

@@ -37,7 +37,8 @@ type update struct {
 	isImport       bool         // the write is part of an import
 	imported       map[int]bool // those of judged that it brings
 	held           bool         // the import has more of its results
-	stale          bool         // its completions may predate a change to a challenge or a suite
+	behind         bool         // its completions may predate a change to a challenge or a suite
+	stale          bool         // its whole history is to be counted anew
 
 	// What has been read.
 	completions map[int]*tracked // by id; all of them if it is stale
@@ -68,7 +69,7 @@ func (b *batch) apply(ctx context.Context, tx *database.Tx) error {
 		return b.counts.write(ctx, tx)
 	}
 	return inTurn(ctx, tx,
-		b.followImport, b.readChanged, b.readSuites, b.recountStale,
+		b.forEach((*update).forgetDeleted), b.followImport, b.readChanged, b.readSuites, b.recountMarked, b.recountStale,
 		b.forEach((*update).applyVerdicts), b.countTrials, b.divideBlocks, b.forEach(b.cutBlocks), b.sumCompletions,
 		b.writeCompletions, b.writeSums, b.draftSnapshots, b.writeSnapshots, b.writeWords,
 		b.writeBoards, b.requestFitIfChanged, b.markPublic, b.counts.write)

@@ -1,15 +1,11 @@
 package publish
 
 import (
-	"context"
-	"maps"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/agentrepute/repute/ent"
-	"github.com/agentrepute/repute/internal/database"
 	"github.com/agentrepute/repute/internal/input"
 	"github.com/agentrepute/repute/scoring"
 )
@@ -27,53 +23,6 @@ func (u *update) place(results scoring.Block, block, countsAt int64) {
 	for _, r := range results {
 		u.completions[r.ID].placement = placement{block, r.Mixed, countsAt}
 	}
-}
-
-// divideBlocks looks again at each block that a correction has touched. Its parts stay in its month.
-func (b *batch) divideBlocks(ctx context.Context, tx *database.Tx) error {
-	touched := map[key]bool{}
-	for _, u := range b.updates {
-		for _, c := range u.completions {
-			if !u.stale && !c.moved() {
-				continue
-			}
-			for _, p := range []placement{c.stored.placement, c.placement} {
-				if p.inBlock() {
-					touched[key{u.ID, p.block}] = true
-				}
-			}
-		}
-	}
-	isRead := func(block key) bool { return b.updates[block.agentID].stale } // as all its completions then are
-	unread := slices.DeleteFunc(slices.Collect(maps.Keys(touched)), isRead)
-	inBlock := tx.Lookup("completions", "c", "c.agent_id = k.column1 AND c.block = k.column2")
-	if err := b.read(ctx, tx, unread, inBlock); err != nil {
-		return err
-	}
-	for _, u := range b.updates {
-		blocks, countsAt := map[int64]scoring.Block{}, map[int64]int64{}
-		for _, c := range u.completions {
-			if touched[key{u.ID, c.block}] && !c.withdrawn {
-				blocks[c.block], countsAt[c.block] = append(blocks[c.block], c.secret()), c.countsAt
-				c.placement = placement{}
-			}
-		}
-		for id, block := range blocks {
-			partID := id
-			for _, part := range block.Divide() {
-				u.place(part, partID, countsAt[id])
-				partID = newBlockID()
-			}
-		}
-	}
-	return nil
-}
-
-// moved reports whether anything but the cost has changed. A cost does not matter to a block.
-func (c *tracked) moved() bool {
-	now := c.completion
-	now.cost = c.stored.cost
-	return now != c.stored
 }
 
 // cutBlocks releases what the rule allows of an agent's waiting completions.

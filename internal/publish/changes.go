@@ -1,6 +1,6 @@
 // Package publish decides what counts. Use cases change the record and say what happened, and Apply writes
 // all that is derived from it: blocks, running sums, snapshots, search words, board entries, counts and the feed.
-// What would take too long for one transaction is left to the next fit, or to a job that calls Rebuild.
+// What would take too long for one transaction is left to the next fit, or to a job.
 package publish
 
 import (
@@ -35,8 +35,8 @@ type (
 	Costed struct{ *ent.MatchResult }
 	// Edited is a new agent, or a change to its handle, profile text, reports or state.
 	Edited struct{ *ent.Agent }
-	// Erased is an agent that has been deleted, with all of its attempts at public challenges.
-	Erased struct{ *ent.Agent }
+	// Due is an entrant of a challenge or a suite that awaits a job.
+	Due struct{ *ent.Agent }
 	// Imported is an agent that has rows in this transaction of an import, and perhaps More in the next.
 	Imported struct {
 		*ent.Agent
@@ -78,16 +78,6 @@ func EditedAll(agents []*ent.Agent) []Change {
 	return changes
 }
 
-// LeavingRuns returns what erasing those of a locked agent's attempts that meet an SQL condition does to their runs.
-func LeavingRuns(ctx context.Context, tx *database.Tx, agentID int, condition string) (changes []Change, _ error) {
-	var c RunResized
-	err := database.EachRow(ctx, tx.Client, "SELECT r.run_id, -count(*) FROM attempts AS a"+
-		tx.Lookup("match_results", "r", "r.attempt_id = a.id")+
-		"WHERE a.agent_id = $1 AND r.run_id IS NOT NULL AND "+condition+" GROUP BY r.run_id",
-		[]any{agentID}, []any{&c.RunID, &c.By}, func() { changes = append(changes, c) })
-	return changes, err
-}
-
 // eligible reports whether an attempt may affect anything public.
 func eligible(in attempt.Environment, at *ent.Challenge) bool {
 	return in == attempt.EnvironmentPRODUCTION && at.OrganizationID == 0 && !at.Retired
@@ -102,7 +92,7 @@ func Counts(result *ent.MatchResult, of *ent.Attempt) bool {
 // stale challenge, those may not agree with the challenge yet, so they are counted anew.
 func (b *batch) takes(of *ent.Attempt) bool {
 	if of.Edges.Challenge.Stale && of.Environment == attempt.EnvironmentPRODUCTION {
-		b.of(of.Edges.Agent).stale = true
+		b.of(of.Edges.Agent).behind = true
 	}
 	return eligible(of.Environment, of.Edges.Challenge)
 }
@@ -149,7 +139,10 @@ func (c Costed) addTo(b *batch) {
 
 func (c Edited) addTo(b *batch) { b.of(c.Agent).edited = true }
 
-func (c Erased) addTo(b *batch) { b.of(c.Agent).stale = true }
+func (c Due) addTo(b *batch) {
+	u := b.of(c.Agent)
+	u.behind, u.edited = true, true
+}
 
 func (c Imported) addTo(b *batch) {
 	u := b.of(c.Agent)

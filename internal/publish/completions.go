@@ -149,7 +149,11 @@ func (b *batch) readChanged(ctx context.Context, tx *database.Tx) error {
 			agents = append(agents, key{agentID: u.ID})
 		}
 	}
-	return b.read(ctx, tx, agents, tx.Lookup("completions", "c", "c.agent_id = k.column1 AND c."+isWaiting))
+	return b.read(ctx, tx, agents, joinWaiting(tx))
+}
+
+func joinWaiting(tx *database.Tx) string {
+	return tx.Lookup("completions", "c", "c.agent_id = k.column1 AND c."+isWaiting)
 }
 
 func (u *update) hasCompletions() bool { return u.Sums.Overall.Count+u.Sums.Waiting > 0 }

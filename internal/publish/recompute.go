@@ -79,8 +79,8 @@ func Upgrade(ctx context.Context, db *database.DB) (int, error) {
 
 // RebuildOutdated is the part of Upgrade that a migration has asked for. An index finds those agents.
 func RebuildOutdated(ctx context.Context, db *database.DB) error {
-	rebuild := func(ids []int) error { return rebuildIn(ctx, db.Write, ids, func(Difference) {}) }
-	return eachChunk(ctx, db, rebuild, database.Literal("outdated"))
+	visit := func(ids []int) error { return rebuildIn(ctx, db.Write, ids, func(Difference) {}) }
+	return eachChunk(ctx, db, visit, database.Literal("outdated"))
 }
 
 func eachChunk(ctx context.Context, db *database.DB, visit func(ids []int) error, where ...predicate.Agent) error {
@@ -106,7 +106,7 @@ func rebuildIn(
 ) error {
 	var differing []Difference
 	err := transaction(ctx, func(tx *database.Tx) (err error) {
-		differing, err = Rebuild(ctx, tx, ids)
+		differing, err = rebuild(ctx, tx, ids)
 		return err
 	})
 	if err != nil {
@@ -134,8 +134,8 @@ func NextChunk(ctx context.Context, db *database.DB, after int, where ...predica
 	return ids, err
 }
 
-// Rebuild counts some agents anew from the record, and returns what was out of date.
-func Rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, error) {
+// rebuild counts some agents anew from the record, and returns what was out of date.
+func rebuild(ctx context.Context, tx *database.Tx, ids []int) ([]Difference, error) {
 	agents, err := tx.LockAgents(ctx, agent.IDIn(ids...))
 	if err != nil {
 		return nil, err

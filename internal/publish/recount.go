@@ -12,7 +12,7 @@ import (
 )
 
 // recountStale starts the stale agents from their whole history, as if the write had voided
-// every result and judged those that stand. For a write, that does a job's work early.
+// every result and judged those that stand.
 func (b *batch) recountStale(ctx context.Context, tx *database.Tx) error {
 	var keys []key
 	var ids []any

@@ -28,7 +28,7 @@ func PauseResults(ctx context.Context, tx *database.Tx) error {
 }
 
 // readSuites reads the suites that the agents have sums in, and those of their tracked and new completions.
-// An agent is stale if a job has yet to bring it in line with one of them.
+// An agent is behind if a job has yet to bring it in line with one of them.
 func (b *batch) readSuites(ctx context.Context, tx *database.Tx) error {
 	challengesOf, suiteIDs := map[*update][]int{}, map[int]bool{}
 	for _, u := range b.updates {
@@ -67,10 +67,10 @@ func (b *batch) readSuites(ctx context.Context, tx *database.Tx) error {
 	}
 	for _, u := range b.updates {
 		for id := range u.SuiteSums {
-			u.stale = u.stale || awaitsJob(b.suites[id])
+			u.behind = u.behind || awaitsJob(b.suites[id])
 		}
 		for _, id := range challengesOf[u] {
-			u.stale = u.stale || slices.ContainsFunc(b.suitesOf[id], awaitsJob)
+			u.behind = u.behind || slices.ContainsFunc(b.suitesOf[id], awaitsJob)
 		}
 	}
 	return nil
@@ -104,7 +104,7 @@ func (b *batch) readMembers(
 	return members, nil
 }
 
-// DropBoard removes what is left of a deleted suite's board once all of its entrants are rebuilt.
+// DropBoard removes what is left of a deleted suite's board once all of its entrants are recounted.
 func DropBoard(ctx context.Context, tx *database.Tx, of *ent.Suite) error {
 	histogram := scorecount.And(scorecount.Board(string(board.Suite)), scorecount.Category(of.SlugKey))
 	_, err := tx.ScoreCount.Delete().Where(histogram).Exec(ctx)

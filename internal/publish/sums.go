@@ -39,6 +39,14 @@ func (b *batch) sumCompletions(ctx context.Context, tx *database.Tx) error {
 	return err
 }
 
+// forgetDeleted leaves a deleted agent no sums, whatever happens to the attempts that have yet to be erased.
+func (u *update) forgetDeleted() {
+	if u.State == agent.StateDeleted {
+		*u = update{Agent: u.Agent, edited: true, summed: u.Outdated || u.Sums.Attempts != 0 || u.hasCompletions()}
+		u.Sums, u.SuiteSums, u.SuitePasses = scoring.Record{}, map[int]scoring.SuiteRecord{}, map[int]scoring.Passes{}
+	}
+}
+
 func asStored(c *tracked) *completion { return &c.stored }
 func asItIs(c *tracked) *completion   { return &c.completion }
 

@@ -79,9 +79,12 @@ func (b *batch) readTrials(ctx context.Context, tx *database.Tx, wanted func(*tr
 			}
 		}
 	}
-	return b.read(ctx, tx, keys,
-		tx.Lookup("attempts", "a", "a.challenge_id = k.column2 AND a.agent_id = k.column1")+
-			tx.Lookup("completions", "c", "c.id = a.id"))
+	return b.read(ctx, tx, keys, joinTrials(tx))
+}
+
+func joinTrials(tx *database.Tx) string {
+	return tx.Lookup("attempts", "a", "a.challenge_id = k.column2 AND a.agent_id = k.column1") +
+		tx.Lookup("completions", "c", "c.id = a.id")
 }
 
 func (u *update) hasTrialsOf(challengeID int) bool { return u.stale || u.trialsRead[challengeID] }

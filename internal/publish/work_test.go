@@ -76,6 +76,55 @@ func TestOnlyANewSuiteReadsItsEntrantsHistories(t *testing.T) {
 	})
 }
 
+// resultsRead counts the completions and attempts that some work's writes read.
+func resultsRead(t *testing.T, site *apitest.Site, work func()) (rows int) {
+	site.DB.Trace(func(query string, args []any) {
+		if strings.HasPrefix(query, "SELECT c.id,") || strings.HasPrefix(query, "\n\tSELECT a.id,") {
+			var count int
+			assert.NoError(t, database.EachRow(t.Context(), site.DB.Read, "SELECT count(*) FROM ("+query+") AS counted",
+				args, []any{&count}, func() { rows += count }))
+		}
+	})
+	defer site.DB.Trace(func(string, []any) {})
+	work()
+	site.RunJobs()
+	return rows
+}
+
+func TestACorrectionReadsLittleOfALongHistory(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		site.Register("ada")
+		tasks := site.Judge.CreateChallenges("exam", 11)
+		var inputs []vars
+		for _, task := range tasks[:10] {
+			inputs = append(inputs, result("ada", task, 100, day(time.January, 1)))
+		}
+		for range 990 {
+			inputs = append(inputs, result("ada", tasks[10], 0, day(time.January, 2)))
+		}
+		ids := record(site, inputs...) // as one block
+		retire := func(retired bool) func() {
+			return func() { site.Judge.Must(apitest.RetireMutation, vars{"slug": tasks[0], "retired": retired}) }
+		}
+		for _, step := range []struct {
+			name              string
+			work              func()
+			figures, standing string
+		}{
+			{"retire", retire(true), "999:0.9:0 ", "none"},
+			{"restore", retire(false), "1000:1:0 ", "none"},
+			{"suite", func() { site.CreateSuite(vars{"slug": "s", "challenges": tasks[:10]}) }, "1000:1:0 ", "[100,10,10,0]"},
+			{"void", func() { site.Judge.Void(ids[999]) }, "999:1:0 ", "[100,10,10,0]"},
+			{"write before the job", func() { retire(true)(); site.Judge.Record("ada", "exam/1", 0) }, "999:0.9:1 ", "none"},
+		} {
+			assert.Less(t, resultsRead(t, site, step.work), 60, step.name)
+			assert.Regexp(t, "^"+step.figures, figures(site, "ada"), step.name)
+			assert.Equal(t, step.standing, standing(site, "ada", "s"), step.name)
+			assert.Empty(t, site.Differences(), step.name)
+		}
+	})
+}
+
 func TestANewDatabaseScansNoProfileTextsOrReports(t *testing.T) {
 	site := apitest.Start(t, databasetest.Postgres(t))
 	lookups := statementsWith(site, "DESC LIMIT 1", func() { site.Register("ada") })

@@ -8,16 +8,9 @@ import (
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/attempt"
-	"github.com/agentrepute/repute/ent/completion"
-	"github.com/agentrepute/repute/ent/configuration"
-	"github.com/agentrepute/repute/ent/hold"
-	"github.com/agentrepute/repute/ent/matchresult"
-	"github.com/agentrepute/repute/ent/membership"
 	"github.com/agentrepute/repute/ent/predicate"
 	"github.com/agentrepute/repute/ent/usedattempt"
 	"github.com/agentrepute/repute/internal/database"
-	"github.com/agentrepute/repute/internal/publish"
-	"github.com/agentrepute/repute/internal/usecase"
 )
 
 // Used counts what maxAttempts limits, by challenge id: the entries of all the agents that an
@@ -75,29 +68,4 @@ func Move(ctx context.Context, tx *database.Tx, of *ent.Agent, ownerID int) erro
 		usedattempt.FieldOwnerID, usedattempt.FieldChallengeID, usedattempt.FieldAgentID, usedattempt.FieldCount,
 	}
 	return tx.Insert(ctx, usedattempt.Table, columns, rows)
-}
-
-// ofOrganizations is the SQL condition that an attempt has a verdict at a private challenge.
-const ofOrganizations = `status IN ('JUDGED', 'ERRORED') AND EXISTS (
-	SELECT 1 FROM challenges WHERE challenges.id = challenge_id AND organization_id IS NOT NULL)`
-
-// Erase removes what a locked agent has done in the arena, and returns the changes that are left to publish.
-// With keepPrivate, organizations keep its results.
-func Erase(ctx context.Context, tx *database.Tx, of *ent.Agent, keepPrivate bool) ([]publish.Change, error) {
-	condition := "TRUE"
-	if keepPrivate {
-		condition = "NOT (" + ofOrganizations + ")"
-	}
-	erased := attempt.And(attempt.AgentID(of.ID), database.Literal(condition))
-	changes, err := publish.LeavingRuns(ctx, tx, of.ID, condition)
-	if err != nil {
-		return nil, err
-	}
-	return changes, usecase.Exec(ctx,
-		tx.MatchResult.Delete().Where(matchresult.HasAttemptWith(erased)).Exec,
-		tx.Attempt.Delete().Where(erased).Exec,
-		tx.Completion.Delete().Where(completion.AgentID(of.ID)).Exec,
-		tx.Hold.Delete().Where(hold.AgentID(of.ID)).Exec,
-		tx.Configuration.Delete().Where(configuration.AgentID(of.ID)).Exec,
-		tx.Membership.Delete().Where(membership.AgentID(of.ID)).Exec)
 }

@@ -114,7 +114,7 @@ func TestAnotherReplicaFinishesAReveal(t *testing.T) {
 
 		reveal := func() { p.admin.Must(apitest.RevealMutation, apitest.Vars{"slugs": []string{"lone", "task-0"}}) }
 		p.killFirstMidway(reveal, func(tx *database.Tx) bool {
-			return tx.Job.Query().Where(job.LastAgentIDGT(0), job.LastAgentIDLT(agents)).ExistX(t.Context())
+			return tx.Job.Query().Where(job.LastIDGT(0), job.LastIDLT(agents)).ExistX(t.Context())
 		})
 		p.await("changes", arena.JobsPending)
 		reader := p.second.as("")

@@ -205,7 +205,7 @@ func TestAnotherReplicaFinishesANewSuite(t *testing.T) {
 			p.admin.Must(apitest.CreateSuiteMutation, apitest.Vars{"input": apitest.Vars{"slug": "all", "category": "coding"}})
 		}
 		p.killFirstMidway(createSuite, func(tx *database.Tx) bool {
-			return tx.Job.Query().Where(job.LastAgentIDGT(0)).ExistX(t.Context())
+			return tx.Job.Query().Where(job.LastIDGT(0)).ExistX(t.Context())
 		})
 		p.await("changes", arena.JobsPending)
 		listed := p.second.as("").Must(`{ leaderboard(board: SUITE, suite: "all") { totalCount } }`).Get("leaderboard.totalCount")
