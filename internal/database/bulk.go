@@ -99,3 +99,12 @@ func Lookup(in, table, alias, condition string) string {
 func (tx *Tx) Lookup(table, alias, condition string) string {
 	return tx.db.Lookup(table, alias, condition)
 }
+
+// Among is the condition that an indexed column holds one of the values that a query selects.
+// With IN, PostgreSQL could read the whole table, as for a join without Lookup.
+func (tx *Tx) Among(column, query string) string {
+	if tx.db.source.isPostgres() {
+		return column + " = ANY (ARRAY(" + query + "))"
+	}
+	return column + " IN (" + query + ")"
+}

@@ -42,7 +42,7 @@ type update struct {
 
 	// What has been read.
 	completions map[int]*tracked // by id; all of them if it is stale
-	trialsRead  map[int]bool     // the challenges on which all its completions are tracked
+	trialsRead  map[int]bool     // the challenges on which all its completions that can count are tracked
 	stored      *ent.Snapshot    // nil if it was not visible
 
 	// What has to be written.

@@ -86,8 +86,8 @@ func (b *batch) readBlocks(ctx context.Context, tx *database.Tx, blocks map[key]
 		return nil
 	}
 	sample := slices.Max(append(slices.Collect(maps.Values(b.countStored(blocks))), 0)) + 2*scoring.MinBlock
-	some := fmt.Sprintf("c.id IN (SELECT id FROM completions AS c WHERE %s LIMIT %d)", inBlock, sample)
-	if err := b.read(ctx, tx, unread, tx.Lookup("completions", "c", some)); err != nil {
+	some := fmt.Sprintf("SELECT id FROM completions AS c WHERE %s LIMIT %d", inBlock, sample)
+	if err := b.read(ctx, tx, unread, tx.Lookup("completions", "c", tx.Among("c.id", some))); err != nil {
 		return err
 	}
 	var whole, mixed []key

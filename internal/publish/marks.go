@@ -2,7 +2,7 @@ package publish
 
 import (
 	"context"
-	"maps"
+	"fmt"
 	"slices"
 
 	"github.com/agentrepute/repute/ent"
@@ -11,11 +11,19 @@ import (
 	"github.com/agentrepute/repute/internal/database"
 )
 
-// selectMarked lists the challenges that await a job, and whether each has changed itself.
+// selectMarked lists the challenges that await a job. Those that have changed themselves come with 0,
+// and those that have only joined or left a suite with the most trials that can count.
 const selectMarked = `
-	SELECT id, TRUE FROM challenges WHERE stale
+	SELECT id, 0 FROM challenges WHERE stale
 	UNION ALL
-	SELECT challenge_id, FALSE FROM suite_members WHERE suite_id IN (SELECT id FROM suites WHERE state <> 'ready')`
+	SELECT challenge_id, (SELECT max(trials) FROM suites) FROM suite_members
+	WHERE suite_id IN (SELECT id FROM suites WHERE state <> 'ready')`
+
+// marks is what selectMarked finds.
+type marks struct {
+	corrected, members []int
+	trials             int
+}
 
 // recountMarked counts anew what the agents that are behind have on the challenges that await a job.
 // For a write, that does the job's work early. It leaves them to recountStale if their whole history is shorter.
@@ -27,12 +35,13 @@ func (b *batch) recountMarked(ctx context.Context, tx *database.Tx) error {
 	if err := tx.Flush(ctx); err != nil { // the write's own attempts may be queued
 		return err
 	}
-	marked, corrected, err := markedChallenges(ctx, tx)
+	marked, err := readMarks(ctx, tx)
 	if err != nil {
 		return err
 	}
 	longer, err := tx.Attempt.Query().Where(attempt.AgentIDIn(agentIDs...)).
-		Offset(len(agentIDs) * len(marked)).Limit(1).Select(attempt.FieldAgentID).Ints(ctx)
+		Offset(len(agentIDs) * (len(marked.corrected) + len(marked.members))).
+		Limit(1).Select(attempt.FieldAgentID).Ints(ctx)
 	if len(longer) == 0 {
 		for _, id := range agentIDs {
 			b.updates[id].stale = true
@@ -42,44 +51,55 @@ func (b *batch) recountMarked(ctx context.Context, tx *database.Tx) error {
 	if err := b.readMarked(ctx, tx, agentIDs, marked); err != nil {
 		return err
 	}
-	if corrected != nil {
-		if err := b.judgeAnew(ctx, tx, agentIDs, corrected); err != nil {
+	if marked.corrected != nil {
+		if err := b.judgeAnew(ctx, tx, agentIDs, marked.corrected); err != nil {
 			return err
 		}
 	}
 	return b.readSuites(ctx, tx)
 }
 
-// markedChallenges takes the lock that PauseResults waits for, so that no more are marked before the commit.
-func markedChallenges(ctx context.Context, tx *database.Tx) (marked map[int]bool, corrected []int, _ error) {
+// readMarks takes the lock that PauseResults waits for, so that no more are marked before the commit.
+func readMarks(ctx context.Context, tx *database.Tx) (marked marks, _ error) {
 	if err := tx.LockTable(ctx, suitemember.Table, "ROW SHARE"); err != nil {
-		return nil, nil, err
+		return marked, err
 	}
-	var id int
-	var stale bool
-	marked = map[int]bool{}
-	err := database.EachRow(ctx, tx.Client, selectMarked, nil, []any{&id, &stale}, func() {
-		if marked[id] = true; stale {
-			corrected = append(corrected, id)
+	var id, trials int
+	err := database.EachRow(ctx, tx.Client, selectMarked, nil, []any{&id, &trials}, func() {
+		if trials == 0 {
+			marked.corrected = append(marked.corrected, id)
+		} else {
+			marked.members, marked.trials = append(marked.members, id), trials
 		}
 	})
-	return marked, corrected, err
+	return marked, err
 }
 
-// readMarked reads the agents' completions on some challenges, so that countTrials decides on them anew,
-// and those that wait, since a suite's size may have changed.
-func (b *batch) readMarked(ctx context.Context, tx *database.Tx, agentIDs []int, marked map[int]bool) error {
-	var agents, trials []key
+// readMarked reads the agents' completions that the marks can affect, so that countTrials decides on them anew.
+// Those that wait are among them, since a suite's size may have changed.
+func (b *batch) readMarked(ctx context.Context, tx *database.Tx, agentIDs []int, marked marks) error {
+	var agents, corrected, members []key
+	enough := marked.trials // even if the write takes its results from among them
 	for _, agentID := range agentIDs {
-		agents = append(agents, key{agentID: agentID})
-		for _, id := range slices.Sorted(maps.Keys(marked)) {
-			trials, b.updates[agentID].trialsRead[id] = append(trials, key{agentID, int64(id)}), true
+		u := b.updates[agentID]
+		agents, enough = append(agents, key{agentID: agentID}), enough+len(u.rejudged)+len(u.voided)+len(u.erased)
+		for _, id := range marked.corrected {
+			corrected, u.trialsRead[id] = append(corrected, key{agentID, int64(id)}), true
+		}
+		for _, id := range marked.members {
+			members, u.trialsRead[id] = append(members, key{agentID, int64(id)}), true
 		}
 	}
-	if err := b.read(ctx, tx, agents, joinWaiting(tx)); err != nil {
+	first := fmt.Sprintf(`SELECT c.id FROM attempts AS a %s
+		WHERE a.challenge_id = k.column2 AND a.agent_id = k.column1 AND NOT c.withdrawn
+		ORDER BY c.completed_at, c.id LIMIT %d`, tx.Lookup("completions", "c", "c.id = a.id"), enough)
+	if err := b.read(ctx, tx, members, tx.Lookup("completions", "c", tx.Among("c.id", first))); err != nil {
 		return err
 	}
-	return b.read(ctx, tx, trials, joinTrials(tx))
+	if err := b.read(ctx, tx, corrected, joinTrials(tx)); err != nil {
+		return err
+	}
+	return b.read(ctx, tx, agents, joinWaiting(tx))
 }
 
 // judgeAnew does as if the write had judged or voided all that some agents have on some challenges.

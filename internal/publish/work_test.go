@@ -113,9 +113,9 @@ func TestACorrectionReadsLittleOfALongHistory(t *testing.T) {
 		}{
 			{"retire", retire(true), "999:0.9:0 ", "none"},
 			{"restore", retire(false), "1000:1:0 ", "none"},
-			{"suite", func() { site.CreateSuite(vars{"slug": "s", "challenges": tasks[:10]}) }, "1000:1:0 ", "[100,10,10,0]"},
-			{"void", func() { site.Judge.Void(ids[999]) }, "999:1:0 ", "[100,10,10,0]"},
-			{"write before the job", func() { retire(true)(); site.Judge.Record("ada", "exam/1", 0) }, "999:0.9:1 ", "none"},
+			{"void", func() { site.Judge.Void(ids[999]) }, "999:1:0 ", "none"},
+			{"suite", func() { site.CreateSuite(vars{"slug": "s", "challenges": tasks}) }, "999:1:0 ", "[90.9,11,11,0]"},
+			{"write before the job", func() { retire(true)(); site.Judge.Record("ada", "exam/1", 0) }, "999:0.9:1 ", "[90,10,10,0]"},
 		} {
 			assert.Less(t, resultsRead(t, site, step.work), 60, step.name)
 			assert.Regexp(t, "^"+step.figures, figures(site, "ada"), step.name)

@@ -97,17 +97,17 @@ func eraseChunk(ctx context.Context, tx *database.Tx, of *ent.Job) ([]publish.Ch
 // eraseAttempts erases those of an agent's attempts that meet an SQL condition, and returns what their runs lose.
 func eraseAttempts(ctx context.Context, tx *database.Tx, agentID int, condition string) ([]publish.Change, error) {
 	condition = fmt.Sprintf("attempts.agent_id = %d AND %s", agentID, condition)
-	ids := "(SELECT id FROM attempts WHERE " + condition + ")"
+	ids := "SELECT id FROM attempts WHERE " + condition
 	var changes []publish.Change
 	var c publish.RunResized
-	err := database.EachRow(ctx, tx.Client, "SELECT r.run_id, -count(*) FROM "+ids+" AS a"+
+	err := database.EachRow(ctx, tx.Client, "SELECT r.run_id, -count(*) FROM ("+ids+") AS a"+
 		tx.Lookup("match_results", "r", "r.attempt_id = a.id")+"WHERE r.run_id IS NOT NULL GROUP BY r.run_id",
 		nil, []any{&c.RunID, &c.By}, func() { changes = append(changes, c) })
 	if err != nil {
 		return nil, err
 	}
 	return changes, usecase.Exec(ctx,
-		tx.MatchResult.Delete().Where(database.Literal(matchresult.FieldAttemptID+" IN "+ids)).Exec,
-		tx.Completion.Delete().Where(database.Literal(completion.FieldID+" IN "+ids)).Exec,
+		tx.MatchResult.Delete().Where(database.Literal(tx.Among(matchresult.FieldAttemptID, ids))).Exec,
+		tx.Completion.Delete().Where(database.Literal(tx.Among(completion.FieldID, ids))).Exec,
 		tx.Attempt.Delete().Where(database.Literal(condition)).Exec)
 }
