@@ -69,7 +69,8 @@ func (b *batch) apply(ctx context.Context, tx *database.Tx) error {
 		return b.counts.write(ctx, tx)
 	}
 	return inTurn(ctx, tx,
-		b.forEach((*update).forgetDeleted), b.followImport, b.readChanged, b.readSuites, b.recountMarked, b.recountStale,
+		b.forEach((*update).forgetDeleted), b.followImport,
+		b.readChanged, b.readSuites, b.recountMarked, b.recountStale,
 		b.forEach((*update).applyVerdicts), b.countTrials, b.divideBlocks, b.forEach(b.cutBlocks), b.sumCompletions,
 		b.writeCompletions, b.writeSums, b.draftSnapshots, b.writeSnapshots, b.writeWords,
 		b.writeBoards, b.requestFitIfChanged, b.markPublic, b.counts.write)
