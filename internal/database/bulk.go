@@ -15,12 +15,14 @@ const smallBatch, largeBatch = 8, 64
 
 // Batches splits rows for statements with parameters per row. It uses only a few
 // sizes, so that the statements repeat and stay prepared.
-func Batches[Row any](rows []Row) iter.Seq[[]Row] {
+func Batches[Row any](rows []Row) iter.Seq[[]Row] { return batchesUpTo(largeBatch, rows) }
+
+// batchesUpTo takes a power of smallBatch.
+func batchesUpTo[Row any](largest int, rows []Row) iter.Seq[[]Row] {
 	return func(yield func([]Row) bool) {
-		for rest := rows; len(rest) > 0; {
-			size := min(len(rest), smallBatch)
-			if len(rest) >= largeBatch {
-				size = largeBatch
+		for rest, size := rows, largest; len(rest) > 0; {
+			for size > len(rest) {
+				size = max(size/smallBatch, min(len(rest), smallBatch))
 			}
 			if !yield(rest[:size]) {
 				return

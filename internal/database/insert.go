@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	entsql "entgo.io/ent/dialect/sql"
+	"github.com/lib/pq"
 )
+
+// The most rows in one statement on PostgreSQL, and on SQLite, which takes 32,766 parameters.
+const rowsPerArray, rowsPerList = 4096, 512
 
 // Insert adds rows of column values, in order. It is several times as fast as ent's CreateBulk, and has no limit.
 func (tx *Tx) Insert(ctx context.Context, table string, columns []string, rows [][]any, onConflict ...string) error {
-	for batch := range Batches(rows) {
+	for batch := range tx.statements(rows) {
 		query, args := tx.insertInto(table, columns, batch, nil)
 		if _, err := tx.ExecContext(ctx, query+strings.Join(onConflict, ""), args...); err != nil {
 			return err
@@ -40,8 +46,12 @@ func (tx *Tx) Queue(ctx context.Context, table string, columns []string, rows []
 		return tx.Insert(ctx, table, columns, rows, onConflict...)
 	}
 	query, args := tx.insertInto(table, columns, rows, tx.queued.args)
-	part := fmt.Sprintf("part%d AS (%s%s)", len(tx.queued.parts), query, strings.Join(onConflict, ""))
-	tx.queued = insertions{slices.Insert(tx.queued.parts, 0, part), args} // PostgreSQL runs the last one first
+	n := len(tx.queued.parts)
+	if n > 0 { // PostgreSQL promises no order, unless each part needs all that the one before returns
+		query += fmt.Sprintf(" AND (SELECT count(*) FROM part%d) >= 0", n-1)
+	}
+	part := fmt.Sprintf("part%d AS (%s%s RETURNING 1)", n, query, strings.Join(onConflict, ""))
+	tx.queued = insertions{append(tx.queued.parts, part), args}
 	return nil
 }
 
@@ -79,7 +89,7 @@ func (tx *Tx) InsertForIDs(ctx context.Context, table string, columns []string, 
 		run = tx.returnedIDs
 	}
 	ids := make([]int, 0, len(rows))
-	for batch := range Batches(rows) {
+	for batch := range tx.statements(rows) {
 		query, args := tx.insertInto(table, columns, batch, nil)
 		added, err := run(ctx, query, args, len(batch))
 		if err != nil {
@@ -116,22 +126,64 @@ func (tx *Tx) lastIDs(ctx context.Context, query string, args []any, count int) 
 	return ids, err
 }
 
-// insertInto writes a statement, and appends its values to args.
+// statements splits rows into those of each INSERT.
+func (tx *Tx) statements(rows [][]any) iter.Seq[[][]any] {
+	if tx.db.source.isPostgres() {
+		return slices.Chunk(rows, rowsPerArray)
+	}
+	return batchesUpTo(rowsPerList, rows)
+}
+
+// insertInto writes a statement that ends in a condition, and appends its values to args.
+// Most of an insert's cost is per parameter. So a value that all rows share is sent once,
+// and PostgreSQL gets each other column as one array.
 func (tx *Tx) insertInto(table string, columns []string, rows [][]any, args []any) (string, []any) {
-	query := []byte(`INSERT INTO "` + table + `" ` + columnList(columns) + " VALUES ")
-	for _, row := range rows {
-		query = append(query, '(')
-		for _, value := range row {
-			args = append(args, value)
+	selected, from := make([]string, len(columns)), ""
+	var listed []int
+	for i, column := range columns {
+		switch {
+		case isShared(rows, i):
+			args = append(args, rows[0][i])
+			selected[i] = "?" // SQLite's driver would search for each number
 			if tx.db.source.isPostgres() {
-				query = append(strconv.AppendInt(append(query, '$'), int64(len(args)), 10), ',')
-			} else { // SQLite's driver would search for each number
-				query = append(query, "?,"...)
+				selected[i] = "$" + strconv.Itoa(len(args))
+			}
+		case tx.db.source.isPostgres():
+			values := make([]any, len(rows))
+			for n, row := range rows {
+				values[n] = row[i]
+			}
+			args = append(args, pq.Array(values))
+			// The second array only gives the first its type.
+			selected[i] = fmt.Sprintf(`unnest(coalesce($%d, ARRAY[(NULL::"%s")."%s"]))`, len(args), table, column)
+		default:
+			listed = append(listed, i)
+			selected[i] = "column" + strconv.Itoa(len(listed))
+		}
+	}
+	if listed != nil {
+		args = slices.Grow(args, len(rows)*len(listed))
+		for _, row := range rows {
+			for _, i := range listed {
+				args = append(args, row[i])
 			}
 		}
-		query = append(query[:len(query)-1], "),"...)
+		from = " FROM (VALUES" + strings.Repeat(",(?"+strings.Repeat(",?", len(listed)-1)+")", len(rows))[1:] + ")"
 	}
-	return string(query[:len(query)-1]), args
+	return `INSERT INTO "` + table + `" ` + columnList(columns) + " SELECT " + strings.Join(selected, ", ") +
+		from + " WHERE true", args
+}
+
+// isShared reports whether to send a column's value once. The first column has to give the number of rows.
+// A few rows can agree by chance, which would make too many statements to keep prepared.
+func isShared(rows [][]any, column int) bool {
+	if column == 0 || len(rows) <= smallBatch {
+		return len(rows) == 1
+	}
+	first := reflect.Indirect(reflect.ValueOf(rows[0][column]))
+	return first.Comparable() && !slices.ContainsFunc(rows, func(row []any) bool {
+		return row[column] != rows[0][column] && !first.Equal(reflect.Indirect(reflect.ValueOf(row[column])))
+	})
 }
 
 func columnList(columns []string) string { return `("` + strings.Join(columns, `", "`) + `")` }
