@@ -31,7 +31,7 @@ func StoreMatches(
 	}
 	for _, m := range matches {
 		if m.NewAgent { // it needs a snapshot even if none of its matches counts
-			changes = append(changes, publish.Edited{Agent: m.Agent})
+			changes = append(changes, publish.Created{Agent: m.Agent})
 		}
 	}
 	return outcomes, storeOutcomes(ctx, tx, outcomes, changes...)

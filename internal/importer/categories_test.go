@@ -1,6 +1,7 @@
 package importer_test
 
 import (
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -37,5 +38,21 @@ func TestAnImportReadsAnAgentsBoardsAndWaitingResultsOnce(t *testing.T) {
 		assert.Equal(t, 500, s.load(strings.ReplaceAll(manyRows(500, 1, 500), "task", "more"), options{}).New)
 		assert.EqualValues(t, 1, boards.Load())
 		assert.EqualValues(t, 1, waiting.Load())
+	})
+}
+
+func TestAnImportLooksForNothingDerivedOfANewAgent(t *testing.T) {
+	eachStore(t, func(t *testing.T, s store) {
+		derived := regexp.MustCompile(`FROM .(snapshots|board_entries|search_words|holds). WHERE \S+id. IN `)
+		var lookups atomic.Int32
+		s.db.Trace(func(query string, _ []any) {
+			if derived.MatchString(query) {
+				lookups.Add(1)
+			}
+		})
+		s.load(header+"\nada,a,coding,50\nbob,a,coding,60\n", options{})
+		assert.Zero(t, lookups.Load())
+		s.load(header+"\nada,b,coding,50\n", options{})
+		assert.NotZero(t, lookups.Load())
 	})
 }

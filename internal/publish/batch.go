@@ -34,6 +34,7 @@ type update struct {
 	voided, erased []int
 	costs          map[int]*int64
 	edited         bool         // its profile text or reports may have changed
+	created        bool         // by this transaction
 	isImport       bool         // the write is part of an import
 	imported       map[int]bool // those of judged that it brings
 	held           bool         // the import has more of its results
@@ -111,6 +112,11 @@ func (b *batch) of(row *ent.Agent) *update {
 }
 
 func (b *batch) ids() []int { return slices.Sorted(maps.Keys(b.updates)) }
+
+// older leaves out the agents that this transaction has created, of which nothing derived is stored yet.
+func (b *batch) older(ids []int) []int {
+	return slices.DeleteFunc(slices.Clone(ids), func(id int) bool { return b.updates[id].created })
+}
 
 func (b *batch) markPublic(_ context.Context, tx *database.Tx) error {
 	for _, u := range b.updates {

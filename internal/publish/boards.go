@@ -66,7 +66,7 @@ func (b *batch) writeBoards(ctx context.Context, tx *database.Tx) error {
 			}
 		}
 	}
-	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(ids...)).All(ctx)
+	stored, err := tx.BoardEntry.Query().Where(boardentry.AgentIDIn(b.older(ids)...)).All(ctx)
 	if err != nil {
 		return err
 	}

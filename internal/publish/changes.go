@@ -35,6 +35,8 @@ type (
 	Costed struct{ *ent.MatchResult }
 	// Edited is a new agent, or a change to its handle, profile text, reports or state.
 	Edited struct{ *ent.Agent }
+	// Created is Edited for a new agent, and spares looking for what it cannot have yet.
+	Created struct{ *ent.Agent }
 	// Erased is an agent that has been deleted, with all of its attempts at public challenges.
 	Erased struct{ *ent.Agent }
 	// Imported is an agent that has rows in this transaction of an import, and perhaps More in the next.
@@ -148,6 +150,8 @@ func (c Costed) addTo(b *batch) {
 }
 
 func (c Edited) addTo(b *batch) { b.of(c.Agent).edited = true }
+
+func (c Created) addTo(b *batch) { b.of(c.Agent).created = true }
 
 func (c Erased) addTo(b *batch) { b.of(c.Agent).stale = true }
 

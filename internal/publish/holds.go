@@ -21,7 +21,7 @@ func (b *batch) followImport(ctx context.Context, tx *database.Tx) error {
 	if b.runID == 0 {
 		return nil
 	}
-	holds, err := tx.Hold.Query().Where(hold.AgentIDIn(b.ids()...), hold.RunID(b.runID)).All(ctx)
+	holds, err := tx.Hold.Query().Where(hold.AgentIDIn(b.older(b.ids())...), hold.RunID(b.runID)).All(ctx)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func verified(row *ent.Snapshot) bool { return row != nil && row.Completions >= 
 
 // draftSnapshots works out what each visible agent's snapshot should be.
 func (b *batch) draftSnapshots(ctx context.Context, tx *database.Tx) error {
-	stored, err := tx.Snapshot.Query().Where(entsnapshot.IDIn(b.ids()...)).All(ctx)
+	stored, err := tx.Snapshot.Query().Where(entsnapshot.IDIn(b.older(b.ids())...)).All(ctx)
 	if err != nil {
 		return err
 	}
@@ -120,8 +120,8 @@ func (u *update) draftStandings(suites map[int]*ent.Suite) error {
 
 // writeSnapshots stores the drafts that differ.
 func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
-	var rows [][]any
-	var changed, withdrawn []int
+	var rows, changed [][]any
+	var withdrawn []int
 	for id, u := range b.updates {
 		b.counts.addAgent(u.stored, -1)
 		b.counts.addAgent(u.draft, 1)
@@ -141,9 +141,9 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 			_, fields := snapshot.Columns(u.draft, snapshot.All)
 			rows = append(rows, fields)
 		}
-		changed = append(changed, id)
+		changed = append(changed, []any{u.PublicID})
 	}
-	if err := b.noteChanges(ctx, tx, changed); err != nil {
+	if err := noteChanges(ctx, tx, changed); err != nil {
 		return err
 	}
 	if err := deleteRows(ctx, tx, entsnapshot.Table, entsnapshot.FieldID, withdrawn); err != nil {
@@ -165,7 +165,7 @@ func (b *batch) writeWords(ctx context.Context, tx *database.Tx) error {
 		return nil
 	}
 	ids := slices.Sorted(maps.Keys(wanted))
-	found, err := tx.SearchWord.Query().Where(searchword.AgentIDIn(ids...)).
+	found, err := tx.SearchWord.Query().Where(searchword.AgentIDIn(b.older(ids)...)).
 		Order(searchword.ByAgentID(), searchword.ByID()).All(ctx)
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ func (l suiteList) ids() (ids []int) {
 
 // only is the suite of a secret completion, which has one at most, or else 0.
 func (l suiteList) only() int {
-	id, _ := strconv.Atoi(string(l))
+	id, _ := strconv.Atoi(cmp.Or(string(l), "0")) // an error would be allocated
 	return id
 }
 
