@@ -127,12 +127,12 @@ func CreateAgents(
 	ctx context.Context, tx *database.Tx, origin agent.Origin, newcomers ...Newcomer,
 ) ([]*ent.Agent, error) {
 	var agents []*ent.Agent
-	now := tx.Now()
+	now, newID := tx.Now(), publicid.Agent.Series()
 	for chunk := range slices.Chunk(newcomers, agentsPerInsert) {
 		keys := make([]string, len(chunk))
 		created, err := tx.Agent.MapCreateBulk(chunk, func(create *ent.AgentCreate, i int) {
 			keys[i] = input.Key(chunk[i].Handle)
-			create.SetPublicID(publicid.Agent.New()).SetHandle(chunk[i].Handle).SetHandleKey(keys[i]).
+			create.SetPublicID(newID()).SetHandle(chunk[i].Handle).SetHandleKey(keys[i]).
 				SetBareKey(input.BareKey(keys[i])).SetAdmitted(chunk[i].admitted).
 				SetOrigin(origin).SetState(agent.StateVisible).SetRecoveryHash(chunk[i].recoveryHash).
 				SetCreatedAt(now)

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/agentrepute/repute/ent"
@@ -74,16 +75,16 @@ func (j *job) chunkAt(offset, limit int) *chunk {
 func (c *chunk) lastRow() *row { return c.rows[len(c.rows)-1] }
 
 // keys are those of the agents or the challenges that the rows name, each once.
-func (c *chunk) keys(kind reader.Field) (keys []string) {
+func (c *chunk) keys(kind reader.Field) []string {
+	keys := map[string]bool{}
 	for _, r := range c.rows {
 		if kind == reader.AgentField {
-			keys = append(keys, r.Agent.Key)
+			keys[r.Agent.Key] = true
 		} else {
-			keys = append(keys, r.Challenge.Key)
+			keys[r.Challenge.Key] = true
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return slices.Sorted(maps.Keys(keys))
 }
 
 // matches are the rows that may be new and whose agent and challenge exist, in both forms.

@@ -10,8 +10,11 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/agentrepute/repute/internal/arena"
 	"github.com/agentrepute/repute/internal/database"
@@ -127,10 +130,15 @@ func (j *job) write(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := arena.CatchUp(ctx, j.db); err != nil {
-		return fmt.Errorf("update the suites and adjusted scores: %w", err)
+	if err := arena.FinishJobs(ctx, j.db); err != nil {
+		return fmt.Errorf("update the suites: %w", err)
 	}
-	return j.eachPage(ctx, j.files.Agents, j.reportWaits)
+	var waits errgroup.Group // the fit changes none
+	waits.Go(func() error { return j.eachPage(ctx, j.files.Agents, j.reportWaits) })
+	if err = arena.CatchUp(ctx, j.db); err != nil {
+		err = fmt.Errorf("update the adjusted scores: %w", err)
+	}
+	return cmp.Or(err, waits.Wait())
 }
 
 func (j *job) runKey() arena.RunKey { return arena.RunKey{Name: j.files.Name, Digest: j.files.Digest} }

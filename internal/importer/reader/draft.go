@@ -125,7 +125,11 @@ func (d *draft) set(field Field, text string) (err error) {
 
 // setScore takes a blank text for a result with no verdict.
 func (d *draft) setScore(text string) (err error) {
-	switch score, given := d.values[canonical(text)]; {
+	score, given := (*scoring.Score)(nil), false
+	if len(d.values) > 0 {
+		score, given = d.values[canonical(text)]
+	}
+	switch {
 	case given:
 		d.row.Score = score
 	case d.row.ExportedAs != "" && text != "":
