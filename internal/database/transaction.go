@@ -15,8 +15,9 @@ import (
 const (
 	maxTries    = 5
 	maxLockWait = 30 * time.Second
-	// turnLength is long enough for a waiting SQLite writer in another process to get in.
-	turnLength = 10 * time.Millisecond
+	turnLength  = 10 * time.Millisecond
+	// pauseLength lets in a waiting SQLite writer of another process, which tries at least every 2 ms.
+	pauseLength = 5 * time.Millisecond
 )
 
 // writeOptions names the level that row locks rely on: a statement after a lock must see what the last holder wrote.
@@ -118,7 +119,7 @@ func (db *DB) Yield(ctx context.Context) error {
 	if db.source.isPostgres() {
 		return ctx.Err()
 	}
-	return Sleep(ctx, turnLength)
+	return Sleep(ctx, pauseLength)
 }
 
 // Sleep waits, unless the context ends first.
