@@ -9,6 +9,7 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/agentrepute/repute/ent"
+	"github.com/agentrepute/repute/ent/agent"
 	"github.com/agentrepute/repute/ent/feedentry"
 	"github.com/agentrepute/repute/ent/feedround"
 	"github.com/agentrepute/repute/ent/pendingchange"
@@ -18,10 +19,19 @@ import (
 
 const changesPerRound = 1024
 
-// noteChanges enters agents for the feed. They get their numbers only after the commit:
+// noteChanges enters agents for the feed in one statement. They get their numbers only after the commit:
 // numbers drawn now would not be in the order of commits, and a reader could pass one that commits late.
-func noteChanges(ctx context.Context, tx *database.Tx, publicIDs [][]any) error {
-	return tx.Queue(ctx, pendingchange.Table, pendingchange.Columns[1:], publicIDs)
+func (b *batch) noteChanges(ctx context.Context, tx *database.Tx, agentIDs []int) error {
+	switch len(agentIDs) {
+	case 0:
+		return nil
+	case 1:
+		return tx.Queue(ctx, pendingchange.Table, pendingchange.Columns[1:], [][]any{{b.updates[agentIDs[0]].PublicID}})
+	}
+	changed, args := tx.Builder().Select(agent.FieldPublicID).From(entsql.Table(agent.Table)).
+		Where(entsql.InInts(agent.FieldID, agentIDs...)).Query()
+	_, err := tx.ExecContext(ctx, "INSERT INTO pending_changes (public_id) "+changed, args...)
+	return err
 }
 
 // ChangesPending reports whether NumberChanges has anything to do.

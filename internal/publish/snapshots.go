@@ -120,8 +120,8 @@ func (u *update) draftStandings(suites map[int]*ent.Suite) error {
 
 // writeSnapshots stores the drafts that differ.
 func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
-	var rows, changed [][]any
-	var withdrawn []int
+	var rows [][]any
+	var changed, withdrawn []int
 	for id, u := range b.updates {
 		b.counts.addAgent(u.stored, -1)
 		b.counts.addAgent(u.draft, 1)
@@ -141,9 +141,9 @@ func (b *batch) writeSnapshots(ctx context.Context, tx *database.Tx) error {
 			_, fields := snapshot.Columns(u.draft, snapshot.All)
 			rows = append(rows, fields)
 		}
-		changed = append(changed, []any{u.PublicID})
+		changed = append(changed, id)
 	}
-	if err := noteChanges(ctx, tx, changed); err != nil {
+	if err := b.noteChanges(ctx, tx, changed); err != nil {
 		return err
 	}
 	if err := deleteRows(ctx, tx, entsnapshot.Table, entsnapshot.FieldID, withdrawn); err != nil {
