@@ -130,13 +130,13 @@ func (j *job) write(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := arena.FinishJobs(ctx, j.db); err != nil {
-		return fmt.Errorf("update the suites: %w", err)
+	var waits errgroup.Group
+	if err = arena.FinishJobs(ctx, j.db); err == nil { // what waits depends on the jobs, but not on the fit
+		waits.Go(func() error { return j.eachPage(ctx, j.files.Agents, j.reportWaits) })
+		err = arena.CatchUp(ctx, j.db)
 	}
-	var waits errgroup.Group // the fit changes none
-	waits.Go(func() error { return j.eachPage(ctx, j.files.Agents, j.reportWaits) })
-	if err = arena.CatchUp(ctx, j.db); err != nil {
-		err = fmt.Errorf("update the adjusted scores: %w", err)
+	if err != nil {
+		err = fmt.Errorf("update the suites and adjusted scores: %w", err)
 	}
 	return cmp.Or(err, waits.Wait())
 }
