@@ -14,8 +14,9 @@ import (
 	"github.com/lib/pq"
 )
 
-// The most rows in one statement on PostgreSQL, and on SQLite, which takes 32,766 parameters.
-const rowsPerArray, rowsPerList = 4096, 512
+// The most rows in one statement. On PostgreSQL, more would be faster, but slow other writers on a small machine.
+// SQLite takes 32,766 parameters.
+const rowsPerArray, rowsPerList = 128, 512
 
 // Insert adds rows of column values, in order. It is several times as fast as ent's CreateBulk, and has no limit.
 func (tx *Tx) Insert(ctx context.Context, table string, columns []string, rows [][]any, onConflict ...string) error {
