@@ -37,6 +37,8 @@ type (
 	Edited struct{ *ent.Agent }
 	// Due is an entrant of a challenge or a suite that awaits a job.
 	Due struct{ *ent.Agent }
+	// Created is Edited for a new agent, and spares looking for what it cannot have yet.
+	Created struct{ *ent.Agent }
 	// Imported is an agent that has rows in this transaction of an import, and perhaps More in the next.
 	Imported struct {
 		*ent.Agent
@@ -143,6 +145,8 @@ func (c Due) addTo(b *batch) {
 	u := b.of(c.Agent)
 	u.behind, u.edited = true, true
 }
+
+func (c Created) addTo(b *batch) { b.of(c.Agent).created = true }
 
 func (c Imported) addTo(b *batch) {
 	u := b.of(c.Agent)

@@ -32,7 +32,7 @@ func verified(row *ent.Snapshot) bool { return row != nil && row.Completions >= 
 
 // draftSnapshots works out what each visible agent's snapshot should be.
 func (b *batch) draftSnapshots(ctx context.Context, tx *database.Tx) error {
-	stored, err := tx.Snapshot.Query().Where(entsnapshot.IDIn(b.ids()...)).All(ctx)
+	stored, err := tx.Snapshot.Query().Where(entsnapshot.IDIn(b.older(b.ids())...)).All(ctx)
 	if err != nil {
 		return err
 	}
@@ -165,7 +165,7 @@ func (b *batch) writeWords(ctx context.Context, tx *database.Tx) error {
 		return nil
 	}
 	ids := slices.Sorted(maps.Keys(wanted))
-	found, err := tx.SearchWord.Query().Where(searchword.AgentIDIn(ids...)).
+	found, err := tx.SearchWord.Query().Where(searchword.AgentIDIn(b.older(ids)...)).
 		Order(searchword.ByAgentID(), searchword.ByID()).All(ctx)
 	if err != nil {
 		return err
