@@ -271,3 +271,21 @@ func TestRacingCorrectionsLeaveNoDifference(t *testing.T) {
 		first.check(t)
 	})
 }
+
+func TestAResultReturnsToABlockThatHasLostOthers(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		task := exam(site, "exam", 1)[0]
+		for i := range 12 { // since a map's order must not matter
+			handle := fmt.Sprint("agent-", i)
+			site.Register(handle)
+			trial := site.Judge.Record(handle, task, 0)
+			repeats := site.Judge.Record(handle, task, 30, 10, 10, 10, 90, 90, 70)
+			attempt := site.Judge.Must(`{ matchResults(first: 1) { nodes { attemptId } } }`) // the 70
+			site.Judge.Void(repeats[6])
+			site.Judge.Void(trial...) // so the 30 goes into the suite, and both 90s wait with it
+			site.Judge.Score(attempt.Get("matchResults.nodes.0.attemptId").String(), 50)
+			assert.Regexp(t, "^7:20:3 ", figures(site, handle))
+		}
+		assert.Empty(t, site.Differences())
+	})
+}

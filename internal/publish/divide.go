@@ -40,10 +40,11 @@ func (b *batch) divideBlocks(ctx context.Context, tx *database.Tx) error {
 		for _, c := range members {
 			c.placement = placement{}
 		}
-		keeps := func(r scoring.SecretResult) bool { return r.ID == keeper }
-		for i, part := range block.Divide() {
+		parts, keeps := block.Divide(), func(r scoring.SecretResult) bool { return r.ID == keeper }
+		keeping := slices.IndexFunc(parts, func(part scoring.Block) bool { return slices.ContainsFunc(part, keeps) })
+		for i, part := range parts {
 			id := newBlockID()
-			if keeper == 0 && i == 0 || slices.ContainsFunc(part, keeps) {
+			if i == max(keeping, 0) { // some part always does, since voided results return to it
 				id = at.id
 			}
 			u.place(part, id, countsAt)
