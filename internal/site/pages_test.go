@@ -219,3 +219,15 @@ func TestPagesAreUnderTheRateLimit(t *testing.T) {
 	assert.NotEmpty(t, page.header.Get("Retry-After"))
 	assert.Contains(t, page.text(".lead"), "5 requests a minute")
 }
+
+func TestAKeptPageAnswersNoOtherMethod(t *testing.T) {
+	site := apitest.Start(t, databasetest.SQLite(t), func(o *app.Options) { o.ReplyCache = true })
+	site.Register("ada")
+	require.Equal(t, http.StatusOK, view(t, site, "/agents/ada").status)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodDelete, site.URL+"/agents/ada", nil)
+	require.NoError(t, err)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	assert.Equal(t, http.StatusNotFound, response.StatusCode)
+}

@@ -75,10 +75,10 @@ func (s *Site) Routes() map[string]http.Handler {
 		"GET /methods":          (*visit).methods,
 		"GET /sitemap.xml":      (*visit).sitemap,
 		"GET /robots.txt":       (*visit).robots,
-		"/":                     (*visit).missing,
 	} {
 		routes[pattern] = gzhttp.GzipHandler(s.serve(s.admitAnyone, unlessDrawn(page)))
 	}
+	routes["/"] = gzhttp.GzipHandler(s.serve(s.admitAnyone, (*visit).missing)) // takes every method, so no kept page
 	// These are not compressed, as their length could then give a secret away.
 	for path, page := range map[string]func(*visit) error{
 		"/sign-in":                     (*visit).signIn,
