@@ -274,7 +274,7 @@ func TestRacingCorrectionsLeaveNoDifference(t *testing.T) {
 
 func TestAResultReturnsToABlockThatHasLostOthers(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
-		task := exam(site, "exam", 1)[0]
+		task := exam(site, "quiz", 1)[0]
 		for i := range 12 { // since a map's order must not matter
 			handle := fmt.Sprint("agent-", i)
 			site.Register(handle)
