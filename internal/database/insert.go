@@ -14,9 +14,8 @@ import (
 	"github.com/lib/pq"
 )
 
-// The most rows in one statement. On PostgreSQL, more would be faster, but slow other writers on a small machine.
-// SQLite takes 32,766 parameters.
-const rowsPerArray, rowsPerList = 128, 512
+// rowsPerInsert keeps within SQLite's 32,766 parameters. On PostgreSQL, far more would slow other writers.
+const rowsPerInsert = 512
 
 // Insert adds rows of column values, in order. It is several times as fast as ent's CreateBulk, and has no limit.
 func (tx *Tx) Insert(ctx context.Context, table string, columns []string, rows [][]any, onConflict ...string) error {
@@ -130,9 +129,9 @@ func (tx *Tx) lastIDs(ctx context.Context, query string, args []any, count int) 
 // statements splits rows into those of each INSERT.
 func (tx *Tx) statements(rows [][]any) iter.Seq[[][]any] {
 	if tx.db.source.isPostgres() {
-		return slices.Chunk(rows, rowsPerArray)
+		return slices.Chunk(rows, rowsPerInsert)
 	}
-	return batchesUpTo(rowsPerList, rows)
+	return batchesUpTo(rowsPerInsert, rows)
 }
 
 // insertInto writes a statement that ends in a condition, and appends its values to args.
