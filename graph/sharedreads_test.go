@@ -2,12 +2,16 @@ package graph_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
+	"github.com/agentrepute/repute/internal/app/demo"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 )
 
@@ -32,6 +36,46 @@ func TestProfileReadsAtOnceEachGetTheirOwnAgentAsItIsNow(t *testing.T) {
 						fmt.Sprintf(`{"bio": {"value": %q}}`, bio)), reply.Raw)
 				}
 			})
+		}
+		clients.Wait()
+	})
+}
+
+func TestBoardReadsAtOnceGetWhatEachWouldAlone(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		require.NoError(t, demo.Fill(t.Context(), site.DB))
+		site.Admin.Must(`mutation { updateSuite(input: {slug: "demo", published: false}) { userErrors { message } } }`)
+		first := site.Anonymous.Must(`{ leaderboard(board: USAGE, first: 2) { pageInfo { endCursor } } models { nodes { name } } }`)
+		var query string
+		for i, arguments := range []string{
+			`board: SUITE, suite: "demo"`, `board: REPUTATION`, `board: USAGE`, `board: USAGE, first: 2`, `board: USAGE, last: 2`,
+			fmt.Sprintf(`board: USAGE, after: %s`, first.Get("leaderboard.pageInfo.endCursor").Raw),
+			fmt.Sprintf(`board: USAGE, filter: {modelName: %s}`, first.Get("models.nodes.0.name").Raw),
+			fmt.Sprintf(`board: USAGE, filter: {framework: %s}`, first.Get("models.nodes.0.name").Raw),
+		} {
+			query += fmt.Sprintf(`b%d: leaderboard(%s) { totalCount nodes { handle } } `, i, arguments)
+		}
+		query = "{" + query + "}"
+		alone := map[*apitest.Client]string{}
+		for _, caller := range []*apitest.Client{site.Anonymous, site.Admin, site.Organize("acme")} { // the last two share a pool
+			alone[caller] = caller.Do(query).Raw
+		}
+		boards := apitest.Strings(gjson.Get(alone[site.Admin], "data.@values.#.nodes"))
+		slices.Sort(boards)
+		assert.Len(t, slices.Compact(boards), 8, "no two pages of one query are mixed up")
+		assert.NotEqual(t, alone[site.Admin], alone[site.Anonymous])
+
+		var clients sync.WaitGroup
+		for caller, want := range alone {
+			for range 4 {
+				clients.Go(func() {
+					for range 5 {
+						got, err := caller.Try(query)
+						assert.NoError(t, err)
+						assert.Equal(t, want, got.Raw)
+					}
+				})
+			}
 		}
 		clients.Wait()
 	})

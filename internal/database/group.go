@@ -21,15 +21,22 @@ func (c *GroupCommit[Key, In, Out]) Write(
 	})
 }
 
-// GroupRead lets the reads that wait for a processor share one statement. It starts only after
-// the last of them has joined, so none sees older rows than it would alone. The zero value is ready to use.
-type GroupRead[In, Out any] struct{ groups[*sql.DB, In, Out] }
+// GroupRead lets the reads that wait for a processor share one statement, if their keys are equal. It starts only
+// after the last of them has joined, so none sees older rows than it would alone. The zero value is ready to use.
+type GroupRead[Key comparable, In, Out any] struct{ groups[inPool[Key], In, Out] }
 
-// Read runs work that gives one output for each input, whoever asks. If that fails, each read runs alone.
-func (r *GroupRead[In, Out]) Read(
-	ctx context.Context, db *DB, input In, work func(context.Context, []In) ([]Out, error),
+// inPool keeps a judge's read from waiting behind public ones.
+type inPool[Key comparable] struct {
+	pool *sql.DB
+	key  Key
+}
+
+// Read runs work that gives one output for each input, and is the same for equal keys.
+// If a shared statement fails, each read runs alone.
+func (r *GroupRead[Key, In, Out]) Read(
+	ctx context.Context, db *DB, key Key, input In, work func(context.Context, []In) ([]Out, error),
 ) (Out, error) {
-	return r.run(ctx, readRouter{db}.pool(ctx), input, func(inputs func() []In) ([]Out, error) {
+	return r.run(ctx, inPool[Key]{readRouter{db}.pool(ctx), key}, input, func(inputs func() []In) ([]Out, error) {
 		runtime.Gosched() // for the requests that have arrived; an idle server goes on at once
 		return work(ctx, inputs())
 	})

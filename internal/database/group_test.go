@@ -91,7 +91,7 @@ func TestWaitingReadsShareTheirWork(t *testing.T) {
 	defer db.Close()
 
 	const reads, refused = 400, 7
-	var group database.GroupRead[int, int]
+	var group database.GroupRead[bool, int, int]
 	var readers sync.WaitGroup
 	var runs atomic.Int64
 	for n := range reads {
@@ -100,10 +100,11 @@ func TestWaitingReadsShareTheirWork(t *testing.T) {
 			ctx = database.WithPriority(ctx)
 		}
 		readers.Go(func() {
-			got, err := group.Read(ctx, db, n, func(_ context.Context, inputs []int) (outputs []int, _ error) {
+			got, err := group.Read(ctx, db, n%3 == 0, n, func(_ context.Context, inputs []int) (outputs []int, _ error) {
 				runs.Add(1)
 				for _, input := range inputs {
 					assert.Equal(t, n%2, input%2, "a judge's read waits behind no public one")
+					assert.Equal(t, n%3 == 0, input%3 == 0, "the keys are equal")
 					outputs = append(outputs, -input)
 				}
 				if slices.Contains(inputs, refused) {

@@ -27,7 +27,8 @@ type Directory struct {
 	usage  atomic.Pointer[stampedHistogram]
 	listed *lru.Cache[int, *ent.Snapshot] // by id: rows of boards, which views share and never change
 
-	lookups database.GroupRead[string, stampedRow] // by handle key
+	lookups database.GroupRead[struct{}, string, stampedRow] // of handle keys, whoever asks
+	pages   database.GroupRead[pageKey, struct{}, stampedPage]
 }
 
 // NewDirectory returns a Directory.
@@ -39,7 +40,7 @@ func NewDirectory(db *database.DB) *Directory {
 // Only a former or unknown handle costs a second statement.
 func (d *Directory) Agent(ctx context.Context, handle string) (*Agent, error) {
 	key := input.Key(handle)
-	found, err := d.lookups.Read(ctx, d.db, key, d.lookUp)
+	found, err := d.lookups.Read(ctx, d.db, struct{}{}, key, d.lookUp)
 	switch {
 	case err != nil:
 		return nil, err
