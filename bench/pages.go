@@ -23,7 +23,8 @@ func (b *bench) measurePages() {
 		return string(must(json.Marshal(vars{"operationName": name, "variables": variables, "extensions": persisted})))
 	}
 	board := operation("board", vars{
-		"board": "REPUTATION", "isReputation": true, "isCategory": false, "name": "", "featured": "", "k": 2, "size": 25,
+		"board": "REPUTATION", "isReputation": true, "isCategory": false, "name": "", "featured": "",
+		"k": 2, "size": 25,
 	})
 	pairs := [][2]read{{
 		{"a profile's page", "<h1>", 1, func(n int) string { return "/agents/" + handleOf(n) }},
