@@ -16,7 +16,7 @@ import (
 
 // ballastBytes makes collections rare while the live heap is small. It is never touched, so it takes no real memory.
 // A higher GC percent would do the same, but multiply the heap under load too.
-const ballastBytes = 24 << 20
+const ballastBytes = 16 << 20
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
