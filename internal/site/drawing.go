@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/agentrepute/repute/internal/engine"
-	"github.com/agentrepute/repute/internal/httpapi/accept"
+	"github.com/agentrepute/repute/internal/httpapi/send"
 )
 
 const drawingsBytes = 4 << 20
@@ -58,23 +58,8 @@ func (v *visit) show(page string, data gjson.Result, extra object) error {
 	return nil
 }
 
-// sentNotModified tags the page, and answers a browser that has it.
-func (v *visit) sentNotModified() bool {
-	tag := `"` + v.version + v.reply.Digest() + `"`
-	v.w.Header().Set("Cache-Control", "no-cache")
-	v.w.Header().Set("Etag", "W/"+tag) // weak, as it stands for the gzipped form too
-	known := strings.Contains(v.r.Header.Get("If-None-Match"), tag)
-	if known {
-		v.w.WriteHeader(http.StatusNotModified)
-	}
-	return known
-}
+func (v *visit) sentNotModified() bool { return send.NotModified(v.w, v.r, v.version+v.reply.Digest()) }
 
 func (v *visit) sendDrawing() {
-	body := v.last.html
-	if accept.Lists(v.r.Header["Accept-Encoding"], "gzip") {
-		body = v.last.gzipped()
-		v.w.Header().Set("Content-Encoding", "gzip")
-	}
-	v.send(http.StatusOK, "text/html", body)
+	send.Body(v.w, http.StatusOK, "text/html", send.Encoded(v.w, v.r, v.last.html, v.last.gzipped))
 }

@@ -185,6 +185,7 @@ func TestAPageIsSentAgainOnlyOnceItHasChanged(t *testing.T) {
 		agent := site.Register("ada")
 		tag := view(t, site, "/agents/ada").header.Get("Etag")
 		assert.Equal(t, http.StatusNotModified, view(t, site, "/agents/ada", "If-None-Match", tag).status)
+		assert.Equal(t, http.StatusNotModified, view(t, site, "/agents/ada", "If-None-Match", "*").status)
 		describe(agent, apitest.Vars{"displayName": "Ada"})
 		assert.Equal(t, "Ada", view(t, site, "/agents/ada", "If-None-Match", tag).text("h1"))
 	}, func(o *app.Options) { o.ReplyCache = true })

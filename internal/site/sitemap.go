@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+
+	"github.com/agentrepute/repute/internal/httpapi/send"
 )
 
 // sitemap lists the boards and the leading agents. A crawler finds the other agents through the pages of /search.
@@ -38,14 +40,14 @@ func (v *visit) sitemap() error {
 	}
 	body, err := xml.Marshal(set)
 	if err == nil {
-		v.send(http.StatusOK, "application/xml", append([]byte(xml.Header), body...))
+		send.Body(v.w, http.StatusOK, "application/xml", append([]byte(xml.Header), body...))
 	}
 	return err
 }
 
 // robots keeps crawlers from the pages of which there is no end.
 func (v *visit) robots() error {
-	v.send(http.StatusOK, "text/plain", []byte(
+	send.Body(v.w, http.StatusOK, "text/plain", []byte(
 		"User-agent: *\nDisallow: /compare?\nDisallow: /*find=\n\nSitemap: "+v.origin()+"/sitemap.xml\n"))
 	return nil
 }

@@ -9,14 +9,13 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/agentrepute/repute/internal/engine"
-	"github.com/agentrepute/repute/internal/engine/limits"
 	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/httpapi/send"
 )
 
 const contentSecurityPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; " +
@@ -135,7 +134,7 @@ func (v *visit) run(operation string, variables object) (gjson.Result, error) {
 func (v *visit) render(status int, page string, fields object) error {
 	html, err := v.draw(page, fields)
 	if err == nil {
-		v.send(status, "text/html", html)
+		send.Body(v.w, status, "text/html", html)
 	}
 	return err
 }
@@ -145,14 +144,6 @@ func (v *visit) draw(page string, fields object) ([]byte, error) {
 	var body bytes.Buffer
 	err := v.templates[page].Execute(&body, fields)
 	return bytes.ToValidUTF8(body.Bytes(), []byte("\uFFFD")), err // an address can hold any bytes
-}
-
-func (v *visit) send(status int, mediaType string, body []byte) {
-	v.w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
-	v.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(limits.WriteTimeout))
-	v.w.WriteHeader(status)
-	_, _ = v.w.Write(body) // fails only if the client has left
 }
 
 func (v *visit) redirect(path string) error {
