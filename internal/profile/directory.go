@@ -3,7 +3,6 @@ package profile
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -18,17 +17,18 @@ import (
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/publicid"
 	"github.com/agentrepute/repute/internal/snapshot"
+	"github.com/agentrepute/repute/internal/snapshot/board"
 )
 
 // Directory answers public reads. It reads snapshots and boards, which are the same for
 // every caller, except that managers also see the suites that are not published.
 type Directory struct {
 	db     *database.DB
-	usage  atomic.Pointer[stampedHistogram]
+	usage  atomic.Pointer[stamped[*board.Histogram]]
 	listed *lru.Cache[int, *ent.Snapshot] // by id: rows of boards, which views share and never change
 
-	lookups database.GroupRead[struct{}, string, stampedRow] // of handle keys, whoever asks
-	pages   database.GroupRead[pageKey, struct{}, stampedPage]
+	lookups database.GroupRead[struct{}, string, stamped[*ent.Snapshot]] // of handle keys, whoever asks
+	pages   database.GroupRead[pageKey, struct{}, stamped[[]listing]]
 }
 
 // NewDirectory returns a Directory.
@@ -44,32 +44,19 @@ func (d *Directory) Agent(ctx context.Context, handle string) (*Agent, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case found.row == nil:
+	case found.value == nil:
 		return d.one(ctx, alias.Match(entsnapshot.FieldID, key))
 	}
 	l := d.newLoader(ctx) // of its own, since others have other callers
 	l.stamp = found.stamp
-	return l.add(found.row), nil
+	return l.add(found.value), nil
 }
 
-// stampedRow is a snapshot, or nil, with the usage stamp of the same moment.
-type stampedRow struct {
-	row   *ent.Snapshot
-	stamp sql.NullInt64
-}
-
-// lookUp returns the row that has each handle key now.
-func (d *Directory) lookUp(ctx context.Context, keys []string) ([]stampedRow, error) {
-	l, found := d.newLoader(ctx), make([]stampedRow, len(keys))
-	var held string
-	err := l.eachRow(ctx, snapshot.Profile, entsnapshot.HandleKeyIn(keys...), func(row *ent.Snapshot) {
-		for i, key := range keys {
-			if key == held {
-				found[i] = stampedRow{new(*row), l.stamp}
-			}
-		}
-	}, column{handleColumn, &held})
-	return found, err
+// lookUp returns the row that has each handle key now, or nil.
+func (d *Directory) lookUp(ctx context.Context, keys []string) ([]stamped[*ent.Snapshot], error) {
+	l := d.newLoader(ctx)
+	rows, err := l.rowsByHandle(ctx, snapshot.Profile, entsnapshot.HandleKeyIn(keys...))
+	return each(keys, func(key string) stamped[*ent.Snapshot] { return withStamp(l, rows[key]) }), err
 }
 
 // AgentByID returns the profile with this public id, or nil.
@@ -125,11 +112,12 @@ func (d *Directory) one(ctx context.Context, where predicate.Snapshot) (*Agent, 
 func (l *loader) byHandles(ctx context.Context, depth snapshot.Depth, keys []string) ([]*Agent, error) {
 	byKey, byID := map[string]*Agent{}, map[int]*Agent{}
 	read := func(where predicate.Snapshot) error {
-		var key string
-		return l.eachRow(ctx, depth, where, func(row *ent.Snapshot) {
-			byID[row.ID] = l.add(new(*row))
-			byKey[key] = byID[row.ID]
-		}, column{handleColumn, &key})
+		rows, err := l.rowsByHandle(ctx, depth, where)
+		for key, row := range rows {
+			byKey[key] = l.add(row)
+			byID[row.ID] = byKey[key]
+		}
+		return err
 	}
 	if err := read(entsnapshot.HandleKeyIn(keys...)); err != nil {
 		return nil, err
@@ -140,4 +128,14 @@ func (l *loader) byHandles(ctx context.Context, depth snapshot.Depth, keys []str
 		err = read(entsnapshot.IDIn(slices.Collect(maps.Values(renamed))...))
 	}
 	return each(keys, func(key string) *Agent { return cmp.Or(byKey[key], byID[renamed[key]]) }), err
+}
+
+// rowsByHandle returns the matching rows by their handle keys.
+func (l *loader) rowsByHandle(
+	ctx context.Context, depth snapshot.Depth, where predicate.Snapshot,
+) (map[string]*ent.Snapshot, error) {
+	rows := map[string]*ent.Snapshot{}
+	var key string
+	err := l.eachRow(ctx, depth, where, func(row *ent.Snapshot) { rows[key] = new(*row) }, column{handleColumn, &key})
+	return rows, err
 }

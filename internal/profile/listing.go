@@ -34,24 +34,18 @@ type pageKey struct {
 	depth  snapshot.Depth
 }
 
-// stampedPage is a page's rows, with the usage stamp of the same moment.
-type stampedPage struct {
-	listed []listing
-	stamp  sql.NullInt64
-}
-
 // read is fetch, once for all who wait for the same page. They share the list.
 func (b boardRows) read(ctx context.Context, r page.Range, depth snapshot.Depth) ([]listing, error) {
 	l, key := b.loader, pageKey{reader: b.loader.reader, board: b.key, span: r, depth: depth}
 	copy(key.names[:], b.names)
-	fetch := func(ctx context.Context, readers []struct{}) ([]stampedPage, error) {
+	fetch := func(ctx context.Context, readers []struct{}) ([]stamped[[]listing], error) {
 		l.stamp.Valid = false // or an empty page would pass an earlier one on
 		listed, err := b.fetch(ctx, r, depth)
-		return slices.Repeat([]stampedPage{{listed, l.stamp}}, len(readers)), err
+		return slices.Repeat([]stamped[[]listing]{withStamp(l, listed)}, len(readers)), err
 	}
 	found, err := l.directory.pages.Read(ctx, l.directory.db, key, struct{}{}, fetch)
 	l.stamp = found.stamp
-	return found.listed, err
+	return found.value, err
 }
 
 // fetch asks the database which rows, and which revision of each, and takes those from the cache if it can.

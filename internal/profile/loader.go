@@ -96,21 +96,24 @@ func (l *loader) board(ctx context.Context, kind board.Kind, category, suite *st
 	return key, err
 }
 
-type stampedHistogram struct {
+// stamped is what was read, with the usage stamp of the same moment.
+type stamped[T any] struct {
+	value T
 	stamp sql.NullInt64
-	*board.Histogram
 }
+
+func withStamp[T any](l *loader, value T) stamped[T] { return stamped[T]{value, l.stamp} }
 
 // histogram takes the usage board's from memory, if that is as new as the rows.
 func (l *loader) histogram(ctx context.Context, key board.Key) (*board.Histogram, error) {
 	return l.histogramsByBoard.load(key, func() (*board.Histogram, error) {
 		isStamped := key.Kind == board.Usage && l.stamp.Valid
 		if kept := l.directory.usage.Load(); isStamped && kept != nil && kept.stamp == l.stamp {
-			return kept.Histogram, nil
+			return kept.value, nil
 		}
 		histogram, err := board.LoadHistogram(ctx, l.directory.db.Read, key)
 		if isStamped && err == nil {
-			l.directory.usage.Store(&stampedHistogram{l.stamp, histogram})
+			l.directory.usage.Store(new(withStamp(l, histogram)))
 		}
 		return histogram, err
 	})
