@@ -135,43 +135,59 @@ func (tx *Tx) statements(rows [][]any) iter.Seq[[][]any] {
 }
 
 // insertInto writes a statement that ends in a condition, and appends its values to args.
-// Most of an insert's cost is per parameter. So a value that all rows share is sent once,
-// and PostgreSQL gets each other column as one array.
+// Most of an insert's cost is per parameter, so a value that all rows share is sent once.
 func (tx *Tx) insertInto(table string, columns []string, rows [][]any, args []any) (string, []any) {
-	selected, from := make([]string, len(columns)), ""
-	var listed []int
+	selectRows := selectValues
+	if tx.db.source.isPostgres() {
+		selectRows = selectArrays
+	}
+	selected, args := selectRows(table, columns, rows, args)
+	return `INSERT INTO "` + table + `" ` + columnList(columns) + " SELECT " + selected + " WHERE true", args
+}
+
+// selectArrays gives PostgreSQL one parameter for each column.
+func selectArrays(table string, columns []string, rows [][]any, args []any) (string, []any) {
+	selected := make([]string, len(columns))
 	for i, column := range columns {
-		switch {
-		case isShared(rows, i):
+		if isShared(rows, i) {
 			args = append(args, rows[0][i])
-			selected[i] = "?" // SQLite's driver would search for each number
-			if tx.db.source.isPostgres() {
-				selected[i] = "$" + strconv.Itoa(len(args))
-			}
-		case tx.db.source.isPostgres():
-			values := make([]any, len(rows))
-			for n, row := range rows {
-				values[n] = row[i]
-			}
-			args = append(args, pq.Array(values))
-			// The second array only gives the first its type.
-			selected[i] = fmt.Sprintf(`unnest(coalesce($%d, ARRAY[(NULL::"%s")."%s"]))`, len(args), table, column)
-		default:
+			selected[i] = "$" + strconv.Itoa(len(args))
+			continue
+		}
+		values := make([]any, len(rows))
+		for n, row := range rows {
+			values[n] = row[i]
+		}
+		args = append(args, pq.Array(values))
+		// The second array only gives the first its type.
+		selected[i] = fmt.Sprintf(`unnest(coalesce($%d, ARRAY[(NULL::"%s")."%s"]))`, len(args), table, column)
+	}
+	return strings.Join(selected, ", "), args
+}
+
+// selectValues gives SQLite a list of rows. It numbers no parameter, as the driver would search for each number.
+func selectValues(_ string, columns []string, rows [][]any, args []any) (string, []any) {
+	selected := make([]string, len(columns))
+	var listed []int
+	for i := range columns {
+		if isShared(rows, i) {
+			args, selected[i] = append(args, rows[0][i]), "?"
+		} else {
 			listed = append(listed, i)
 			selected[i] = "column" + strconv.Itoa(len(listed))
 		}
 	}
-	if listed != nil {
-		args = slices.Grow(args, len(rows)*len(listed))
-		for _, row := range rows {
-			for _, i := range listed {
-				args = append(args, row[i])
-			}
-		}
-		from = " FROM (VALUES" + strings.Repeat(",(?"+strings.Repeat(",?", len(listed)-1)+")", len(rows))[1:] + ")"
+	if listed == nil {
+		return strings.Join(selected, ", "), args
 	}
-	return `INSERT INTO "` + table + `" ` + columnList(columns) + " SELECT " + strings.Join(selected, ", ") +
-		from + " WHERE true", args
+	args = slices.Grow(args, len(rows)*len(listed))
+	for _, row := range rows {
+		for _, i := range listed {
+			args = append(args, row[i])
+		}
+	}
+	values := strings.Repeat(",(?"+strings.Repeat(",?", len(listed)-1)+")", len(rows))[1:]
+	return strings.Join(selected, ", ") + " FROM (VALUES" + values + ")", args
 }
 
 // isShared reports whether to send a column's value once. The first column has to give the number of rows.
