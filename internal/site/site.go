@@ -38,7 +38,7 @@ type Site struct {
 	engine    *engine.Engine
 	root      string // the public URL's path, which a proxy strips
 	version   string // changes with each start, and so with the templates and settings
-	templates map[string]*template.Template
+	templates map[string]func() *template.Template
 	featured  atomic.Pointer[board]        // as the front page last found it
 	drawings  *lru.Cache[string, *drawing] // by path and query
 	origins   http.CrossOriginProtection

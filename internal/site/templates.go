@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -28,17 +29,19 @@ func glob(pattern string) []string {
 }
 
 // parseTemplates gives each page the layout and the other parts that pages share.
-func (s *Site) parseTemplates() map[string]*template.Template {
+// It does that when a page is first drawn, so that the collector has less to scan on a server that draws few.
+func (s *Site) parseTemplates() map[string]func() *template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"site": func() Options { return s.Options }, "version": func() string { return s.version },
 		"origin": s.origin, "link": s.link, "trend": trend, "ends": ends, "date": date,
 		"statusText": http.StatusText, "lower": strings.ToLower, "words": words,
 		"list": func(items ...any) []any { return items },
 	}).ParseFS(files, "pages/shared/*.html"))
-	pages := map[string]*template.Template{}
+	pages := map[string]func() *template.Template{}
 	for _, name := range glob("pages/*.html") {
-		page := template.Must(template.Must(shared.Clone()).ParseFS(files, name))
-		pages[strings.TrimSuffix(path.Base(name), ".html")] = page
+		pages[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValue(func() *template.Template {
+			return template.Must(template.Must(shared.Clone()).ParseFS(files, name))
+		})
 	}
 	return pages
 }

@@ -142,7 +142,7 @@ func (v *visit) render(status int, page string, fields object) error {
 func (v *visit) draw(page string, fields object) ([]byte, error) {
 	fields["url"] = v.address()
 	var body bytes.Buffer
-	err := v.templates[page].Execute(&body, fields)
+	err := v.templates[page]().Execute(&body, fields)
 	return bytes.ToValidUTF8(body.Bytes(), []byte("\uFFFD")), err // an address can hold any bytes
 }
 
