@@ -34,10 +34,15 @@ func (c *Claim[T]) Value() T { return c.value }
 func (c *Claim[T]) Text() string { return c.format(c.value) }
 
 // Provenance is where the value came from.
-func (c *Claim[T]) Provenance() Provenance { return c.provenance }
+func (c *Claim[T]) Provenance() Provenance {
+	if c.isVerified {
+		return PlatformVerified
+	}
+	return SelfReported
+}
 
 // AsOf is when the value was asserted or last changed.
-func (c *Claim[T]) AsOf() time.Time { return c.asOf }
+func (c *Claim[T]) AsOf() time.Time { return time.UnixMicro(c.asOf).UTC() }
 
 // AnyClaim is what all claims share.
 type AnyClaim interface {
@@ -58,13 +63,14 @@ type (
 )
 
 // origin is shared by all the claims that come from one assertion or computation.
+// It is small, since a page of a board makes hundreds of claims.
 type origin struct {
-	provenance Provenance
-	asOf       time.Time
+	isVerified bool
+	asOf       int64 // in microseconds, as it is stored
 }
 
-func verified(asOf time.Time) origin { return origin{PlatformVerified, asOf} }
-func reported(asOf time.Time) origin { return origin{SelfReported, asOf} }
+func verified(asOf time.Time) origin { return origin{true, asOf.UnixMicro()} }
+func reported(asOf time.Time) origin { return origin{false, asOf.UnixMicro()} }
 
 func (o origin) text(value string) *StringClaim {
 	return &StringClaim{value, func(text string) string { return text }, o}

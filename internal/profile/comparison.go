@@ -36,7 +36,7 @@ func (d *Directory) Compare(
 		if standing == nil || err != nil {
 			return nil, err
 		}
-		changes = append(changes, standing.Score.asOf)
+		changes = append(changes, standing.Score.AsOf())
 		results += standing.ResultCount.value + standing.WaitingCount.value
 	}
 	if err := charge(ctx, in.ChallengeCount*costPerChallenge+results/resultsPerCost); err != nil {

@@ -118,6 +118,7 @@ func (l *loader) leaderboard(
 func (b *Leaderboard) addEdges(ctx context.Context, edges []page.Edge[listing]) error {
 	l, key := b.rows.loader, b.rows.key
 	previous, position := board.Score(-1), 0
+	b.Edges, l.rows = make([]*LeaderboardEdge, 0, len(edges)), slices.Grow(l.rows, len(edges))
 	for i, edge := range edges {
 		score, _ := board.SplitSortKey(edge.Node.sortKey)
 		if !b.fromTop {

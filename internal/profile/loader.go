@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
@@ -143,15 +144,22 @@ func (m *memo[K, V]) load(key K, fetch func() (V, error)) (V, error) {
 }
 
 // detail is a JSON column that is decoded when a field first needs it, since aliases can ask for it many times.
-type detail[T any] struct {
-	once  sync.Once
+// It is one word, as most views never need it.
+type detail[T any] struct{ decoded atomic.Pointer[decoded[T]] }
+
+type decoded[T any] struct {
 	value T
 	err   error
 }
 
 func (d *detail[T]) of(column string) (T, error) {
-	d.once.Do(func() { d.value, d.err = snapshot.Decode[T](column) })
-	return d.value, d.err
+	kept := d.decoded.Load()
+	if kept == nil {
+		value, err := snapshot.Decode[T](column)
+		kept = &decoded[T]{value, err}
+		d.decoded.Store(kept)
+	}
+	return kept.value, kept.err
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {
