@@ -10,20 +10,16 @@ import (
 	"syscall"
 
 	"github.com/agentrepute/repute/internal/app"
+	"github.com/agentrepute/repute/internal/ballast"
 	"github.com/agentrepute/repute/internal/cli"
 	"github.com/agentrepute/repute/internal/tracing/otlp"
 )
 
-// ballastBytes makes collections rare while the live heap is small. It is never touched, so it takes no real memory.
-// A higher GC percent would do the same, but multiply the heap under load too.
-const ballastBytes = 16 << 20
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
-	ballast := make([]byte, ballastBytes)
 	status := cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, serve)
-	runtime.KeepAlive(ballast)
+	runtime.KeepAlive(ballast.Bytes)
 	os.Exit(status)
 }
 
