@@ -817,7 +817,7 @@ func (ec *executionContext) _AgentEdge_cursor(ctx context.Context, field graphql
 			return ec.fieldContext_AgentEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -828,7 +828,7 @@ func (ec *executionContext) _AgentEdge_cursor(ctx context.Context, field graphql
 	)
 }
 func (ec *executionContext) fieldContext_AgentEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("AgentEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("AgentEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _AgentEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.Agent]) (ret graphql.Marshaler) {

@@ -482,7 +482,7 @@ func (ec *executionContext) _AttemptEdge_cursor(ctx context.Context, field graph
 			return ec.fieldContext_AttemptEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -493,7 +493,7 @@ func (ec *executionContext) _AttemptEdge_cursor(ctx context.Context, field graph
 	)
 }
 func (ec *executionContext) fieldContext_AttemptEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("AttemptEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("AttemptEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _AttemptEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*arena.Attempt]) (ret graphql.Marshaler) {

@@ -510,7 +510,7 @@ func (ec *executionContext) _ChallengeEdge_cursor(ctx context.Context, field gra
 			return ec.fieldContext_ChallengeEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -521,7 +521,7 @@ func (ec *executionContext) _ChallengeEdge_cursor(ctx context.Context, field gra
 	)
 }
 func (ec *executionContext) fieldContext_ChallengeEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("ChallengeEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("ChallengeEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _ChallengeEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*arena.Challenge]) (ret graphql.Marshaler) {

@@ -207,7 +207,7 @@ func (ec *executionContext) _AgentChangeEdge_cursor(ctx context.Context, field g
 			return ec.fieldContext_AgentChangeEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -218,7 +218,7 @@ func (ec *executionContext) _AgentChangeEdge_cursor(ctx context.Context, field g
 	)
 }
 func (ec *executionContext) fieldContext_AgentChangeEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("AgentChangeEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("AgentChangeEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _AgentChangeEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.AgentChange]) (ret graphql.Marshaler) {

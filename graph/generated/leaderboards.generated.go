@@ -176,7 +176,7 @@ func (ec *executionContext) _CategoryEdge_cursor(ctx context.Context, field grap
 			return ec.fieldContext_CategoryEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -187,7 +187,7 @@ func (ec *executionContext) _CategoryEdge_cursor(ctx context.Context, field grap
 	)
 }
 func (ec *executionContext) fieldContext_CategoryEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("CategoryEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("CategoryEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _CategoryEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.Category]) (ret graphql.Marshaler) {
@@ -350,7 +350,7 @@ func (ec *executionContext) _LeaderboardEdge_cursor(ctx context.Context, field g
 			return ec.fieldContext_LeaderboardEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -361,7 +361,7 @@ func (ec *executionContext) _LeaderboardEdge_cursor(ctx context.Context, field g
 	)
 }
 func (ec *executionContext) fieldContext_LeaderboardEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("LeaderboardEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("LeaderboardEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _LeaderboardEdge_position(ctx context.Context, field graphql.CollectedField, obj *profile.LeaderboardEdge) (ret graphql.Marshaler) {

@@ -327,7 +327,7 @@ func (ec *executionContext) _AuditEntryEdge_cursor(ctx context.Context, field gr
 			return ec.fieldContext_AuditEntryEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -338,7 +338,7 @@ func (ec *executionContext) _AuditEntryEdge_cursor(ctx context.Context, field gr
 	)
 }
 func (ec *executionContext) fieldContext_AuditEntryEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("AuditEntryEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("AuditEntryEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _AuditEntryEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.AuditEntry]) (ret graphql.Marshaler) {
@@ -748,7 +748,7 @@ func (ec *executionContext) _WithdrawnAgentEdge_cursor(ctx context.Context, fiel
 			return ec.fieldContext_WithdrawnAgentEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -759,7 +759,7 @@ func (ec *executionContext) _WithdrawnAgentEdge_cursor(ctx context.Context, fiel
 	)
 }
 func (ec *executionContext) fieldContext_WithdrawnAgentEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("WithdrawnAgentEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("WithdrawnAgentEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _WithdrawnAgentEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Withdrawn]) (ret graphql.Marshaler) {

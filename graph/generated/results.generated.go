@@ -684,7 +684,7 @@ func (ec *executionContext) _MatchResultEdge_cursor(ctx context.Context, field g
 			return ec.fieldContext_MatchResultEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -695,7 +695,7 @@ func (ec *executionContext) _MatchResultEdge_cursor(ctx context.Context, field g
 	)
 }
 func (ec *executionContext) fieldContext_MatchResultEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("MatchResultEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("MatchResultEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _MatchResultEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*arena.Result]) (ret graphql.Marshaler) {

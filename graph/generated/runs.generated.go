@@ -321,7 +321,7 @@ func (ec *executionContext) _RunEdge_cursor(ctx context.Context, field graphql.C
 			return ec.fieldContext_RunEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -332,7 +332,7 @@ func (ec *executionContext) _RunEdge_cursor(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_RunEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("RunEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("RunEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _RunEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*arena.Run]) (ret graphql.Marshaler) {

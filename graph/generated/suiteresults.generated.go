@@ -505,7 +505,7 @@ func (ec *executionContext) _SuiteResultEdge_cursor(ctx context.Context, field g
 			return ec.fieldContext_SuiteResultEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -516,7 +516,7 @@ func (ec *executionContext) _SuiteResultEdge_cursor(ctx context.Context, field g
 	)
 }
 func (ec *executionContext) fieldContext_SuiteResultEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("SuiteResultEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("SuiteResultEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _SuiteResultEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*arena.SuiteResult]) (ret graphql.Marshaler) {

@@ -804,7 +804,7 @@ func (ec *executionContext) _SuiteEdge_cursor(ctx context.Context, field graphql
 			return ec.fieldContext_SuiteEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -815,7 +815,7 @@ func (ec *executionContext) _SuiteEdge_cursor(ctx context.Context, field graphql
 	)
 }
 func (ec *executionContext) fieldContext_SuiteEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("SuiteEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("SuiteEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _SuiteEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.Suite]) (ret graphql.Marshaler) {
@@ -1287,7 +1287,7 @@ func (ec *executionContext) _SuiteStandingEdge_cursor(ctx context.Context, field
 			return ec.fieldContext_SuiteStandingEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -1298,7 +1298,7 @@ func (ec *executionContext) _SuiteStandingEdge_cursor(ctx context.Context, field
 	)
 }
 func (ec *executionContext) fieldContext_SuiteStandingEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("SuiteStandingEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("SuiteStandingEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _SuiteStandingEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.SuiteStanding]) (ret graphql.Marshaler) {

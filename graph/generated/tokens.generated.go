@@ -620,7 +620,7 @@ func (ec *executionContext) _TokenInfoEdge_cursor(ctx context.Context, field gra
 			return ec.fieldContext_TokenInfoEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -631,7 +631,7 @@ func (ec *executionContext) _TokenInfoEdge_cursor(ctx context.Context, field gra
 	)
 }
 func (ec *executionContext) fieldContext_TokenInfoEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("TokenInfoEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("TokenInfoEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _TokenInfoEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Token]) (ret graphql.Marshaler) {

@@ -175,7 +175,7 @@ func (ec *executionContext) _FacetEdge_cursor(ctx context.Context, field graphql
 			return ec.fieldContext_FacetEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -186,7 +186,7 @@ func (ec *executionContext) _FacetEdge_cursor(ctx context.Context, field graphql
 	)
 }
 func (ec *executionContext) fieldContext_FacetEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("FacetEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("FacetEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _FacetEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*profile.Facet]) (ret graphql.Marshaler) {

@@ -373,7 +373,7 @@ func (ec *executionContext) _AutonomyReportEdge_cursor(ctx context.Context, fiel
 			return ec.fieldContext_AutonomyReportEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -384,7 +384,7 @@ func (ec *executionContext) _AutonomyReportEdge_cursor(ctx context.Context, fiel
 	)
 }
 func (ec *executionContext) fieldContext_AutonomyReportEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("AutonomyReportEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("AutonomyReportEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _AutonomyReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*account.AutonomyInput, *profile.AutonomyScore]]) (ret graphql.Marshaler) {
@@ -634,7 +634,7 @@ func (ec *executionContext) _UsageReportEdge_cursor(ctx context.Context, field g
 			return ec.fieldContext_UsageReportEdge_cursor(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Cursor, nil
+			return obj.Cursor(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -645,7 +645,7 @@ func (ec *executionContext) _UsageReportEdge_cursor(ctx context.Context, field g
 	)
 }
 func (ec *executionContext) fieldContext_UsageReportEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("UsageReportEdge", field, false, false, "String")
+	return graphql.NewScalarFieldContext("UsageReportEdge", field, true, false, "String")
 }
 
 func (ec *executionContext) _UsageReportEdge_node(ctx context.Context, field graphql.CollectedField, obj *page.Edge[*account.Report[*account.UsageInput, *profile.UsageScore]]) (ret graphql.Marshaler) {

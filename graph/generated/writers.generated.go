@@ -424,7 +424,7 @@ func (w *writers) _AgentChangeEdge(of *writer.Plan, obj *page.Edge[*profile.Agen
 		case "__typename":
 			return w.Raw(`"AgentChangeEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNAgentChange2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐAgentChange(field, obj.Node)
 		}
@@ -454,7 +454,7 @@ func (w *writers) _AgentEdge(of *writer.Plan, obj *page.Edge[*profile.Agent]) bo
 		case "__typename":
 			return w.Raw(`"AgentEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNAgent2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐAgent(field, obj.Node)
 		}
@@ -524,7 +524,7 @@ func (w *writers) _AttemptEdge(of *writer.Plan, obj *page.Edge[*arena.Attempt]) 
 		case "__typename":
 			return w.Raw(`"AttemptEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNAttempt2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐAttempt(field, obj.Node)
 		}
@@ -582,7 +582,7 @@ func (w *writers) _AuditEntryEdge(of *writer.Plan, obj *page.Edge[*account.Audit
 		case "__typename":
 			return w.Raw(`"AuditEntryEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNAuditEntry2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐAuditEntry(field, obj.Node)
 		}
@@ -654,7 +654,7 @@ func (w *writers) _AutonomyReportEdge(of *writer.Plan, obj *page.Edge[*account.R
 		case "__typename":
 			return w.Raw(`"AutonomyReportEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNAutonomyReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(field, obj.Node)
 		}
@@ -846,7 +846,7 @@ func (w *writers) _CategoryEdge(of *writer.Plan, obj *page.Edge[*profile.Categor
 		case "__typename":
 			return w.Raw(`"CategoryEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNCategory2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCategory(field, obj.Node)
 		}
@@ -938,7 +938,7 @@ func (w *writers) _ChallengeEdge(of *writer.Plan, obj *page.Edge[*arena.Challeng
 		case "__typename":
 			return w.Raw(`"ChallengeEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNChallenge2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐChallenge(field, obj.Node)
 		}
@@ -1255,7 +1255,7 @@ func (w *writers) _FacetEdge(of *writer.Plan, obj *page.Edge[*profile.Facet]) bo
 		case "__typename":
 			return w.Raw(`"FacetEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNFacet2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐFacet(field, obj.Node)
 		}
@@ -1423,7 +1423,7 @@ func (w *writers) _LeaderboardEdge(of *writer.Plan, obj *profile.LeaderboardEdge
 		case "__typename":
 			return w.Raw(`"LeaderboardEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "position":
 			return w.marshalNIntClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, obj.Position)
 		case "score":
@@ -1545,7 +1545,7 @@ func (w *writers) _MatchResultEdge(of *writer.Plan, obj *page.Edge[*arena.Result
 		case "__typename":
 			return w.Raw(`"MatchResultEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNMatchResult2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐResult(field, obj.Node)
 		}
@@ -1591,7 +1591,7 @@ func (w *writers) _MemberEdge(of *writer.Plan, obj *page.Edge[*arena.Member]) bo
 		case "__typename":
 			return w.Raw(`"MemberEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNMember2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐMember(field, obj.Node)
 		}
@@ -1678,7 +1678,7 @@ func (w *writers) _OrganizationEdge(of *writer.Plan, obj *page.Edge[*account.Org
 		case "__typename":
 			return w.Raw(`"OrganizationEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNOrganization2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐOrganization(field, obj.Node)
 		}
@@ -1728,7 +1728,7 @@ func (w *writers) _OrganizationStandingEdge(of *writer.Plan, obj *page.Edge[*pro
 		case "__typename":
 			return w.Raw(`"OrganizationStandingEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNOrganizationStanding2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐOrganizationStanding(field, obj.Node)
 		}
@@ -2048,7 +2048,7 @@ func (w *writers) _RunEdge(of *writer.Plan, obj *page.Edge[*arena.Run]) bool {
 		case "__typename":
 			return w.Raw(`"RunEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNRun2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐRun(field, obj.Node)
 		}
@@ -2395,7 +2395,7 @@ func (w *writers) _SuiteEdge(of *writer.Plan, obj *page.Edge[*profile.Suite]) bo
 		case "__typename":
 			return w.Raw(`"SuiteEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNSuite2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuite(field, obj.Node)
 		}
@@ -2471,7 +2471,7 @@ func (w *writers) _SuiteResultEdge(of *writer.Plan, obj *page.Edge[*arena.SuiteR
 		case "__typename":
 			return w.Raw(`"SuiteResultEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNSuiteResult2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋarenaᚐSuiteResult(field, obj.Node)
 		}
@@ -2540,7 +2540,7 @@ func (w *writers) _SuiteStandingEdge(of *writer.Plan, obj *page.Edge[*profile.Su
 		case "__typename":
 			return w.Raw(`"SuiteStandingEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNSuiteStanding2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐSuiteStanding(field, obj.Node)
 		}
@@ -2622,7 +2622,7 @@ func (w *writers) _TokenInfoEdge(of *writer.Plan, obj *page.Edge[*account.Token]
 		case "__typename":
 			return w.Raw(`"TokenInfoEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNTokenInfo2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐToken(field, obj.Node)
 		}
@@ -2790,7 +2790,7 @@ func (w *writers) _UsageReportEdge(of *writer.Plan, obj *page.Edge[*account.Repo
 		case "__typename":
 			return w.Raw(`"UsageReportEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNUsageReport2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐReport(field, obj.Node)
 		}
@@ -3003,7 +3003,7 @@ func (w *writers) _WithdrawnAgentEdge(of *writer.Plan, obj *page.Edge[*account.W
 		case "__typename":
 			return w.Raw(`"WithdrawnAgentEdge"`)
 		case "cursor":
-			return w.marshalNString2string(field, obj.Cursor)
+			return w.marshalNString2string(field, obj.Cursor())
 		case "node":
 			return w.marshalNWithdrawnAgent2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋaccountᚐWithdrawn(field, obj.Node)
 		}

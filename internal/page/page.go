@@ -81,9 +81,15 @@ type Connection[T any] struct {
 
 // Edge is an item with its cursor.
 type Edge[T any] struct {
-	Cursor string
-	Node   T
+	Place
+	Node T
 }
+
+// Place is where an item lies in its list.
+type Place struct{ list, key string }
+
+// Cursor is encoded on demand, as few queries ask for each edge's.
+func (p Place) Cursor() string { return base64.RawURLEncoding.EncodeToString([]byte(p.list + p.key)) }
 
 // Info says where a page lies in its list.
 type Info struct {
@@ -108,10 +114,11 @@ func Of[Row, T any](w Window, rows []Row, item func(Row) (string, T)) *Connectio
 	}
 	for i := range page.Edges {
 		key, node := item(rows[i])
-		page.Edges[i] = Edge[T]{Cursor: w.Cursor(key), Node: node}
+		page.Edges[i] = Edge[T]{Place{w.list, key}, node}
 	}
 	if count := len(page.Edges); count > 0 {
-		page.PageInfo.StartCursor, page.PageInfo.EndCursor = &page.Edges[0].Cursor, &page.Edges[count-1].Cursor
+		page.PageInfo.StartCursor = new(page.Edges[0].Cursor())
+		page.PageInfo.EndCursor = new(page.Edges[count-1].Cursor())
 	}
 	return page
 }
@@ -121,7 +128,7 @@ func Convert[From, To any](from *Connection[From], view func(From) (To, bool)) *
 	to := &Connection[To]{PageInfo: from.PageInfo}
 	for _, edge := range from.Edges {
 		if node, ok := view(edge.Node); ok {
-			to.Edges = append(to.Edges, Edge[To]{edge.Cursor, node})
+			to.Edges = append(to.Edges, Edge[To]{edge.Place, node})
 		}
 	}
 	return to
@@ -137,9 +144,7 @@ func (c *Connection[T]) ScannedTo(w Window, key string) *Connection[T] {
 }
 
 // Cursor is what a caller sends to go on from a sort key.
-func (w Window) Cursor(key string) string {
-	return base64.RawURLEncoding.EncodeToString([]byte(w.list + key))
-}
+func (w Window) Cursor(key string) string { return Place{w.list, key}.Cursor() }
 
 // key reads a cursor, if there is one, and reports whether the list could have issued it.
 // Typed clients send an empty one for none.

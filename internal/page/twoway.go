@@ -44,9 +44,11 @@ func (r TwoWayRequest) Range(list string) (Range, error) {
 func OfRange[Row, T any](r Range, rows []Row, item func(Row) (string, T)) *Connection[T] {
 	page := Of(r.Window, rows, item)
 	if r.Backward {
-		// The start and end cursors point into the edges, so they follow.
 		slices.Reverse(page.Edges)
-		page.PageInfo.HasPreviousPage, page.PageInfo.HasNextPage = page.PageInfo.HasNextPage, false
+		read := page.PageInfo
+		page.PageInfo = Info{
+			HasPreviousPage: read.HasNextPage, StartCursor: read.EndCursor, EndCursor: read.StartCursor,
+		}
 	}
 	return page
 }

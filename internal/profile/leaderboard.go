@@ -26,7 +26,7 @@ type Leaderboard struct {
 
 // LeaderboardEdge is one row of a board.
 type LeaderboardEdge struct {
-	Cursor   string
+	page.Place
 	Position *IntClaim
 	Score    *FloatClaim
 	Agent    *Agent
@@ -133,7 +133,7 @@ func (b *Leaderboard) addEdges(ctx context.Context, edges []page.Edge[listing]) 
 		row, asOf := edge.Node.row, edge.Node.asOf.Time
 		from := originOn(key.Kind, row, asOf)
 		b.Edges = append(b.Edges,
-			&LeaderboardEdge{edge.Cursor, from.whole(position), from.number(score.Points()), l.add(row), asOf})
+			&LeaderboardEdge{edge.Place, from.whole(position), from.number(score.Points()), l.add(row), asOf})
 	}
 	return nil
 }
@@ -145,7 +145,7 @@ func (b *Leaderboard) Revision(ctx context.Context) (uint64, error) {
 	total, err := b.TotalCount(ctx)
 	state := fmt.Appendln(nil, total, b.PageInfo.HasNextPage)
 	for _, edge := range b.Edges {
-		state = fmt.Appendln(state, edge.Cursor, edge.Position.value, edge.Agent.Revision(), edge.asOf.UnixMicro())
+		state = fmt.Appendln(state, edge.Place, edge.Position.value, edge.Agent.Revision(), edge.asOf.UnixMicro())
 	}
 	return maphash.Bytes(revisionSeed, state), err
 }

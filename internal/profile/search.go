@@ -48,7 +48,11 @@ func (d *Directory) Search(
 		}
 		phases, after = phases[at:], window.After[1:]
 	}
-	var found []page.Edge[*Agent]
+	type match struct {
+		key   string
+		agent *Agent
+	}
+	var found []match
 	for _, p := range phases {
 		matching, last, err := p.matches(ctx, l, after, conditions, window.Limit())
 		if err != nil {
@@ -57,7 +61,7 @@ func (d *Directory) Search(
 		var key string
 		err = l.eachRow(ctx, snapshot.Profile, matching, func(row *ent.Snapshot) {
 			if len(found) < window.Limit() {
-				found = append(found, page.Edge[*Agent]{Cursor: p.letter + key, Node: l.add(new(*row))})
+				found = append(found, match{p.letter + key, l.add(new(*row))})
 			}
 		}, column{p.column, &key})
 		if err != nil {
@@ -71,7 +75,7 @@ func (d *Directory) Search(
 		}
 		after = ""
 	}
-	item := func(match page.Edge[*Agent]) (string, *Agent) { return match.Cursor, match.Node }
+	item := func(m match) (string, *Agent) { return m.key, m.agent }
 	return page.Of(window, found, item).ScannedTo(window, stop), nil
 }
 
