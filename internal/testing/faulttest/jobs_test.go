@@ -213,3 +213,26 @@ func TestAnotherReplicaFinishesANewSuite(t *testing.T) {
 		assert.Equal(t, []int{0, 1}, p.finish("changes"))
 	})
 }
+
+func TestAnotherReplicaFinishesErasingAnAgent(t *testing.T) {
+	databasetest.Each(t, func(t *testing.T, address string) {
+		const others, results, erasedAtOnce = 3, 20_000, 2000
+		p := newPair(t, address, others)
+		importing := command(address, "import", "-", "--run", "long")
+		importing.Stdin = strings.NewReader("agent,challenge,category,score\n" + strings.Repeat("ada,task-0,coding,50\n", results))
+		run(t, importing)
+		p.await("changes", arena.JobsPending) // so that the second replica stops with no lease
+		p.await("fit", publish.FitPending)
+		deleteAgent := func() { p.admin.Must(apitest.DeleteAgentMutation, apitest.Vars{"handle": "ada"}) }
+		p.killFirstMidway(deleteAgent, func(tx *database.Tx) bool {
+			left := tx.Attempt.Query().CountX(t.Context()) - others*importedTasks
+			return 0 < left && left < results-erasedAtOnce
+		})
+		p.await("changes", arena.JobsPending)
+		read, ctx := p.db.Read, t.Context()
+		for _, rows := range []int{read.Attempt.Query().CountX(ctx), read.MatchResult.Query().CountX(ctx), read.Completion.Query().CountX(ctx)} {
+			assert.Equal(t, others*importedTasks, rows)
+		}
+		assert.Equal(t, []int{0, 1}, p.finish("changes"))
+	})
+}
