@@ -54,7 +54,7 @@ func TestOnlyTheClaimTemplatePrintsAClaim(t *testing.T) {
 	allowed := regexp.MustCompile(`\b(x1|x2|cx|width)="{{[^}]*\.Number}}%?"|{{if \.Number}}`)
 	var printers []string
 	for _, page := range New(nil, Options{}).templates {
-		for _, part := range page.Templates() {
+		for _, part := range page().Templates() {
 			if printed.MatchString(allowed.ReplaceAllString(part.Tree.Root.String(), "")) {
 				printers = append(printers, part.Name())
 			}
