@@ -144,7 +144,7 @@ func (m *memo[K, V]) load(key K, fetch func() (V, error)) (V, error) {
 }
 
 // detail is a JSON column that is decoded when a field first needs it, since aliases can ask for it many times.
-// It is one word, as most views never need it.
+// It is one word, as most views never need it. Subscribers that ask at once may each decode it.
 type detail[T any] struct{ decoded atomic.Pointer[decoded[T]] }
 
 type decoded[T any] struct {

@@ -42,5 +42,5 @@ func Body(w http.ResponseWriter, status int, mediaType string, body []byte) {
 	// The client has all of this time, however long the request took.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(limits.WriteTimeout))
 	w.WriteHeader(status)
-	_, _ = w.Write(body) //nolint:gosec // escaped for its type; it fails only if the client has left
+	_, _ = w.Write(body) // fails only if the client has left
 }
