@@ -108,8 +108,7 @@ func erasing(chunk func(context.Context, *database.Tx, *ent.Job) error) worker {
 		if err != nil {
 			return err
 		}
-		// The next chunk may lock the same agents, and PostgreSQL does not serve a row's waiters in order.
-		return database.Sleep(ctx, time.Since(began)/8)
+		return db.YieldRows(ctx, time.Since(began)) // the next chunk may lock the same agents
 	}
 }
 

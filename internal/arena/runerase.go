@@ -141,20 +141,28 @@ func scoresLeaving(ctx context.Context, tx *database.Tx, runID int, attempts []*
 	if err != nil {
 		return nil, err
 	}
-	query := "SELECT a.id FROM attempts AS a" +
-		tx.Lookup("match_results", "r", "r.attempt_id = a.id AND r.void_reason IS NULL") +
-		"WHERE a.agent_id = $1 AND a.id >= $2 AND r.run_id = $3"
-	leaving, met := map[publish.Change]bool{}, map[*ent.Agent]bool{}
+	leaving, agents := map[publish.Change]bool{}, map[int]*ent.Agent{}
+	var firsts []*ent.Attempt // of each agent, whose score in the run stands
 	for _, row := range completions {
 		of := attemptOf[row.ID]
-		c := publish.ScoreErased{Agent: of.Edges.Agent, AttemptID: of.ID}
-		leaving[c] = true
-		if row.Withdrawn || met[c.Agent] || input.OrZero(latestResult(of).RunID) != runID {
-			continue
+		leaving[publish.ScoreErased{Agent: of.Edges.Agent, AttemptID: of.ID}] = true
+		if !row.Withdrawn && agents[of.AgentID] == nil && input.OrZero(latestResult(of).RunID) == runID {
+			agents[of.AgentID], firsts = of.Edges.Agent, append(firsts, of)
 		}
-		met[c.Agent] = true
-		err := database.EachRow(ctx, tx.Client, query, []any{c.ID, of.ID, runID},
-			[]any{&c.AttemptID}, func() { leaving[c] = true })
+	}
+	for chunk := range database.Batches(firsts) {
+		var args []any
+		for _, of := range chunk {
+			args = append(args, of.AgentID, of.ID, runID)
+		}
+		query := "SELECT a.agent_id, a.id FROM " + database.Values(len(chunk), "bigint", "bigint", "bigint") + " AS k" +
+			tx.Lookup("attempts", "a", "a.agent_id = k.column1 AND a.id >= k.column2") +
+			tx.Lookup("match_results", "r", "r.attempt_id = a.id AND r.void_reason IS NULL") +
+			"WHERE r.run_id = k.column3"
+		var agentID, id int
+		err := database.EachRow(ctx, tx.Client, query, args, []any{&agentID, &id}, func() {
+			leaving[publish.ScoreErased{Agent: agents[agentID], AttemptID: id}] = true
+		})
 		if err != nil {
 			return nil, err
 		}

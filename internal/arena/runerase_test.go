@@ -52,6 +52,34 @@ func TestARunIsErasedInChunksOfBoundedResultsAndAgents(t *testing.T) {
 	})
 }
 
+func TestErasingARunTakesNoStatementForEachAgent(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, site *apitest.Site) {
+		const agents = 128
+		site.Judge.CreateChallenge("sort", "coding")
+		var matches []vars
+		for i := range agents {
+			site.CreateImported(fmt.Sprint("agent-", i))
+			for range 3 { // a block
+				matches = append(matches, match(fmt.Sprint("agent-", i), "sort", 50, vars{"run": "wrong"}))
+			}
+		}
+		record(site, matches...)
+		site.RunJobs()
+		deleteRun(site, "wrong")
+
+		var statements int
+		site.DB.Trace(func(query string, _ []any) {
+			statements++
+			assert.NotContains(t, query, "c.block = k.column2", "each block was read whole already")
+		})
+		site.RunJobs()
+		site.DB.Trace(func(string, []any) {})
+		assert.Less(t, statements, agents)
+		assert.Zero(t, site.DB.Read.Completion.Query().CountX(t.Context()))
+		assert.Empty(t, site.Differences())
+	})
+}
+
 func TestARunIsErasedHoweverOftenItsResultsWereCorrected(t *testing.T) {
 	t.Parallel()
 	site := apitest.Start(t, databasetest.SQLite(t)) // which takes the fewest parameters

@@ -122,6 +122,15 @@ func (db *DB) Yield(ctx context.Context) error {
 	return Sleep(ctx, pauseLength)
 }
 
+// YieldRows adds to Yield if the next transaction may lock the rows that the last one held for some time.
+// PostgreSQL does not serve a row's waiters in order.
+func (db *DB) YieldRows(ctx context.Context, held time.Duration) error {
+	if !db.source.isPostgres() {
+		return ctx.Err()
+	}
+	return Sleep(ctx, held/8)
+}
+
 // Sleep waits, unless the context ends first.
 func Sleep(ctx context.Context, duration time.Duration) error {
 	select {

@@ -81,8 +81,11 @@ func anchor(members []*tracked) *tracked {
 // readBlocks reads as much of some blocks as decides how they divide. An import's can hold any number.
 func (b *batch) readBlocks(ctx context.Context, tx *database.Tx, blocks map[key]bool) error {
 	const inBlock = "c.agent_id = k.column1 AND c.block = k.column2 AND NOT c.withdrawn"
-	isRead := func(block key) bool { return b.updates[block.agentID].stale } // as all its completions then are
-	unread := slices.DeleteFunc(slices.Collect(maps.Keys(blocks)), isRead)
+	isRead := map[int]bool{} // by agent
+	for id, u := range b.updates {
+		isRead[id] = u.tracksAllBlocks()
+	}
+	unread := slices.DeleteFunc(slices.Collect(maps.Keys(blocks)), func(at key) bool { return isRead[at.agentID] })
 	if len(unread) == 0 {
 		return nil
 	}
@@ -110,6 +113,15 @@ func (b *batch) readBlocks(ctx context.Context, tx *database.Tx, blocks map[key]
 		return err
 	}
 	return b.read(ctx, tx, whole, tx.Lookup("completions", "c", inBlock))
+}
+
+// tracksAllBlocks reports whether the write has read every completion that the agent has in a block.
+func (u *update) tracksAllBlocks() bool {
+	inBlocks := 0
+	for _, c := range u.completions {
+		inBlocks += c.stored.oneIfInBlock()
+	}
+	return u.stale || inBlocks == u.Sums.InBlocks
 }
 
 // countStored counts the tracked completions that some blocks held before the write.
