@@ -26,6 +26,9 @@ func (b *batch) divideBlocks(ctx context.Context, tx *database.Tx) error {
 			}
 		}
 	}
+	if len(touched) == 0 {
+		return nil
+	}
 	if err := b.readBlocks(ctx, tx, touched); err != nil {
 		return err
 	}
@@ -83,7 +86,7 @@ func (b *batch) readBlocks(ctx context.Context, tx *database.Tx, blocks map[key]
 	const inBlock = "c.agent_id = k.column1 AND c.block = k.column2 AND NOT c.withdrawn"
 	isRead := map[int]bool{} // by agent
 	for id, u := range b.updates {
-		isRead[id] = u.tracksAllBlocks()
+		isRead[id] = u.stale || u.tracksAllBlocks() // a stale agent's sums say nothing, but all of it is read
 	}
 	unread := slices.DeleteFunc(slices.Collect(maps.Keys(blocks)), func(at key) bool { return isRead[at.agentID] })
 	if len(unread) == 0 {
@@ -121,7 +124,7 @@ func (u *update) tracksAllBlocks() bool {
 	for _, c := range u.completions {
 		inBlocks += c.stored.oneIfInBlock()
 	}
-	return u.stale || inBlocks == u.Sums.InBlocks
+	return inBlocks == u.Sums.InBlocks
 }
 
 // countStored counts the tracked completions that some blocks held before the write.
