@@ -28,6 +28,7 @@ func (b *batch) noteChanges(ctx context.Context, tx *database.Tx, agentIDs []int
 	case 1:
 		return tx.Queue(ctx, pendingchange.Table, pendingchange.Columns[1:], [][]any{{b.updates[agentIDs[0]].PublicID}})
 	}
+	// On SQLite, Queue would take several statements for most numbers of rows.
 	changed, args := tx.Builder().Select(agent.FieldPublicID).From(entsql.Table(agent.Table)).
 		Where(entsql.InInts(agent.FieldID, agentIDs...)).Query()
 	_, err := tx.ExecContext(ctx, "INSERT INTO pending_changes (public_id) "+changed, args...)
