@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	entsql "entgo.io/ent/dialect/sql"
-
 	"github.com/agentrepute/repute/ent"
 	"github.com/agentrepute/repute/ent/challenge"
 	"github.com/agentrepute/repute/ent/predicate"
@@ -92,10 +90,7 @@ func revealForSuite(ctx context.Context, tx *database.Tx, slug string, members p
 }
 
 func membersOf(id int) predicate.Challenge {
-	return func(s *entsql.Selector) {
-		members := entsql.Select(suitemember.FieldChallengeID).From(entsql.Table(suitemember.Table))
-		s.Where(entsql.In(s.C(challenge.FieldID), members.Where(entsql.EQ(suitemember.FieldSuiteID, id))))
-	}
+	return listedIn(challenge.FieldID, suitemember.Table, suitemember.FieldChallengeID, suitemember.SuiteID(id))
 }
 
 // find returns the challenges, and a name for them unless they are listed.

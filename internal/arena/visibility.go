@@ -20,37 +20,33 @@ import (
 
 func all(*entsql.Selector) {}
 
+// listedIn matches the rows whose column holds an id that a join table lists, in the rows that meet a condition.
+func listedIn(column, table, listed string, where func(*entsql.Selector)) func(*entsql.Selector) {
+	return func(s *entsql.Selector) {
+		build := entsql.Dialect(s.Dialect())
+		pairs := build.Table(table)
+		ids := build.Select(pairs.C(listed)).From(pairs)
+		where(ids)
+		s.Where(entsql.In(s.C(column), ids))
+	}
+}
+
 // insiderOf matches the rows whose column names an organization that the caller is inside.
 func insiderOf(caller auth.Caller, column string) func(*entsql.Selector) {
-	return func(s *entsql.Selector) {
-		switch {
-		case caller.OrganizationID != 0:
-			s.Where(entsql.EQ(s.C(column), caller.OrganizationID))
-		case caller.Judges():
-			s.Where(entsql.NotNull(s.C(column)))
-		case caller.HasAgents():
-			own := account.Own(caller, membership.FieldAgentID)
-			s.Where(entsql.In(s.C(column), memberships(s, membership.FieldOrganizationID, own)))
-		default:
-			s.Where(entsql.False())
-		}
+	switch {
+	case caller.OrganizationID != 0:
+		return entsql.FieldEQ(column, caller.OrganizationID)
+	case caller.Judges():
+		return entsql.FieldNotNull(column)
+	case caller.HasAgents():
+		own := account.Own(caller, membership.FieldAgentID)
+		return listedIn(column, membership.Table, membership.FieldOrganizationID, own)
 	}
+	return database.Literal("FALSE")
 }
 
 func memberOf(organizationID int) predicate.Agent {
-	return func(s *entsql.Selector) {
-		inside := membership.OrganizationID(organizationID)
-		s.Where(entsql.In(s.C(agent.FieldID), memberships(s, membership.FieldAgentID, inside)))
-	}
-}
-
-// memberships selects one side of the memberships that meet a condition.
-func memberships(s *entsql.Selector, wanted string, where predicate.Membership) *entsql.Selector {
-	build := entsql.Dialect(s.Dialect())
-	table := build.Table(membership.Table)
-	selected := build.Select(table.C(wanted)).From(table)
-	where(selected)
-	return selected
+	return listedIn(agent.FieldID, membership.Table, membership.FieldAgentID, membership.OrganizationID(organizationID))
 }
 
 func visibleChallenges(caller auth.Caller) predicate.Challenge {
