@@ -56,9 +56,9 @@ func (s *Service) CreateToken(ctx context.Context, request TokenRequest) (string
 			}
 			create.SetOwner(holder.Owner)
 		case request.Organization != nil:
-			holder.Organization, err = FindOrganization(ctx, tx.Client, *request.Organization, "input", "organization")
-			if err != nil {
-				return err
+			slug := organization.SlugKey(input.Key(*request.Organization))
+			if holder.Organization, err = tx.Organization.Query().Where(slug).Only(ctx); err != nil {
+				return usecase.IfMissing(err, fault.NamesNo("organization", "input", "organization"))
 			}
 			create.SetOrganization(holder.Organization)
 		}
@@ -142,12 +142,4 @@ func (s *Service) changeToken(
 		event := audit.Event{Action: action, Subject: row.PublicID, Agent: row.Edges.Agent, Reason: reason}
 		return newToken(updated, s.agentLoader()), audit.Append(ctx, tx, event)
 	})
-}
-
-// FindOrganization returns the organization that the given argument names, or a NOT_FOUND problem.
-func FindOrganization(
-	ctx context.Context, client *ent.Client, slug string, field ...string,
-) (*ent.Organization, error) {
-	row, err := client.Organization.Query().Where(organization.SlugKey(input.Key(slug))).Only(ctx)
-	return row, usecase.IfMissing(err, fault.NamesNo("organization", field...))
 }

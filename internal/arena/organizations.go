@@ -42,8 +42,8 @@ func EnsureOrganization(ctx context.Context, tx *database.Tx, slug string) (*ent
 func (s *Service) SetMember(ctx context.Context, slug, handle string, member bool) error {
 	return usecase.Do(ctx, s.db, auth.Judges, nil, func(tx *database.Tx) error {
 		group, err := findOrganization(ctx, tx.Client, slug)
-		if group == nil {
-			return cmp.Or(err, fault.NamesNo("organization", "slug"))
+		if err != nil {
+			return usecase.IfMissing(err, fault.NamesNo("organization", "slug"))
 		}
 		named, err := account.LockByHandles(ctx, tx, []string{input.Key(handle)}, visibleAgents(auth.From(ctx)))
 		subject := named[input.Key(handle)]
@@ -71,9 +71,9 @@ func (s *Service) SetMember(ctx context.Context, slug, handle string, member boo
 // DeleteOrganization removes one that has no challenges, with its runs, memberships and judge tokens. Only admins may.
 func (s *Service) DeleteOrganization(ctx context.Context, slug, reason string) error {
 	return usecase.Do(ctx, s.db, auth.Admins, input.Reason(&reason), func(tx *database.Tx) error {
-		group, err := account.FindOrganization(ctx, tx.Client, slug, "slug")
+		group, err := findOrganization(ctx, tx.Client, slug)
 		if err != nil {
-			return err
+			return usecase.IfMissing(err, fault.NamesNo("organization", "slug"))
 		}
 		if used, err := tx.Challenge.Query().Where(challenge.OrganizationID(group.ID)).Exist(ctx); err != nil || used {
 			return cmp.Or(err, fault.Refuse(fault.Invalid, "names an organization that has challenges", "slug"))
@@ -95,16 +95,15 @@ func organizations(ctx context.Context, client *ent.Client) *ent.OrganizationQue
 	return client.Organization.Query().Where(insiderOf(auth.From(ctx), organization.FieldID))
 }
 
-// findOrganization returns nil for one that the caller is not inside.
+// findOrganization returns one that the caller is inside, or ent's error for none.
 func findOrganization(ctx context.Context, client *ent.Client, slug string) (*ent.Organization, error) {
-	row, err := organizations(ctx, client).Where(organization.SlugKey(input.Key(slug))).Only(ctx)
-	return row, ent.MaskNotFound(err)
+	return organizations(ctx, client).Where(organization.SlugKey(input.Key(slug))).Only(ctx)
 }
 
 // Organization returns one that the caller is inside, or nil.
 func (s *Service) Organization(ctx context.Context, slug string) (*account.Organization, error) {
 	row, err := findOrganization(ctx, s.db.Read, slug)
-	return account.NewOrganization(row), err
+	return account.NewOrganization(row), ent.MaskNotFound(err)
 }
 
 // Standings ranks an organization's members. However the caller came by the slug, it is nil unless it is inside.
@@ -113,8 +112,8 @@ func (s *Service) Standings(
 	ctx context.Context, slug string, category *string, request page.Request, charge func(context.Context, int) error,
 ) (*page.Connection[*profile.OrganizationStanding], error) {
 	row, err := findOrganization(ctx, s.db.Read, slug)
-	if row == nil || auth.From(ctx).Sandbox {
-		return nil, err
+	if err != nil || auth.From(ctx).Sandbox {
+		return nil, ent.MaskNotFound(err)
 	}
 	return s.Directory.OrganizationStandings(ctx, row, category, request, charge)
 }
@@ -136,11 +135,11 @@ func (s *Service) Organizations(
 // Members lists an organization's agents by handle, for its judges. It is nil if they cannot see the organization.
 func (s *Service) Members(ctx context.Context, slug string, request page.Request) (*page.Connection[*Member], error) {
 	read := func(window page.Window) ([]*ent.Agent, error) {
-		id, err := organizations(ctx, s.db.Read).Where(organization.SlugKey(input.Key(slug))).OnlyID(ctx)
+		group, err := findOrganization(ctx, s.db.Read, slug)
 		if err != nil {
 			return nil, err
 		}
-		return s.db.Read.Agent.Query().Where(memberOf(id), agent.HandleKeyGT(window.After)).
+		return s.db.Read.Agent.Query().Where(memberOf(group.ID), agent.HandleKeyGT(window.After)).
 			Order(agent.ByHandleKey()).Limit(window.Limit()).All(ctx)
 	}
 	p := s.presenter(ctx)
