@@ -75,7 +75,7 @@ func (c Correction) edit(ctx context.Context, tx *database.Tx, rows []*ent.Chall
 	}
 	category := *c.Category
 	if err := cmp.Or(input.Category(&category), input.Visible(category)); err != nil {
-		return fault.Refuse(fault.Invalid, err.Error(), "category")
+		return fault.Check(err, "category")
 	}
 	for _, row := range rows {
 		row.Category = category
@@ -104,7 +104,7 @@ func (c Correction) store(ctx context.Context, tx *database.Tx, before []ent.Cha
 		events, changed[row.OrganizationID] = append(events, event), append(changed[row.OrganizationID], row)
 	}
 	for _, organizationID := range slices.Sorted(maps.Keys(changed)) {
-		ids := collect(changed[organizationID], func(row *ent.Challenge) int { return row.ID })
+		ids := idsOf(changed[organizationID])
 		change := func(update *ent.ChallengeUpdate) *ent.ChallengeUpdate {
 			if c.Category == nil {
 				return update.SetRetired(c.Retired)

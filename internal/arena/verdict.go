@@ -55,9 +55,7 @@ func (in VerdictInput) check(problems *fault.Problems, at fault.Path) Verdict {
 		verdict.Cost = &cost
 	}
 	problems.Check(input.Evidence(&in.EvidenceURL), at.To("evidenceUrl")...)
-	if in.EvidenceURL != "" {
-		verdict.EvidenceURL = new(in.EvidenceURL)
-	}
+	verdict.EvidenceURL = nilIfEmpty(in.EvidenceURL)
 	if len(in.Lanes) > maxLanes {
 		problems.Add(fault.Invalid, "must hold at most 20 lanes", at.To("lanes")...)
 		return verdict
