@@ -98,7 +98,6 @@ func newParser(options ...kong.Option) *kong.Kong {
 		kong.PostBuild(nameVariables),
 		serveHelp,
 		importHelp(),
-		compareHelp(),
 	)...)
 }
 

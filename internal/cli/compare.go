@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/alecthomas/kong"
 	"github.com/go-json-experiment/json"
@@ -33,14 +32,6 @@ type compareAnswers struct {
 	Accept []string `enum:"${compareDoubts}" placeholder:"NAME" help:"Compare in spite of this kind of doubt: ${enum}."`
 }
 
-func compareHelp() kong.Vars {
-	var doubts []string
-	for _, doubt := range comparer.Doubts {
-		doubts = append(doubts, doubt.Name)
-	}
-	return kong.Vars{"compareDoubts": strings.Join(doubts, ",")}
-}
-
 func (c *compareCommand) Validate() error { return c.Answers.check() }
 
 func (c *compareCommand) Run(ctx context.Context, streams Streams, typed *kong.Context) error {
@@ -50,8 +41,7 @@ func (c *compareCommand) Run(ctx context.Context, streams Streams, typed *kong.C
 	candidate := comparer.Source{Path: c.Candidate, Agent: c.CandidateAgent}
 	comparison, err := comparer.Compare(ctx, baseline, candidate, options)
 	if list, ok := errors.AsType[*problem.List](err); ok {
-		text := list.Text(func(fix problem.Fix) [][]string { return amended(typed, fix) })
-		return fmt.Errorf("cannot compare these runs:\n  %s", strings.ReplaceAll(text, "\n", "\n  "))
+		return fmt.Errorf("cannot compare these runs:%s", describeProblems(list, typed))
 	} else if ctx.Err() != nil {
 		return errors.New("interrupted")
 	} else if err != nil {

@@ -77,8 +77,7 @@ func explainImport(ctx context.Context, err error, report importer.Report, typed
 		subject = "these files"
 	}
 	if list, ok := errors.AsType[*problem.List](err); ok {
-		text := list.Text(func(fix problem.Fix) [][]string { return amended(typed, fix) })
-		return fmt.Errorf("cannot import %s; %s:\n  %s", subject, state, strings.ReplaceAll(text, "\n", "\n  "))
+		return fmt.Errorf("cannot import %s; %s:%s", subject, state, describeProblems(list, typed))
 	}
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")

@@ -12,6 +12,12 @@ import (
 	"github.com/agentrepute/repute/internal/importer/table"
 )
 
+// describeProblems indents the problems on lines of their own, with the commands that would mend them.
+func describeProblems(list *problem.List, typed *kong.Context) string {
+	text := list.Text(func(fix problem.Fix) [][]string { return amended(typed, fix) })
+	return strings.ReplaceAll("\n"+text, "\n", "\n  ")
+}
+
 // amended is the command as it was typed, with a fix in place of the flags that it overrides.
 // Commands that undo runs come first.
 func amended(typed *kong.Context, fix problem.Fix) (commands [][]string) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/agentrepute/repute/internal/comparer"
 	"github.com/agentrepute/repute/internal/importer"
 	"github.com/agentrepute/repute/internal/importer/cell"
 	"github.com/agentrepute/repute/internal/importer/harness"
@@ -44,7 +45,7 @@ type importAnswers struct {
 	readingAnswers
 	Run    string   `placeholder:"NAME" help:"${runHelp}"`
 	Attach bool     `help:"Allow results for handles that were registered through the API."`
-	Accept []string `enum:"${doubts}" placeholder:"NAME" help:"${acceptHelp}"`
+	Accept []string `enum:"${doubts}" placeholder:"NAME" help:"Import in spite of this kind of doubt: ${doubts}."`
 }
 
 // readingAnswers mean the same to import and to compare.
@@ -58,16 +59,14 @@ type readingAnswers struct {
 
 // importHelp holds the flags' lists, and the help that is too long for a tag.
 func importHelp() kong.Vars {
-	var formats, doubts []string
+	var formats []string
 	for _, format := range harness.Formats {
 		formats = append(formats, format.Name)
 	}
-	for _, doubt := range problem.Doubts {
-		doubts = append(doubts, doubt.Name)
-	}
 	return kong.Vars{
-		"formats": strings.Join(formats, ","),
-		"doubts":  strings.Join(doubts, ","),
+		"formats":       strings.Join(formats, ","),
+		"doubts":        doubtNames(problem.Doubts),
+		"compareDoubts": doubtNames(comparer.Doubts),
 
 		"pathHelp": "A harness's output, or a table in CSV, TSV, JSON, JSON Lines, Markdown or .xlsx. " +
 			"Each may be gzipped, a folder, or - for standard input. A table's columns: agent, challenge, category, " +
@@ -90,8 +89,15 @@ func importHelp() kong.Vars {
 		"dateOrderHelp": "Whether 03/04/2026 starts with the day or the month.",
 		"totalsHelp":    "What to do with rows labelled Total, Average or the like.",
 		"reduceHelp":    "Keep one result for each task, combining its trials as Inspect or tau2-bench does.",
-		"acceptHelp":    "Import in spite of this kind of doubt: " + strings.Join(doubts, ",") + ".",
 	}
+}
+
+func doubtNames(doubts []*problem.Doubt) string {
+	var names []string
+	for _, doubt := range doubts {
+		names = append(names, doubt.Name)
+	}
+	return strings.Join(names, ",")
 }
 
 const mixedScale = "mixed"
