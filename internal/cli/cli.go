@@ -59,9 +59,9 @@ const (
 )
 
 // password finds one in a URL or a connection string. Usage errors repeat their arguments.
-var password = regexp.MustCompile(`(://[^:/@\s]*:)\S*(@)|(?:password=)[^&\s]*`)
+var password = regexp.MustCompile(`(://[^:/@\s]*:)\S*(@)|(password=)[^&\s]*`)
 
-func withoutPasswords(text string) string { return password.ReplaceAllString(text, "${1}xxxxx$2") }
+func withoutPasswords(text string) string { return password.ReplaceAllString(text, "${1}${3}xxxxx$2") }
 
 // nameVariables gives every flag a REPUTE_* variable. Outside serve it includes the command,
 // as in REPUTE_IMPORT_RUN, so that one left over from another command changes nothing.

@@ -18,7 +18,7 @@ func TestUsageErrorsHidePasswords(t *testing.T) {
 	for _, stray := range []string{"postgres://me:hunter2@db/repute", "postgres://db/repute?password=hunter2"} {
 		var complaint strings.Builder
 		assert.Equal(t, 2, cli.Run(t.Context(), []string{"schema", stray}, cli.Streams{Err: &complaint}, nil))
-		assert.Contains(t, complaint.String(), "db/repute")
+		assert.Contains(t, complaint.String(), strings.Replace(stray, "hunter2", "xxxxx", 1))
 		assert.NotContains(t, complaint.String(), "hunter2")
 	}
 }
