@@ -30,7 +30,7 @@ linters:
       - path: \.resolvers\.go$
         linters: [lll, revive]
       # One comment covers each group of aliases there.
-      - path: (graph/model/connections|internal/profile/claim|internal/account/reporthistory)\.go$
+      - path: (graph/model/connections|internal/profile/claim)\.go$
         text: comment on exported type
       # Tests make up their credentials, own their files and servers, and quote whole queries and messages.
       - path: _test\.go$
