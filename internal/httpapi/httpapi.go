@@ -18,6 +18,7 @@ import (
 	"github.com/agentrepute/repute/internal/httpapi/guides"
 	"github.com/agentrepute/repute/internal/httpapi/mcpapi"
 	"github.com/agentrepute/repute/internal/httpapi/plainapi"
+	"github.com/agentrepute/repute/internal/httpapi/send"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -62,7 +63,7 @@ func New(ctx context.Context, parts Parts) *API {
 		cors: newCORS(parts.CORSOrigins, parts.Local), listsOrigins: len(parts.CORSOrigins) > 0,
 		local: parts.Local, publicOrigin: originOf(parts.PublicURL),
 	}
-	plain := a.plain(gzhttp.GzipHandler(plainapi.Routes(parts.Directory, parts.Engine)))
+	plain := a.plain(plainapi.Routes(parts.Directory, parts.Engine))
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", a.admit(a.serveGraphQL))
 	mux.Handle("POST /mcp", a.admit(a.serveMCP))
@@ -106,8 +107,9 @@ func (a *API) admit(serve handler) http.HandlerFunc {
 	}
 }
 
-// plain admits a route that does not use the engine, and gives it the same time limit.
+// plain admits a route that does not use the engine, and gives it the same time limit and compression.
 func (a *API) plain(next http.Handler) http.Handler {
+	next = gzhttp.GzipHandler(next)
 	return a.admit(func(w http.ResponseWriter, r *http.Request, _ *engine.Call) error {
 		ctx, cancel := context.WithTimeoutCause(r.Context(), limits.RequestTimeout, limits.ErrTimeout)
 		defer cancel()
@@ -130,8 +132,6 @@ func (a *API) serveReadiness(w http.ResponseWriter, r *http.Request) {
 }
 
 func writeHealth(w http.ResponseWriter, status int, text string) {
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_, _ = w.Write([]byte(text + "\n"))
+	send.Body(w, status, "text/plain", []byte(text+"\n"))
 }

@@ -10,9 +10,8 @@ import (
 	"net/http"
 	"text/template"
 
-	"github.com/klauspost/compress/gzhttp"
-
 	"github.com/agentrepute/repute/graph"
+	"github.com/agentrepute/repute/internal/httpapi/send"
 )
 
 var (
@@ -45,9 +44,8 @@ func file(mediaType string, write func(io.Writer) error) http.Handler {
 	if err := write(&content); err != nil {
 		panic(err) // the templates are compiled in
 	}
-	return gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'") // people paste tokens into the explorer
-		_, _ = w.Write(content.Bytes())                                     // fails only if the client has left
-	}))
+		send.Body(w, http.StatusOK, mediaType, content.Bytes())
+	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/httpapi/send"
 )
 
 // codeRefused is the first of the codes that JSON-RPC leaves to servers.
@@ -39,11 +40,7 @@ func codeOf(status int) int64 {
 }
 
 func writeError(w http.ResponseWriter, status int, id json.RawMessage, failure jsonrpc.Error) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	// This fails only if the client has left.
-	_ = json.NewEncoder(w).Encode(map[string]any{"jsonrpc": "2.0", "id": id, "error": failure})
+	send.JSON(w, status, "no-store", map[string]any{"jsonrpc": "2.0", "id": id, "error": failure})
 }
 
 // sdkWriter turns the refusals that the SDK sends with http.Error into JSON-RPC errors.

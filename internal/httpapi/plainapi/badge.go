@@ -1,6 +1,7 @@
 package plainapi
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"html/template"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentrepute/repute/internal/httpapi/send"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -51,11 +53,13 @@ func serveBadge(w http.ResponseWriter, r *http.Request, agent *profile.Agent) (e
 		image.add(strings.ToLower(strings.ReplaceAll(string(value.claim.Provenance()), "_", "-")), labelColor)
 	}
 
-	w.Header().Set("Content-Type", "image/svg+xml; charset=utf-8")
+	var svg bytes.Buffer
+	if err := badgeTemplate.Execute(&svg, image); err != nil {
+		return err
+	}
 	w.Header().Set("Content-Security-Policy", "default-src 'none'")
 	w.Header().Set("Cache-Control", "max-age=120")
-	w.WriteHeader(status)
-	_ = badgeTemplate.Execute(w, image) // fails only if the client has left
+	send.Body(w, status, "image/svg+xml", svg.Bytes())
 	return nil
 }
 

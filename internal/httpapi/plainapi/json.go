@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentrepute/repute/graph"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/httpapi/send"
 	"github.com/agentrepute/repute/internal/profile"
 )
 
@@ -41,7 +42,7 @@ func serveReputation(w http.ResponseWriter, _ *http.Request, agent *profile.Agen
 		reply["recent_form"] = form
 		reply["last_computed_at"] = stats.LastComputedAt().UTC()
 	}
-	writeJSON(w, http.StatusOK, "no-cache", reply)
+	send.JSON(w, http.StatusOK, "no-cache", reply)
 	return nil
 }
 
@@ -58,7 +59,7 @@ func serveMetrics(w http.ResponseWriter, _ *http.Request) {
 	for _, band := range usage.Ranks {
 		ranks = append(ranks, object{"name": band.Name, "min_elo": band.MinElo})
 	}
-	writeJSON(w, http.StatusOK, "no-cache", object{
+	send.JSON(w, http.StatusOK, "no-cache", object{
 		"model_version": usage.Version, "base_elo": usage.BaseElo, "max_elo": usage.MaxElo,
 		"seeded_population_size": usage.SeededPopulationSize, "metrics": metrics, "ranks": ranks,
 	})

@@ -3,11 +3,11 @@
 package plainapi
 
 import (
-	"encoding/json"
 	"net/http"
 
 	"github.com/agentrepute/repute/internal/engine"
 	"github.com/agentrepute/repute/internal/fault"
+	"github.com/agentrepute/repute/internal/httpapi/send"
 	"github.com/agentrepute/repute/internal/profile"
 	"github.com/agentrepute/repute/internal/publicid"
 )
@@ -48,17 +48,10 @@ func Routes(directory *profile.Directory, e *engine.Engine) http.Handler {
 
 // Document serves JSON that changes only with a restart.
 func Document(body any) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, "max-age=300", body) }
+	return func(w http.ResponseWriter, _ *http.Request) { send.JSON(w, http.StatusOK, "max-age=300", body) }
 }
 
 // WriteFailure sends an error in the shape of these routes.
 func WriteFailure(w http.ResponseWriter, status int, code, message string) {
-	writeJSON(w, status, "no-store", object{"error": object{"code": code, "message": message}})
-}
-
-func writeJSON(w http.ResponseWriter, status int, cacheControl string, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", cacheControl)
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only if the client has left
+	send.JSON(w, status, "no-store", object{"error": object{"code": code, "message": message}})
 }

@@ -2,6 +2,7 @@
 package send
 
 import (
+	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
@@ -43,4 +44,12 @@ func Body(w http.ResponseWriter, status int, mediaType string, body []byte) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(limits.WriteTimeout))
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // fails only if the client has left
+}
+
+// JSON sends a value, with the Cache-Control that it needs.
+func JSON(w http.ResponseWriter, status int, caching string, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", caching)
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // fails only if the client has left
 }
