@@ -36,7 +36,7 @@ func (a *API) serveEvents(w http.ResponseWriter, r *http.Request, op *engine.Ope
 		cancel()
 	})
 
-	last := a.engine.Subscribe(ctx, op, func(update *engine.Reply) error {
+	last := a.Engine.Subscribe(ctx, op, func(update *engine.Reply) error {
 		return stream.send(nextEvent, update.Body, endOfEvent)
 	})
 	if last != nil { // otherwise no "complete" either, which would tell the client not to reconnect

@@ -22,10 +22,10 @@ func (a *API) serveGraphQL(w http.ResponseWriter, r *http.Request, call *engine.
 		return err
 	}
 	key := ""
-	if a.engine.Caches(call, len(r.URL.RawQuery)+len(body)) {
+	if a.Engine.Caches(call, len(r.URL.RawQuery)+len(body)) {
 		key = r.Method + " " + r.URL.RawQuery + "\n" + string(body) // as it was sent, so that a hit decodes nothing
 	}
-	if cached := a.engine.Cached(r.Context(), key); cached != nil {
+	if cached := a.Engine.Cached(r.Context(), key); cached != nil {
 		writeReply(w, r, cached)
 		return nil
 	}
@@ -34,11 +34,11 @@ func (a *API) serveGraphQL(w http.ResponseWriter, r *http.Request, call *engine.
 	if err != nil {
 		return withStatus(http.StatusBadRequest, err)
 	}
-	switch op, err := a.engine.Prepare(r.Context(), call, request); {
+	switch op, err := a.Engine.Prepare(r.Context(), call, request); {
 	case err != nil:
 		return err
 	case !op.Is(ast.Subscription):
-		writeReply(w, r, a.engine.Execute(r.Context(), op, key))
+		writeReply(w, r, a.Engine.Execute(r.Context(), op, key))
 	case !accept.Lists(r.Header["Accept"], streamType):
 		return errNeedsStream
 	case r.Method == http.MethodHead:

@@ -40,28 +40,22 @@ type Parts struct {
 
 // API serves all routes.
 type API struct {
+	Parts
 	running context.Context
-	engine  *engine.Engine
 	mcp     *mcpapi.Server
-	db      *database.DB
 	routes  http.Handler
-	tracer  trace.Tracer
-	proxies Proxies
+	cors    *cors.Cors
 	metrics *metrics
 	sockets sync.WaitGroup
 
-	cors                *cors.Cors
-	local, listsOrigins bool
-	publicOrigin        string
+	publicOrigin string
 }
 
 // New returns the API. Once the context ends, so do sockets; other requests run to their end.
 func New(ctx context.Context, parts Parts) *API {
 	a := &API{
-		running: ctx, engine: parts.Engine, mcp: mcpapi.New(parts.Engine), db: parts.DB, proxies: parts.TrustedProxies,
-		metrics: newMetrics(parts.DB, parts.Engine.Rates.OpenStreams), tracer: parts.Tracer,
-		cors: newCORS(parts.CORSOrigins, parts.Local), listsOrigins: len(parts.CORSOrigins) > 0,
-		local: parts.Local, publicOrigin: originOf(parts.PublicURL),
+		Parts: parts, running: ctx, mcp: mcpapi.New(parts.Engine), cors: newCORS(parts.CORSOrigins, parts.Local),
+		metrics: newMetrics(parts.DB, parts.Engine.Rates.OpenStreams), publicOrigin: originOf(parts.PublicURL),
 	}
 	plain := a.plain(plainapi.Routes(parts.Directory, parts.Engine))
 	mux := http.NewServeMux()
@@ -85,9 +79,6 @@ func New(ctx context.Context, parts Parts) *API {
 	return a
 }
 
-// Metrics serves GET /metrics, for a listener of its own.
-func (a *API) Metrics() http.Handler { return a.metrics.handler() }
-
 // handler serves an admitted request, or returns why it does not.
 type handler func(http.ResponseWriter, *http.Request, *engine.Call) error
 
@@ -95,14 +86,14 @@ type handler func(http.ResponseWriter, *http.Request, *engine.Call) error
 func (a *API) admit(serve handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Add("Vary", "Authorization")
-		client, err := a.engine.Admit(r.Context(), r.Header.Get("Authorization"))
+		client, err := a.Engine.Admit(r.Context(), r.Header.Get("Authorization"))
 		if err == nil {
-			call := a.engine.NewCall(client)
+			call := a.Engine.NewCall(client)
 			defer call.Release()
 			err = serve(w, r, call)
 		}
 		if err != nil {
-			writeRefusal(w, r, a.engine.Refuse(r.Context(), err))
+			writeRefusal(w, r, a.Engine.Refuse(r.Context(), err))
 		}
 	}
 }
@@ -124,7 +115,7 @@ func (a *API) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case a.running.Err() != nil:
 		writeHealth(w, http.StatusServiceUnavailable, "shutting down")
-	case a.db.Ping(ctx) != nil:
+	case a.DB.Ping(ctx) != nil:
 		writeHealth(w, http.StatusServiceUnavailable, "the database does not answer")
 	default:
 		writeHealth(w, http.StatusOK, "ok")

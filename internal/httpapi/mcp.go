@@ -29,9 +29,9 @@ func (a *API) serveMCP(w http.ResponseWriter, r *http.Request, call *engine.Call
 // refuseMCPStream tells a client that there is no stream, and no session to end.
 func (a *API) refuseMCPStream(w http.ResponseWriter, r *http.Request) {
 	if !a.mayCallMCP(r) {
-		writeRefusal(w, r, a.engine.Refuse(r.Context(), errOrigin))
+		writeRefusal(w, r, a.Engine.Refuse(r.Context(), errOrigin))
 		return
 	}
 	w.Header().Set("Allow", http.MethodPost)
-	mcpapi.WriteRefusal(w, http.StatusMethodNotAllowed, a.engine.Refuse(r.Context(), errMCPMethod))
+	mcpapi.WriteRefusal(w, http.StatusMethodNotAllowed, a.Engine.Refuse(r.Context(), errMCPMethod))
 }

@@ -72,8 +72,9 @@ func (m *metrics) count(request *telemetry.Request) {
 	}
 }
 
-func (m *metrics) handler() http.Handler {
+// Metrics serves GET /metrics, for a listener of its own.
+func (a *API) Metrics() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(a.metrics.registry, promhttp.HandlerOpts{}))
 	return mux
 }

@@ -21,10 +21,10 @@ const (
 
 // ServeHTTP gives a request its id, answers it even if a handler panics, and reports it.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	observed := &observedWriter{ResponseWriter: w, rates: a.engine.Rates, private: len(r.Header["Authorization"]) > 0}
+	observed := &observedWriter{ResponseWriter: w, rates: a.Engine.Rates, private: len(r.Header["Authorization"]) > 0}
 	observed.request = telemetry.Request{
 		ID: telemetry.RequestID(r.Header.Get(requestIDHeader)), Started: time.Now(),
-		Address: a.proxies.ClientAddress(r),
+		Address: a.TrustedProxies.ClientAddress(r),
 	}
 	request := &observed.request
 	r = r.WithContext(telemetry.With(a.startSpan(r), request))
@@ -33,7 +33,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	defer func() {
 		if value := recover(); value != nil {
-			if failure := a.engine.Refuse(r.Context(), engine.Recovered(r.Context(), value)); request.Status == 0 {
+			if failure := a.Engine.Refuse(r.Context(), engine.Recovered(r.Context(), value)); request.Status == 0 {
 				writeRefusal(observed, r, failure)
 			}
 		}
@@ -57,7 +57,7 @@ func (a *API) report(ctx context.Context, method string, request *telemetry.Requ
 	if isHealthCheck(request.Route) {
 		level = slog.LevelDebug
 	}
-	request.Log(ctx, a.engine.Logger, level)
+	request.Log(ctx, a.Engine.Logger, level)
 	a.metrics.count(request)
 	endSpan(ctx, method, request)
 }

@@ -36,14 +36,14 @@ func newCORS(listed []string, local bool) *cors.Cors {
 
 // guardHost keeps a local server from a page that has pointed its own name at loopback, and so needs no CORS.
 func (a *API) guardHost(next http.Handler) http.Handler {
-	if !a.local {
+	if !a.Local {
 		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Host != "" && !isLoopback(r.Host) { // only HTTP/1.0 may leave it out, as some health checks do
 			// The metrics' listener reports no requests, so its context has none.
 			ctx := telemetry.With(r.Context(), cmp.Or(telemetry.From(r.Context()), &telemetry.Request{}))
-			writeRefusal(w, r, a.engine.Refuse(ctx, errHost))
+			writeRefusal(w, r, a.Engine.Refuse(ctx, errHost))
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -55,7 +55,7 @@ func (a *API) guardHost(next http.Handler) http.Handler {
 func (a *API) mayCallMCP(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	return origin == "" || origin == a.publicOrigin || hostOf(origin) == r.Host && isLoopback(r.Host) ||
-		a.listsOrigins && a.cors.OriginAllowed(r)
+		len(a.CORSOrigins) > 0 && a.cors.OriginAllowed(r)
 }
 
 // originOf is a URL's origin as a browser sends it, or empty.

@@ -29,7 +29,7 @@ func isRead(r *http.Request) bool { return r.Method == http.MethodGet || r.Metho
 func (a *API) readBody(r *http.Request, call *engine.Call) ([]byte, error) {
 	switch {
 	case isRead(r):
-		return nil, a.engine.Rates.Size(&call.Client, len(r.URL.RawQuery))
+		return nil, a.Engine.Rates.Size(&call.Client, len(r.URL.RawQuery))
 	case r.Method != http.MethodPost:
 		return nil, errMethod
 	case !isJSON(r.Header.Get("Content-Type")):
@@ -39,7 +39,7 @@ func (a *API) readBody(r *http.Request, call *engine.Call) ([]byte, error) {
 	body, err := call.Read(r.Context(), r.Body, r.ContentLength)
 	switch {
 	case err == nil:
-		err = a.engine.Rates.Size(&call.Client, len(body))
+		err = a.Engine.Rates.Size(&call.Client, len(body))
 	case errors.Is(err, limits.ErrBusy):
 	case errors.Is(err, limits.ErrLargeBody):
 		err = withStatus(http.StatusRequestEntityTooLarge, err)

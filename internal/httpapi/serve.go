@@ -33,7 +33,7 @@ func (a *API) serve(listener net.Listener, handler http.Handler) error {
 		ReadTimeout:       limits.ReadTimeout,
 		WriteTimeout:      limits.RequestTimeout + limits.WriteTimeout,
 		IdleTimeout:       limits.IdleTimeout,
-		ErrorLog:          slog.NewLogLogger(a.engine.Logger.Handler(), slog.LevelWarn),
+		ErrorLog:          slog.NewLogLogger(a.Engine.Logger.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -46,7 +46,7 @@ func (a *API) serve(listener net.Listener, handler http.Handler) error {
 	drain, cancel := context.WithTimeout(context.WithoutCancel(a.running), drainTimeout)
 	defer cancel()
 	if err := server.Shutdown(drain); errors.Is(err, context.DeadlineExceeded) {
-		a.engine.Logger.WarnContext(drain, "closed connections that did not finish in time")
+		a.Engine.Logger.WarnContext(drain, "closed connections that did not finish in time")
 	}
 	if handler == a {
 		go func() { a.sockets.Wait(); cancel() }() // Shutdown does not know of them

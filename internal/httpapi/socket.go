@@ -59,7 +59,7 @@ type socket struct {
 }
 
 func (a *API) serveSocket(w http.ResponseWriter, r *http.Request, client ratelimit.Client) error {
-	closeStream, err := a.engine.Rates.OpenHandshake(client)
+	closeStream, err := a.Engine.Rates.OpenHandshake(client)
 	if err != nil {
 		return withStatus(http.StatusBadRequest, err)
 	}
@@ -114,7 +114,7 @@ func (s *socket) receive(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	call := s.engine.NewCall(s.client)
+	call := s.Engine.NewCall(s.client)
 	defer call.Release()
 	tooSlow := time.AfterFunc(limits.ReadTimeout, s.drop)
 	text, err := call.Read(ctx, reader, -1)
@@ -125,7 +125,7 @@ func (s *socket) receive(ctx context.Context) bool {
 	if err != nil {
 		return s.close(websocket.StatusTryAgainLater, "the message could not be read")
 	}
-	if err := s.engine.Rates.Size(&call.Client, len(text)); err != nil { // to answer by its id would take decoding it
+	if err := s.Engine.Rates.Size(&call.Client, len(text)); err != nil { // to answer by its id would take decoding it
 		return s.refuse(ctx, err)
 	}
 
@@ -165,19 +165,19 @@ func (s *socket) initialize(ctx context.Context, payload []byte) bool {
 	}
 	if given := cmp.Or(parameters.Authorization, parameters.Headers.Authorization); given != "" {
 		var err error
-		if s.client, err = s.engine.Admit(ctx, given); err != nil {
+		if s.client, err = s.Engine.Admit(ctx, given); err != nil {
 			return s.refuse(ctx, err)
 		}
 		s.authorization = given
 	}
 	s.closeStream() // to count it anew, now that its client is known
 	var err error
-	if s.closeStream, err = s.engine.Rates.OpenStream(s.client, nil); err != nil {
+	if s.closeStream, err = s.Engine.Rates.OpenStream(s.client, nil); err != nil {
 		s.closeStream = func() {}
 		return s.refuse(ctx, err)
 	}
 
-	guarded := s.engine.Live.Guard(auth.With(ctx, s.client.Caller))
+	guarded := s.Engine.Live.Guard(auth.With(ctx, s.client.Caller))
 	context.AfterFunc(guarded, func() {
 		if cause := context.Cause(guarded); errors.Is(cause, auth.ErrInvalidToken) {
 			s.drain(closeForbidden, string(fault.Unauthenticated)+": "+cause.Error())
@@ -221,7 +221,7 @@ func (s *socket) drop() { _ = s.conn.CloseNow() }
 
 // refuse closes the socket, and names the error's code.
 func (s *socket) refuse(ctx context.Context, err error) bool {
-	refusal, code := s.engine.Refuse(ctx, err), websocket.StatusTryAgainLater
+	refusal, code := s.Engine.Refuse(ctx, err), websocket.StatusTryAgainLater
 	if refusal.Code() == fault.Unauthenticated {
 		code = closeForbidden
 	} else if errors.Is(err, limits.ErrLargeBody) {

@@ -29,7 +29,7 @@ func (s *socket) start(ctx context.Context, m message, received *engine.Call) bo
 	case duplicate:
 		return s.close(closeDuplicateID, "an operation with this id is running")
 	case full:
-		return s.send(m.ID, "error", s.engine.Refuse(ctx, errSocketFull).ErrorsJSON()) == nil
+		return s.send(m.ID, "error", s.Engine.Refuse(ctx, errSocketFull).ErrorsJSON()) == nil
 	}
 
 	s.mutex.Lock()
@@ -55,31 +55,31 @@ func (s *socket) start(ctx context.Context, m message, received *engine.Call) bo
 
 // run returns an operation's last reply, if any. It checks the token anew, as a socket can outlive it.
 func (s *socket) run(ctx context.Context, m message, call *engine.Call) (last *engine.Reply) {
-	defer s.engine.Recover(ctx, &last)
-	client, err := s.engine.Admit(ctx, s.authorization)
+	defer s.Engine.Recover(ctx, &last)
+	client, err := s.Engine.Admit(ctx, s.authorization)
 	var outage error
 	if database.IsOutage(err) {
 		// A subscription can wait that out: it ends by itself if the token turns out to be invalid.
-		client, outage, err = s.client, err, s.engine.Rates.Request(s.client)
+		client, outage, err = s.client, err, s.Engine.Rates.Request(s.client)
 	}
 	if err != nil {
-		return s.engine.Refuse(ctx, err)
+		return s.Engine.Refuse(ctx, err)
 	}
 	call.Caller = client.Caller
 	request, err := engine.ParseRequest(m.Payload)
 	if err != nil {
-		return s.engine.Refuse(ctx, err)
+		return s.Engine.Refuse(ctx, err)
 	}
-	switch op, err := s.engine.Prepare(ctx, call, request); {
+	switch op, err := s.Engine.Prepare(ctx, call, request); {
 	case err != nil:
-		return s.engine.Refuse(ctx, err)
+		return s.Engine.Refuse(ctx, err)
 	case op.Is(ast.Subscription):
 		send := func(update *engine.Reply) error { return s.send(m.ID, "next", update.Body) }
-		return s.engine.Subscribe(ctx, op, send)
+		return s.Engine.Subscribe(ctx, op, send)
 	case outage != nil:
-		return s.engine.Refuse(ctx, outage)
+		return s.Engine.Refuse(ctx, outage)
 	default:
-		return s.engine.Execute(ctx, op, "")
+		return s.Engine.Execute(ctx, op, "")
 	}
 }
 

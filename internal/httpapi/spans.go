@@ -25,16 +25,16 @@ func (a *API) startSpan(r *http.Request) context.Context {
 	if parent := r.Header.Get("Traceparent"); parent != "" {
 		ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": parent})
 	}
-	if a.tracer != nil && !isHealthCheck(r.URL.Path) {
-		ctx, _ = a.tracer.Start(ctx, "request", trace.WithSpanKind(trace.SpanKindServer))
+	if a.Tracer != nil && !isHealthCheck(r.URL.Path) {
+		ctx, _ = a.Tracer.Start(ctx, "request", trace.WithSpanKind(trace.SpanKindServer))
 	}
 	return ctx
 }
 
 // startSocketSpan gives an operation a trace of its own, as its socket can stay open for days.
 func (a *API) startSocketSpan(ctx context.Context) context.Context {
-	if a.tracer != nil {
-		ctx, _ = a.tracer.Start(ctx, "request", trace.WithSpanKind(trace.SpanKindServer),
+	if a.Tracer != nil {
+		ctx, _ = a.Tracer.Start(ctx, "request", trace.WithSpanKind(trace.SpanKindServer),
 			trace.WithNewRoot(), trace.WithLinks(trace.LinkFromContext(ctx)))
 	}
 	return ctx
