@@ -26,7 +26,7 @@ func (l *Limiter) Balances(payers []Client, registers bool) []Balance {
 	defer l.mutex.Unlock()
 	balances := make([]Balance, 1)
 	for i, payer := range payers {
-		if b := l.balance("requests", l.requestsOf(payer, payer.key())); i == 0 || b.Remaining < balances[0].Remaining {
+		if b := l.balance("requests", l.requestsOf(payer)); i == 0 || b.Remaining < balances[0].Remaining {
 			balances[0] = b
 		}
 	}

@@ -60,7 +60,7 @@ func New(perMinute int, now func() time.Time) *Limiter {
 
 // Request counts a request, before anything is known of it.
 func (l *Limiter) Request(client Client) error {
-	return l.take(l.requestsOf(client, client.key()), 0, 1)
+	return l.take(l.requestsOf(client), 0, 1)
 }
 
 // Size counts a request by its size before the work on it, so that one that is then refused has paid too.
@@ -74,7 +74,7 @@ func (l *Limiter) Size(client *Client, bytes int) error {
 
 // Batch counts each message after a request's first as a request too.
 func (l *Limiter) Batch(client Client, messages int) error {
-	requests := l.requestsOf(client, client.key())
+	requests := l.requestsOf(client)
 	if l.perMinute > 0 && messages > requests.count { // waiting would not help
 		return limits.Exceeded("the batch", requests.count, requests.units)
 	}
@@ -86,7 +86,7 @@ func (l *Limiter) raise(client *Client, extra int) error {
 	if extra <= client.Paid {
 		return nil
 	}
-	err := l.take(l.requestsOf(*client, client.key()), 1+client.Paid, extra-client.Paid)
+	err := l.take(l.requestsOf(*client), 1+client.Paid, extra-client.Paid)
 	if err == nil {
 		client.Paid = extra
 	}
@@ -98,7 +98,7 @@ func (l *Limiter) Operation(client Client, estimate limits.Estimate) error {
 	if l.perMinute == 0 {
 		return nil
 	}
-	requests := l.requestsOf(client, client.key())
+	requests := l.requestsOf(client)
 	extra := max(estimate.Mutations-1, min(estimate.Cost/CostPerRequest, requests.count-1))
 	if extra >= requests.count {
 		// Waiting would not help.
@@ -117,7 +117,7 @@ func (l *Limiter) Surplus(client Client, cost int) {
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	requests := l.requestsOf(client, client.key())
+	requests := l.requestsOf(client)
 	requests.bucket().ReserveN(l.now(), min(cost/CostPerRequest, requests.count))
 }
 
@@ -130,9 +130,9 @@ func (l *Limiter) Update(client Client, cost int) bool {
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	payers, now := []*rate.Limiter{l.requestsOf(client, client.key()).bucket()}, l.now()
+	payers, now := []*rate.Limiter{l.requestsOf(client).bucket()}, l.now()
 	if client.HasAgents() {
-		payers = append(payers, l.requestsOf(client, client.network()).bucket())
+		payers = append(payers, l.requestsOf(Client{Address: client.Address}).bucket())
 	}
 	for _, payer := range payers {
 		if payer.TokensAt(now) < float64(payer.Burst()/2+1) {
@@ -166,8 +166,8 @@ type allowance struct {
 	units   string
 }
 
-func (l *Limiter) requestsOf(client Client, holder key) allowance {
-	return allowance{l.requests, holder, client.scale(l.perMinute), time.Minute, "requests a minute"}
+func (l *Limiter) requestsOf(client Client) allowance {
+	return allowance{l.requests, client.key(), client.scale(l.perMinute), time.Minute, "requests a minute"}
 }
 
 func (l *Limiter) registrationsOf(client Client) allowance {
