@@ -33,9 +33,5 @@ func (v *visit) owner() error {
 }
 
 func (v *visit) search() error {
-	data, err := v.run("search", object{"search": optional(v.param("q")), "after": optional(v.param("after"))})
-	if err != nil {
-		return err
-	}
-	return v.show("search", data, nil)
+	return v.showPlain("search", object{"search": optional(v.param("q")), "after": optional(v.param("after"))})
 }

@@ -114,11 +114,7 @@ func (v *visit) showBoard(b board, data gjson.Result, home bool) error {
 }
 
 func (v *visit) boards() error {
-	data, err := v.run("boards", object{
+	return v.showPlain("boards", object{
 		"suites": optional(v.param("suites")), "categories": optional(v.param("categories")),
 	})
-	if err != nil {
-		return err
-	}
-	return v.show("boards", data, nil)
 }

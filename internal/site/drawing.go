@@ -37,6 +37,15 @@ func unlessDrawn(page func(*visit) error) func(*visit) error {
 	}
 }
 
+// showPlain sends a public page that needs nothing but the reply of its operation.
+func (v *visit) showPlain(page string, variables object) error {
+	data, err := v.run(page, variables)
+	if err != nil {
+		return err
+	}
+	return v.show(page, data, nil)
+}
+
 // show sends a public page, and draws it only if neither the browser nor this server has it.
 func (v *visit) show(page string, data gjson.Result, extra object) error {
 	if v.sentNotModified() {

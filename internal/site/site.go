@@ -99,6 +99,9 @@ func (s *Site) Routes() map[string]http.Handler {
 	return routes
 }
 
+// methods takes its constants from the API, so that they are those of the running models.
+func (v *visit) methods() error { return v.showPlain("methods", object{}) }
+
 func (v *visit) missing() error {
 	if path, cut := strings.CutSuffix(v.r.URL.EscapedPath(), "/"); cut && path != "" {
 		return v.redirect(v.root + path)
