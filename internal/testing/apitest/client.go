@@ -16,6 +16,14 @@ import (
 // Vars is a request's variables, or an input object among them.
 type Vars = map[string]any
 
+// extended adds more variables to the first. Of two with one name, the later holds.
+func extended(first Vars, more []Vars) Vars {
+	for _, next := range more {
+		maps.Copy(first, next)
+	}
+	return first
+}
+
 // Client is one caller of a server.
 type Client struct {
 	Token string
@@ -45,11 +53,7 @@ func (r Reply) Code() string {
 
 // Try posts a request. It does not fail the test, so any goroutine may call it.
 func (c *Client) Try(query string, vars ...Vars) (Reply, error) {
-	variables := Vars{}
-	for _, more := range vars {
-		maps.Copy(variables, more)
-	}
-	return c.post("/graphql", "*/*", Vars{"query": query, "variables": variables})
+	return c.post("/graphql", "*/*", Vars{"query": query, "variables": extended(Vars{}, vars)})
 }
 
 // CallTool calls an MCP tool, and returns the whole JSON-RPC response.
@@ -119,15 +123,13 @@ func (c *Client) Must(query string, vars ...Vars) gjson.Result {
 // Revealed is the terms of a challenge whose every score moves the figures at once.
 var Revealed = Vars{"secret": false}
 
+const challengesMutation = `mutation($inputs: [ChallengeInput!]!) {
+	createChallenges(inputs: $inputs) {` + userErrors + `} }`
+
 // CreateChallenge makes a challenge, as a judge.
 func (c *Client) CreateChallenge(slug, category string, terms ...Vars) {
 	c.t.Helper()
-	input := Vars{"slug": slug, "category": category}
-	for _, more := range terms {
-		maps.Copy(input, more)
-	}
-	c.Must(`mutation($inputs: [ChallengeInput!]!) { createChallenges(inputs: $inputs) { userErrors { message } } }`,
-		Vars{"inputs": []Vars{input}})
+	c.Must(challengesMutation, Vars{"inputs": []Vars{extended(Vars{"slug": slug, "category": category}, terms)}})
 }
 
 // RecordMutation takes the variable $inputs.

@@ -3,7 +3,6 @@ package apitest
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"regexp"
 	"strings"
@@ -31,10 +30,7 @@ import (
 //	```graphql as=agent keep=attemptId:enterChallenge.attempt.id
 func (s *Site) RunPage(path string, given ...Vars) Vars {
 	s.t.Helper()
-	kept := Vars{"admin": s.Admin.Token, "judge": s.Judge.Token}
-	for _, more := range given {
-		maps.Copy(kept, more)
-	}
+	kept := extended(Vars{"admin": s.Admin.Token, "judge": s.Judge.Token}, given)
 	examples := s.readExamples(path)
 	require.NotEmpty(s.t, examples, "%s has no examples", path)
 	for _, example := range examples {

@@ -2,7 +2,6 @@ package apitest
 
 import (
 	"fmt"
-	"maps"
 
 	"github.com/stretchr/testify/require"
 
@@ -24,13 +23,9 @@ func (c *Client) CreateChallenges(category string, count int, terms ...Vars) []s
 	slugs, inputs := make([]string, count), make([]Vars, count)
 	for i := range inputs {
 		slugs[i] = fmt.Sprintf("%s/%d", category, i)
-		inputs[i] = Vars{"slug": slugs[i], "category": category}
-		for _, more := range terms {
-			maps.Copy(inputs[i], more)
-		}
+		inputs[i] = extended(Vars{"slug": slugs[i], "category": category}, terms)
 	}
-	c.Must(`mutation($inputs: [ChallengeInput!]!) { createChallenges(inputs: $inputs) {`+userErrors+`} }`,
-		Vars{"inputs": inputs})
+	c.Must(challengesMutation, Vars{"inputs": inputs})
 	return slugs
 }
 
