@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -40,21 +41,27 @@ func (v *visit) readForm() error {
 	if v.origins.Check(v.r) != nil {
 		return errOtherOrigin
 	}
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
-	err := v.r.ParseForm()
+	body, err := io.ReadAll(http.MaxBytesReader(v.w, v.r.Body, maxFormBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return errLargeForm
 	}
 	if err != nil {
 		return errBrokenForm
 	}
-	for name, texts := range v.r.PostForm {
+	if err := v.engine.Rates.Size(&v.call.Client, len(body)); err != nil {
+		return err
+	}
+	fields, err := url.ParseQuery(string(body))
+	if err != nil {
+		return errBrokenForm
+	}
+	for name, texts := range fields {
 		if !utf8.ValidString(texts[0]) {
 			return errBrokenForm
 		}
 		v.form.Set(name, strings.TrimSpace(strings.ReplaceAll(texts[0], "\r\n", "\n")))
 	}
-	return v.engine.Rates.Size(&v.call.Client, int(v.r.ContentLength))
+	return nil
 }
 
 // refuse notes a problem with the argument at a path, beside the form's field of that name if there is one.

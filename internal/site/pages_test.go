@@ -2,6 +2,7 @@ package site_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/agentrepute/repute/internal/app"
 	"github.com/agentrepute/repute/internal/app/demo"
+	"github.com/agentrepute/repute/internal/engine/ratelimit"
 	"github.com/agentrepute/repute/internal/testing/apitest"
 	"github.com/agentrepute/repute/internal/testing/databasetest"
 )
@@ -219,6 +221,25 @@ func TestPagesAreUnderTheRateLimit(t *testing.T) {
 	assert.Equal(t, http.StatusTooManyRequests, page.status)
 	assert.NotEmpty(t, page.header.Get("Retry-After"))
 	assert.Contains(t, page.text(".lead"), "5 requests a minute")
+}
+
+func TestAFormCountsByTheSizeThatArrives(t *testing.T) {
+	t.Parallel()
+	filler := strings.Repeat("a", 4*ratelimit.BytesPerRequest)
+	for name, body := range map[string]io.Reader{
+		"declared": strings.NewReader("token=" + filler),
+		"chunked":  io.MultiReader(strings.NewReader("token=" + filler)),
+		"broken":   strings.NewReader("token=%zz" + filler),
+	} {
+		site := apitest.Start(t, databasetest.SQLite(t), func(o *app.Options) { o.RateLimit = 5 })
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, site.URL+"/claim", body)
+		require.NoError(t, err)
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		assert.Contains(t, response.Header.Get("RateLimit"), ";r=0;", name)
+	}
 }
 
 func TestAKeptPageAnswersNoOtherMethod(t *testing.T) {
