@@ -60,8 +60,7 @@ func New(ctx context.Context, parts Parts) *API {
 	plain := a.plain(plainapi.Routes(parts.Directory, parts.Engine))
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", a.admit(a.serveGraphQL))
-	mux.Handle("POST /mcp", a.admit(a.serveMCP))
-	mux.HandleFunc("/mcp", a.refuseMCPStream)
+	mux.Handle("/mcp", a.admit(a.serveMCP))
 	mux.Handle("/api/v1/", plain)
 	mux.Handle("/badge/", plain)
 	for path, file := range guides.Handlers(parts.PublicURL) {

@@ -16,6 +16,11 @@ func (a *API) serveMCP(w http.ResponseWriter, r *http.Request, call *engine.Call
 	if !a.mayCallMCP(r) {
 		return errOrigin
 	}
+	if r.Method != http.MethodPost { // there is no stream, and no session to end
+		w.Header().Set("Allow", http.MethodPost)
+		mcpapi.WriteRefusal(w, http.StatusMethodNotAllowed, a.Engine.Refuse(r.Context(), errMCPMethod))
+		return nil
+	}
 	body, err := a.readBody(r, call)
 	if err != nil {
 		return err
@@ -24,14 +29,4 @@ func (a *API) serveMCP(w http.ResponseWriter, r *http.Request, call *engine.Call
 		return err
 	}
 	return a.mcp.Serve(w, r, body, call.Client)
-}
-
-// refuseMCPStream tells a client that there is no stream, and no session to end.
-func (a *API) refuseMCPStream(w http.ResponseWriter, r *http.Request) {
-	if !a.mayCallMCP(r) {
-		writeRefusal(w, r, a.Engine.Refuse(r.Context(), errOrigin))
-		return
-	}
-	w.Header().Set("Allow", http.MethodPost)
-	mcpapi.WriteRefusal(w, http.StatusMethodNotAllowed, a.Engine.Refuse(r.Context(), errMCPMethod))
 }

@@ -47,6 +47,7 @@ func TestAnAddressSharesOneAllowanceAmongRoutesAndTransports(t *testing.T) {
 
 	assert.Equal(t, http.StatusTooManyRequests, post(t, site, trivial, bearer("unknown")).Status)
 	assert.Equal(t, "RATE_LIMITED", send(t, http.MethodGet, site.URL+"/badge/ada/usage.svg", "").Get("error.code").Str)
+	assert.Equal(t, "RATE_LIMITED", send(t, http.MethodGet, site.URL+"/mcp", "").Get("error.data.code").Str)
 	socket.subscribe("1", trivial)
 	assert.Equal(t, "RATE_LIMITED", socket.receive().Get("payload.0.extensions.code").Str)
 
