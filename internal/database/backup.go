@@ -2,7 +2,6 @@ package database
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 
@@ -41,11 +40,10 @@ func vacuumInto(ctx context.Context, s source, file string) error {
 	if empty {
 		return errNotRepute
 	}
-	connector, err := s.connector(sqliteBackingUp)
+	pool, err := s.openForTask(sqliteBackingUp)
 	if err != nil {
 		return err
 	}
-	pool := sql.OpenDB(connector)
 	defer pool.Close()
 	_, err = pool.ExecContext(ctx, "VACUUM INTO ?", file)
 	return err

@@ -2,7 +2,6 @@ package database
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"log/slog"
 )
@@ -12,11 +11,10 @@ func checkEncoding(ctx context.Context, s source, logger *slog.Logger) error {
 	if !s.isPostgres() {
 		return nil
 	}
-	connector, err := s.connector("")
+	pool, err := s.openForTask("")
 	if err != nil {
 		return err
 	}
-	pool := sql.OpenDB(connector)
 	defer pool.Close()
 	var encoding string
 	var inUse bool

@@ -42,14 +42,10 @@ func migrationsOf(s source) fs.FS {
 // migrate uses connections of its own. SQLite's have foreign keys off, because
 // a table rebuild would otherwise delete child rows and report success.
 func migrate(ctx context.Context, s source, files fs.FS) error {
-	connector, err := s.connector(sqliteMigrating)
+	pool, err := s.openForTask(sqliteMigrating)
 	if err != nil {
 		return err
 	}
-	if s.isPostgres() {
-		connector = patientConnector{connector}
-	}
-	pool := sql.OpenDB(connector)
 	defer pool.Close()
 	if s.isPostgres() {
 		return migratePostgres(ctx, pool, files)
@@ -134,7 +130,7 @@ func (s checkingStore) Insert(ctx context.Context, tx goosedb.DBTxConn, migratio
 
 // inspectFile refuses a SQLite file that is neither empty nor Repute's, and leaves it as it is.
 func inspectFile(ctx context.Context, s source) (empty bool, err error) {
-	pool, err := s.pool(sqliteReading, 1)
+	pool, err := s.openForTask(sqliteReading)
 	if err != nil {
 		return false, err
 	}

@@ -28,9 +28,12 @@ func openPools(s source, size int) (p pools, err error) {
 		return p, err
 	}
 	if !s.isPostgres() {
-		if p.writer, err = s.pool(sqliteWriting, 1); err != nil {
+		writing, err := s.pooledConnector(sqliteWriting)
+		if err != nil {
 			return p, err
 		}
+		p.writer = sql.OpenDB(writing)
+		s.limit(p.writer, 1)
 	}
 	p.reader = sql.OpenDB(connector)
 	p.shares = []*sql.DB{p.reader}
@@ -51,16 +54,6 @@ func openPools(s source, size int) (p pools, err error) {
 	p.priority = share(2, p.reader)
 	s.limit(p.reader, left)
 	return p, nil
-}
-
-func (s source) pool(sqliteSettings string, size int) (*sql.DB, error) {
-	connector, err := s.pooledConnector(sqliteSettings)
-	if err != nil {
-		return nil, err
-	}
-	pool := sql.OpenDB(connector)
-	s.limit(pool, size)
-	return pool, nil
 }
 
 func (s source) limit(pool *sql.DB, size int) {

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -68,25 +69,34 @@ func (s source) String() string {
 	return shown.Redacted()
 }
 
-func (s source) connector(sqliteSettings string) (driver.Connector, error) {
-	if s.isPostgres() {
-		bounded, err := postgresConnector(*s.url)
-		if err != nil {
-			return nil, err
-		}
-		return bounded.plain(keepaliveDialer{&bounded.dialer})
-	}
-	return sqlite.NewConnector(s.url.String() + "?" + sqliteCommon + "&" + sqliteSettings)
+func (s source) sqliteAddress(settings string) string {
+	return s.url.String() + "?" + sqliteCommon + "&" + settings
 }
 
-// pooledConnector is connector for connections that last.
+// openForTask returns connections outside the pools, for one task that may take long, such as migrating.
+func (s source) openForTask(sqliteSettings string) (*sql.DB, error) {
+	if !s.isPostgres() {
+		return sql.Open("sqlite", s.sqliteAddress(sqliteSettings))
+	}
+	bounded, err := postgresConnector(*s.url)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := bounded.plain(keepaliveDialer{&bounded.dialer})
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(patientConnector{plain}), nil
+}
+
+// pooledConnector makes connections that last, and so keep their statements prepared.
 func (s source) pooledConnector(sqliteSettings string) (driver.Connector, error) {
 	if s.isPostgres() {
 		bounded, err := postgresConnector(*s.url) // prepares too
 		bounded.silences = s.silences
 		return bounded, err
 	}
-	connector, err := s.connector(sqliteSettings)
+	connector, err := sqlite.NewConnector(s.sqliteAddress(sqliteSettings))
 	return preparingConnector{connector}, err
 }
 
