@@ -51,9 +51,6 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	if options.PoolSize < 0 {
 		return nil, errors.New("the pool size must be positive") // to database/sql it would mean no limit
 	}
-	if options.PoolSize == 0 {
-		options.PoolSize = DefaultPoolSize
-	}
 	if options.Clock == nil {
 		options.Clock = time.Now
 	}
@@ -68,7 +65,7 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", source, Classify(err))
 	}
-	if db.pools, err = openPools(source, options.PoolSize); err != nil {
+	if db.pools, err = openPools(source, cmp.Or(options.PoolSize, DefaultPoolSize)); err != nil {
 		return nil, fmt.Errorf("open %s: %w", source, err)
 	}
 	db.Read, db.Check = db.client(readRouter{db}), db.client(db.checker)

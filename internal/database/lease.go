@@ -34,7 +34,7 @@ func (db *DB) AwaitLease(ctx context.Context, l Lease, work func(context.Context
 		if err := db.leased(ctx, l, true, work); !errors.Is(err, ErrLeased) {
 			return err
 		}
-		if err := Sleep(ctx, 10*turnLength); err != nil {
+		if err := sleep(ctx, 10*turnLength); err != nil {
 			return err
 		}
 	}
@@ -47,7 +47,7 @@ func (db *DB) leased(ctx context.Context, l Lease, skipPause bool, work func(con
 	}
 	held, lose := context.WithCancelCause(WithPriority(ctx))
 	go func() {
-		for Sleep(held, leaseLength/3) == nil {
+		for sleep(held, leaseLength/3) == nil {
 			if err := db.handOver(held, l.Name, holder, holder, leaseLength); err != nil {
 				lose(err)
 			}

@@ -84,7 +84,7 @@ func migrateSQLite(ctx context.Context, pool *sql.DB, files fs.FS) error {
 		if err == nil || try == maxTries || errors.Is(err, errBrokenReferences) {
 			return err
 		}
-		if err := Sleep(ctx, 5*turnLength); err != nil {
+		if err := sleep(ctx, 5*turnLength); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 func Poll(
 	ctx context.Context, logger *slog.Logger, warning string, rest time.Duration, work func(context.Context) error,
 ) {
-	for failing := false; ctx.Err() == nil; _ = Sleep(ctx, rest) {
+	for failing := false; ctx.Err() == nil; _ = sleep(ctx, rest) {
 		err := work(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			logger.WarnContext(ctx, warning, "error", err)

@@ -3,7 +3,6 @@ package database
 import (
 	"context"
 	"database/sql/driver"
-	"fmt"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
@@ -50,11 +49,7 @@ func (c preparingConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	full, ok := conn.(driverConn)
-	if !ok {
-		return nil, fmt.Errorf("%T lacks a method of database/sql/driver", conn)
-	}
-	return &preparingConn{full, prepared}, nil
+	return &preparingConn{conn.(driverConn), prepared}, nil
 }
 
 func (c *preparingConn) statement(ctx context.Context, query string) (driverStmt, error) {
@@ -65,10 +60,7 @@ func (c *preparingConn) statement(ctx context.Context, query string) (driverStmt
 	if err != nil {
 		return nil, err
 	}
-	full, ok := stmt.(driverStmt)
-	if !ok {
-		return nil, fmt.Errorf("%T lacks a method of database/sql/driver", stmt)
-	}
+	full := stmt.(driverStmt)
 	c.prepared.Add(query, full)
 	return full, nil
 }

@@ -42,7 +42,7 @@ func (db *DB) Write(ctx context.Context, work func(*Tx) error) error {
 		if try == maxTries || !lostRace(err) {
 			return Classify(err)
 		}
-		if err := Sleep(ctx, rand.N(time.Duration(try)*turnLength)); err != nil {
+		if err := sleep(ctx, rand.N(time.Duration(try)*turnLength)); err != nil {
 			return err
 		}
 	}
@@ -119,7 +119,7 @@ func (db *DB) Yield(ctx context.Context) error {
 	if db.source.isPostgres() {
 		return ctx.Err()
 	}
-	return Sleep(ctx, pauseLength)
+	return sleep(ctx, pauseLength)
 }
 
 // YieldRows adds to Yield if the next transaction may lock the rows that the last one held for some time.
@@ -128,11 +128,11 @@ func (db *DB) YieldRows(ctx context.Context, held time.Duration) error {
 	if !db.source.isPostgres() {
 		return ctx.Err()
 	}
-	return Sleep(ctx, held/8)
+	return sleep(ctx, held/8)
 }
 
-// Sleep waits, unless the context ends first.
-func Sleep(ctx context.Context, duration time.Duration) error {
+// sleep waits, unless the context ends first.
+func sleep(ctx context.Context, duration time.Duration) error {
 	select {
 	case <-time.After(duration):
 		return nil

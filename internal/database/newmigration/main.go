@@ -54,7 +54,7 @@ func write(ctx context.Context, name, postgres string) error {
 		if err != nil {
 			return err
 		}
-		changes, err := t.changes(ctx, len(history) > 0)
+		changes, err := t.changes(ctx)
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.driver, err)
 		}
@@ -92,7 +92,7 @@ func (t target) history() ([]string, error) {
 }
 
 // changes is what ent would run on a database that has had the migrations so far.
-func (t target) changes(ctx context.Context, replay bool) (_ string, err error) {
+func (t target) changes(ctx context.Context) (_ string, err error) {
 	db, err := sql.Open(t.driver, t.address)
 	if err != nil {
 		return "", err
@@ -108,14 +108,12 @@ func (t target) changes(ctx context.Context, replay bool) (_ string, err error) 
 			err = errors.Join(err, dropErr)
 		}()
 	}
-	if replay {
-		provider, err := goose.NewProvider(goose.Dialect(t.dialect), db, os.DirFS(t.folder()))
-		if err != nil {
-			return "", err
-		}
-		if _, err := provider.Up(ctx); err != nil {
-			return "", err
-		}
+	provider, err := goose.NewProvider(goose.Dialect(t.dialect), db, os.DirFS(t.folder()))
+	if err != nil {
+		return "", err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return "", err
 	}
 	var script strings.Builder
 	err = migrate.NewSchema(entsql.OpenDB(t.dialect, db)).
