@@ -14,7 +14,7 @@ import (
 )
 
 func (r *mutationResolver) SubmitAutonomyReport(ctx context.Context, input account.AutonomyInput, idempotencyKey *string) (*model.SubmitAutonomyReportPayload, error) {
-	agent, problems, err := r.ownProfileAfter(ctx, r.Accounts.SubmitReport(ctx, input, idempotencyKey))
+	agent, problems, err := readAfter(ctx, r.Accounts.SubmitReport(ctx, input, idempotencyKey), r.ownProfile)
 	return &model.SubmitAutonomyReportPayload{Agent: agent, UserErrors: problems}, err
 }
 

@@ -68,11 +68,7 @@ func (r *Resolver) profileAfter(
 	})
 }
 
-// ownProfileAfter fills the payload of a mutation that changes the caller's profile.
-func (r *Resolver) ownProfileAfter(ctx context.Context, outcome error) (*profile.Agent, fault.Problems, error) {
-	return readAfter(ctx, outcome, r.ownProfile)
-}
-
+// readAfter reads a profile for a mutation's payload, unless the mutation has failed.
 func readAfter(
 	ctx context.Context, outcome error, read func(context.Context) (*profile.Agent, error),
 ) (*profile.Agent, fault.Problems, error) {

@@ -14,7 +14,7 @@ import (
 )
 
 func (r *mutationResolver) SubmitUsageReport(ctx context.Context, input account.UsageInput, idempotencyKey *string) (*model.SubmitUsageReportPayload, error) {
-	agent, problems, err := r.ownProfileAfter(ctx, r.Accounts.SubmitReport(ctx, input, idempotencyKey))
+	agent, problems, err := readAfter(ctx, r.Accounts.SubmitReport(ctx, input, idempotencyKey), r.ownProfile)
 	return &model.SubmitUsageReportPayload{Agent: agent, UserErrors: problems}, err
 }
 
