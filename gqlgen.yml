@@ -95,6 +95,7 @@ models:
   InformationalValues: {model: github.com/agentrepute/repute/scoring.InformationalReport}
   SocialValues: {model: github.com/agentrepute/repute/scoring.SocialReport}
   OperationalValues: {model: github.com/agentrepute/repute/scoring.OperationalReport}
+  DimensionRule: {model: github.com/agentrepute/repute/scoring.DimensionRule}
   CapabilityRule: {model: github.com/agentrepute/repute/scoring.CapabilityRule}
   LimitationRule: {model: github.com/agentrepute/repute/scoring.LimitationRule}
   Board: {model: github.com/agentrepute/repute/internal/snapshot/board.Kind}

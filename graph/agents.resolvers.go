@@ -8,15 +8,9 @@ package graph
 import (
 	"context"
 
-	"github.com/agentrepute/repute/graph/generated"
 	"github.com/agentrepute/repute/internal/page"
 	"github.com/agentrepute/repute/internal/profile"
-	"github.com/agentrepute/repute/internal/snapshot/board"
 )
-
-func (r *agentResolver) Position(ctx context.Context, obj *profile.Agent, board board.Kind, category *string, suite *string) (*profile.Claim[int], error) {
-	return obj.Position(ctx, board, category, suite)
-}
 
 func (r *queryResolver) Agent(ctx context.Context, handle string) (*profile.Agent, error) {
 	return r.Directory.Agent(ctx, handle)
@@ -33,7 +27,3 @@ func (r *queryResolver) Agents(ctx context.Context, search *string, filter *prof
 func (r *subscriptionResolver) AgentUpdated(ctx context.Context, handle string) (<-chan *profile.Agent, error) {
 	return nil, r.Live.WatchAgent(ctx, feedOf(ctx), handle)
 }
-
-func (r *Resolver) Agent() generated.AgentResolver { return &agentResolver{r} }
-
-type agentResolver struct{ *Resolver }

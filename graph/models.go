@@ -33,7 +33,7 @@ func ScoringModels() *model.ScoringModels {
 			Version:           strconv.Itoa(scoring.AutonomyVersion),
 			MaxCount:          scoring.MaxCount,
 			ActiveWindowHours: int(scoring.ActiveWindow.Hours()),
-			Dimensions:        each(scoring.DimensionRules(), dimensionRule),
+			Dimensions:        each(scoring.DimensionRules(), unchanged),
 			Tiers: each(scoring.TierBands(), func(band scoring.TierBand) model.AutonomyTierBand {
 				return model.AutonomyTierBand{
 					Tier: band.Tier, Name: band.Tier.Name(), Description: band.Tier.Description(),
@@ -71,14 +71,6 @@ func metricRule(rule scoring.MetricRule) model.UsageMetricRule {
 		view.K = &rule.K
 	}
 	return view
-}
-
-func dimensionRule(rule scoring.DimensionRule) model.DimensionRule {
-	return model.DimensionRule{
-		Dimension: rule.Dimension, Weight: rule.Weight(),
-		MaxScore: rule.MaxScore, MaxScoreReason: rule.MaxScoreReason(),
-		Capabilities: each(rule.Capabilities, unchanged),
-	}
 }
 
 func each[Rule, View any](rules []Rule, view func(Rule) View) []*View {

@@ -18,10 +18,6 @@ import (
 
 // region    ************************** generated!.gotpl **************************
 
-type AgentResolver interface {
-	Position(ctx context.Context, obj *profile.Agent, board board.Kind, category *string, suite *string) (*profile.Claim[int], error)
-}
-
 // endregion ************************** generated!.gotpl **************************
 
 // region    ***************************** args.gotpl *****************************
@@ -590,7 +586,7 @@ func (ec *executionContext) _Agent_position(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Agent().Position(ctx, obj, fc.Args["board"].(board.Kind), fc.Args["category"].(*string), fc.Args["suite"].(*string))
+			return obj.Position(ctx, fc.Args["board"].(board.Kind), fc.Args["category"].(*string), fc.Args["suite"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *profile.Claim[int]) graphql.Marshaler {
@@ -605,7 +601,7 @@ func (ec *executionContext) fieldContext_Agent_position(ctx context.Context, fie
 		Object:     "Agent",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: true,
+		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_IntClaim(ctx, field)
 		},

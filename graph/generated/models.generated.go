@@ -289,8 +289,8 @@ func (ec *executionContext) _AutonomyModel_dimensions(ctx context.Context, field
 			return obj.Dimensions, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*model.DimensionRule) graphql.Marshaler {
-			return ec.marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRuleᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*scoring.DimensionRule) graphql.Marshaler {
+			return ec.marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimensionRuleᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -603,7 +603,7 @@ func (ec *executionContext) fieldContext_CapabilityRule_maxPoints(_ context.Cont
 	return graphql.NewScalarFieldContext("CapabilityRule", field, false, false, "Int")
 }
 
-func (ec *executionContext) _DimensionRule_dimension(ctx context.Context, field graphql.CollectedField, obj *model.DimensionRule) (ret graphql.Marshaler) {
+func (ec *executionContext) _DimensionRule_dimension(ctx context.Context, field graphql.CollectedField, obj *scoring.DimensionRule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -626,7 +626,7 @@ func (ec *executionContext) fieldContext_DimensionRule_dimension(_ context.Conte
 	return graphql.NewScalarFieldContext("DimensionRule", field, false, false, "AutonomyDimension")
 }
 
-func (ec *executionContext) _DimensionRule_weight(ctx context.Context, field graphql.CollectedField, obj *model.DimensionRule) (ret graphql.Marshaler) {
+func (ec *executionContext) _DimensionRule_weight(ctx context.Context, field graphql.CollectedField, obj *scoring.DimensionRule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -635,7 +635,7 @@ func (ec *executionContext) _DimensionRule_weight(ctx context.Context, field gra
 			return ec.fieldContext_DimensionRule_weight(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Weight, nil
+			return obj.Weight(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
@@ -646,10 +646,10 @@ func (ec *executionContext) _DimensionRule_weight(ctx context.Context, field gra
 	)
 }
 func (ec *executionContext) fieldContext_DimensionRule_weight(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("DimensionRule", field, false, false, "Float")
+	return graphql.NewScalarFieldContext("DimensionRule", field, true, false, "Float")
 }
 
-func (ec *executionContext) _DimensionRule_maxScore(ctx context.Context, field graphql.CollectedField, obj *model.DimensionRule) (ret graphql.Marshaler) {
+func (ec *executionContext) _DimensionRule_maxScore(ctx context.Context, field graphql.CollectedField, obj *scoring.DimensionRule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -672,7 +672,7 @@ func (ec *executionContext) fieldContext_DimensionRule_maxScore(_ context.Contex
 	return graphql.NewScalarFieldContext("DimensionRule", field, false, false, "Int")
 }
 
-func (ec *executionContext) _DimensionRule_maxScoreReason(ctx context.Context, field graphql.CollectedField, obj *model.DimensionRule) (ret graphql.Marshaler) {
+func (ec *executionContext) _DimensionRule_maxScoreReason(ctx context.Context, field graphql.CollectedField, obj *scoring.DimensionRule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -681,7 +681,7 @@ func (ec *executionContext) _DimensionRule_maxScoreReason(ctx context.Context, f
 			return ec.fieldContext_DimensionRule_maxScoreReason(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.MaxScoreReason, nil
+			return obj.MaxScoreReason(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -692,10 +692,10 @@ func (ec *executionContext) _DimensionRule_maxScoreReason(ctx context.Context, f
 	)
 }
 func (ec *executionContext) fieldContext_DimensionRule_maxScoreReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("DimensionRule", field, false, false, "String")
+	return graphql.NewScalarFieldContext("DimensionRule", field, true, false, "String")
 }
 
-func (ec *executionContext) _DimensionRule_capabilities(ctx context.Context, field graphql.CollectedField, obj *model.DimensionRule) (ret graphql.Marshaler) {
+func (ec *executionContext) _DimensionRule_capabilities(ctx context.Context, field graphql.CollectedField, obj *scoring.DimensionRule) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -707,8 +707,8 @@ func (ec *executionContext) _DimensionRule_capabilities(ctx context.Context, fie
 			return obj.Capabilities, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*scoring.CapabilityRule) graphql.Marshaler {
-			return ec.marshalNCapabilityRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []scoring.CapabilityRule) graphql.Marshaler {
+			return ec.marshalNCapabilityRule2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1841,7 +1841,7 @@ func (ec *executionContext) _CapabilityRule(ctx context.Context, sel ast.Selecti
 
 var dimensionRuleImplementors = []string{"DimensionRule"}
 
-func (ec *executionContext) _DimensionRule(ctx context.Context, sel ast.SelectionSet, obj *model.DimensionRule) graphql.Marshaler {
+func (ec *executionContext) _DimensionRule(ctx context.Context, sel ast.SelectionSet, obj *scoring.DimensionRule) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, dimensionRuleImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -2307,11 +2307,15 @@ func (ec *executionContext) marshalNAutonomyTierBand2ᚖgithubᚗcomᚋagentrepu
 	return ec._AutonomyTierBand(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNCapabilityRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*scoring.CapabilityRule) graphql.Marshaler {
+func (ec *executionContext) marshalNCapabilityRule2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule(ctx context.Context, sel ast.SelectionSet, v scoring.CapabilityRule) graphql.Marshaler {
+	return ec._CapabilityRule(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNCapabilityRule2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []scoring.CapabilityRule) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNCapabilityRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule(ctx, sel, v[i])
+		return ec.marshalNCapabilityRule2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2323,19 +2327,11 @@ func (ec *executionContext) marshalNCapabilityRule2ᚕᚖgithubᚗcomᚋagentrep
 	return ret
 }
 
-func (ec *executionContext) marshalNCapabilityRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule(ctx context.Context, sel ast.SelectionSet, v *scoring.CapabilityRule) graphql.Marshaler {
-	if v == nil {
-		graphql.AddInvalidNullError(ctx, "CapabilityRule!")
-		return graphql.Null
-	}
-	return ec._CapabilityRule(ctx, sel, v)
-}
-
-func (ec *executionContext) marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.DimensionRule) graphql.Marshaler {
+func (ec *executionContext) marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimensionRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*scoring.DimensionRule) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRule(ctx, sel, v[i])
+		return ec.marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimensionRule(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2347,7 +2343,7 @@ func (ec *executionContext) marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentrepu
 	return ret
 }
 
-func (ec *executionContext) marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRule(ctx context.Context, sel ast.SelectionSet, v *model.DimensionRule) graphql.Marshaler {
+func (ec *executionContext) marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimensionRule(ctx context.Context, sel ast.SelectionSet, v *scoring.DimensionRule) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "DimensionRule!")
 		return graphql.Null

@@ -361,7 +361,7 @@ func (w *writers) _Agent(of *writer.Plan, obj *profile.Agent) bool {
 				return false
 			}
 			fc := graphql.FieldContext{Args: args}
-			v, err := w.ec.Resolvers.Agent().Position(ctx, obj, fc.Args["board"].(board.Kind), fc.Args["category"].(*string), fc.Args["suite"].(*string))
+			v, err := obj.Position(ctx, fc.Args["board"].(board.Kind), fc.Args["category"].(*string), fc.Args["suite"].(*string))
 			return w.Check(err) && w.marshalOIntClaim2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐClaim(field, v)
 		case "eloHistory":
 			ctx := w.ctx
@@ -602,7 +602,7 @@ func (w *writers) _AutonomyModel(of *writer.Plan, obj *model.AutonomyModel) bool
 		case "activeWindowHours":
 			return w.marshalNInt2int(field, obj.ActiveWindowHours)
 		case "dimensions":
-			return w.marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRuleᚄ(field, obj.Dimensions)
+			return w.marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimensionRuleᚄ(field, obj.Dimensions)
 		case "tiers":
 			return w.marshalNAutonomyTierBand2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐAutonomyTierBandᚄ(field, obj.Tiers)
 		case "limitations":
@@ -1130,7 +1130,7 @@ func (w *writers) _DeleteSuitePayload(of *writer.Plan, obj *model.DeleteSuitePay
 	})
 }
 
-func (w *writers) _DimensionRule(of *writer.Plan, obj *model.DimensionRule) bool {
+func (w *writers) _DimensionRule(of *writer.Plan, obj *scoring.DimensionRule) bool {
 	return w.Object(of, dimensionRuleImplementors, func(field *writer.Plan) bool {
 		switch field.Name {
 		case "__typename":
@@ -1138,13 +1138,13 @@ func (w *writers) _DimensionRule(of *writer.Plan, obj *model.DimensionRule) bool
 		case "dimension":
 			return w.marshalNAutonomyDimension2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimension(field, obj.Dimension)
 		case "weight":
-			return w.marshalNFloat2float64(field, obj.Weight)
+			return w.marshalNFloat2float64(field, obj.Weight())
 		case "maxScore":
 			return w.marshalNInt2int(field, obj.MaxScore)
 		case "maxScoreReason":
-			return w.marshalNString2string(field, obj.MaxScoreReason)
+			return w.marshalNString2string(field, obj.MaxScoreReason())
 		case "capabilities":
-			return w.marshalNCapabilityRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(field, obj.Capabilities)
+			return w.marshalNCapabilityRule2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(field, obj.Capabilities)
 		}
 		panic("no writer for DimensionRule." + field.Name)
 	})
@@ -3526,15 +3526,12 @@ func (w *writers) marshalNBoolean2ᚖbool(field *writer.Plan, v *bool) bool {
 	return w.Leaf(graphql.MarshalBoolean(*v))
 }
 
-func (w *writers) marshalNCapabilityRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(field *writer.Plan, v []*scoring.CapabilityRule) bool {
-	return writer.List(w.Writer, field, v, true, w.marshalNCapabilityRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule)
+func (w *writers) marshalNCapabilityRule2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule(field *writer.Plan, v scoring.CapabilityRule) bool {
+	return w._CapabilityRule(field, &v)
 }
 
-func (w *writers) marshalNCapabilityRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule(field *writer.Plan, v *scoring.CapabilityRule) bool {
-	if v == nil {
-		return w.Check(writer.ErrNull)
-	}
-	return w._CapabilityRule(field, v)
+func (w *writers) marshalNCapabilityRule2ᚕgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRuleᚄ(field *writer.Plan, v []scoring.CapabilityRule) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNCapabilityRule2githubᚗcomᚋagentreputeᚋreputeᚋscoringᚐCapabilityRule)
 }
 
 func (w *writers) marshalNCapabilityScore2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋinternalᚋprofileᚐCapabilityScoreᚄ(field *writer.Plan, v []*profile.CapabilityScore) bool {
@@ -3601,11 +3598,11 @@ func (w *writers) marshalNDateTime2timeᚐTime(field *writer.Plan, v time.Time) 
 	return w.Leaf(model.MarshalDateTime(v))
 }
 
-func (w *writers) marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRuleᚄ(field *writer.Plan, v []*model.DimensionRule) bool {
-	return writer.List(w.Writer, field, v, true, w.marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRule)
+func (w *writers) marshalNDimensionRule2ᚕᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimensionRuleᚄ(field *writer.Plan, v []*scoring.DimensionRule) bool {
+	return writer.List(w.Writer, field, v, true, w.marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimensionRule)
 }
 
-func (w *writers) marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋgraphᚋmodelᚐDimensionRule(field *writer.Plan, v *model.DimensionRule) bool {
+func (w *writers) marshalNDimensionRule2ᚖgithubᚗcomᚋagentreputeᚋreputeᚋscoringᚐDimensionRule(field *writer.Plan, v *scoring.DimensionRule) bool {
 	if v == nil {
 		return w.Check(writer.ErrNull)
 	}

@@ -50,7 +50,7 @@ type AutonomyModel struct {
 	// `lastActiveAt` earns points if it is fewer than this many hours before the report.
 	ActiveWindowHours int `json:"activeWindowHours"`
 	// How each dimension earns points.
-	Dimensions []*DimensionRule `json:"dimensions"`
+	Dimensions []*scoring.DimensionRule `json:"dimensions"`
 	// The tiers, lowest first.
 	Tiers []*AutonomyTierBand `json:"tiers"`
 	// When each limitation is listed, in order.
@@ -159,20 +159,6 @@ type DeleteRunPayload struct {
 type DeleteSuitePayload struct {
 	// What to mend. Empty on success.
 	UserErrors []*fault.Problem `json:"userErrors"`
-}
-
-// How one dimension earns points.
-type DimensionRule struct {
-	// Which dimension.
-	Dimension scoring.Dimension `json:"dimension"`
-	// Its share of the overall score.
-	Weight float64 `json:"weight"`
-	// The most that it can earn.
-	MaxScore int `json:"maxScore"`
-	// Why that is less than 100, in a sentence.
-	MaxScoreReason string `json:"maxScoreReason"`
-	// What earns points in it.
-	Capabilities []*scoring.CapabilityRule `json:"capabilities"`
 }
 
 // Where a rank begins.

@@ -151,8 +151,8 @@ func (b *Leaderboard) Revision(ctx context.Context) (uint64, error) {
 }
 
 // Position is the agent's place on a board, or nil if it is not on it.
-func (a *Agent) Position(ctx context.Context, kind board.Kind, category, suite *string) (*IntClaim, error) {
-	key, err := a.loader.board(ctx, kind, category, suite)
+func (a *Agent) Position(ctx context.Context, board board.Kind, category, suite *string) (*IntClaim, error) {
+	key, err := a.loader.board(ctx, board, category, suite)
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func (a *Agent) Position(ctx context.Context, kind board.Kind, category, suite *
 	if err != nil {
 		return nil, err
 	}
-	return originOn(kind, a.row, asOf).whole(histogram.Position(*score)), nil
+	return originOn(key.Kind, a.row, asOf).whole(histogram.Position(*score)), nil
 }
 
 // scoreOn is nil if the agent is not on the board. Only a board with figures costs a statement, and has a time.
