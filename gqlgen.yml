@@ -20,7 +20,7 @@ federation:
   options: {entity_resolver_multi: true, entity_resolver_per_entity: true} # one call for all keys, of either kind
 
 omit_complexity: true # internal/engine/limits counts cost itself
-omit_gqlgen_version_in_file_notice: true
+omit_gqlgen_file_notice: true # the package comment of graph says it once
 omit_interface_checks: true
 omit_root_models: true
 omit_getters: true

@@ -1,5 +1,7 @@
 // Package graph answers GraphQL fields. A resolver calls one use case and returns its view;
 // it never sees a database row. The schema is in schema/, and gqlgen's output in generated/.
+//
+// go generate rewrites each *.resolvers.go file. It keeps the resolvers' bodies, so any other code belongs elsewhere.
 package graph
 
 //go:generate go run ./writer/plugin
