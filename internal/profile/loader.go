@@ -112,7 +112,8 @@ func (l *loader) histogram(ctx context.Context, key board.Key) (*board.Histogram
 		if kept := l.directory.usage.Load(); isStamped && kept != nil && kept.stamp == l.stamp {
 			return kept.value, nil
 		}
-		histogram, err := board.LoadHistogram(ctx, l.directory.db.Read, key)
+		histograms, err := board.LoadHistograms(ctx, l.directory.db.Read, key.Kind, key.Category)
+		histogram := histograms[key.Category]
 		if isStamped && err == nil {
 			l.directory.usage.Store(new(withStamp(l, histogram)))
 		}

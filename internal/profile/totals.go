@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -105,9 +106,6 @@ func (d *Directory) Category(ctx context.Context, name string) (*Category, error
 	if err != nil {
 		return nil, err
 	}
-	count, err := board.Count(ctx, d.db.Read, board.Key{Kind: board.Reputation, Category: name})
-	if err != nil || count == 0 {
-		return nil, err
-	}
-	return &Category{Name: name, AgentCount: count}, nil
+	rows, err := d.boardSizes(ctx, board.Reputation, scorecount.Category(name), 1)
+	return cmp.Or(rows...), err
 }

@@ -15,12 +15,6 @@ type Histogram struct {
 	below  []int   // below[i] agents have less than scores[i]; the last item is the total
 }
 
-// LoadHistogram reads a board's counts with one statement.
-func LoadHistogram(ctx context.Context, client *ent.Client, key Key) (*Histogram, error) {
-	histograms, err := LoadHistograms(ctx, client, key.Kind, key.Category)
-	return histograms[key.Category], err
-}
-
 // Count is the Total of a board's histogram, which the database adds up.
 func Count(ctx context.Context, client *ent.Client, key Key) (total int, err error) {
 	const sum = "SELECT coalesce(sum(agents), 0) FROM score_counts WHERE board = $1 AND category = $2"
