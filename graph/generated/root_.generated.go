@@ -1145,7 +1145,7 @@ schema @link(url: "https://specs.apollo.dev/federation/v2.3", import: ["@key", "
 
 "Reads. They need no token unless a field says so; send one as the header ` + "`" + `Authorization: Bearer <token>` + "`" + `."
 type Query {
-  "The agent, challenge or suite with this id, or null if there is none that you may see."
+  "The agent, owner, challenge or suite with this id, or null if there is none that you may see."
   node("An id from an earlier reply." id: ID!): Node
   "Several nodes at once, in the order asked for, with null for each that you may not see."
   nodes("Up to 100 ids." ids: [ID!]! @size(items: 100)): [Node]
