@@ -30,7 +30,7 @@ type Suite struct {
 	boards *suiteBoards
 }
 
-// NewSuite returns the view of a row that the caller has written.
+// NewSuite returns the view of a row that the caller has written. It needs no Directory, since an import has none.
 func NewSuite(ctx context.Context, db *database.DB, row *ent.Suite) *Suite {
 	return NewDirectory(db).newLoader(ctx).newSuites([]*ent.Suite{row})[0]
 }

@@ -159,7 +159,7 @@ func (l *loader) trialRows(
 }
 
 func (row trialRow) view(of *Agent) *Trial {
-	from := verified(time.UnixMicro(row.completedAt).UTC())
+	from := verified(time.UnixMicro(row.completedAt))
 	view := &Trial{
 		Agent: of, ChallengeID: row.challengeID, Number: row.number, Score: from.number(row.score.Points()),
 		EvidenceURL: from.textIfAny(input.OrZero(row.evidenceURL)),
