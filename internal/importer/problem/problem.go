@@ -80,7 +80,7 @@ func (p *Problem) At(place Place, column string) *Problem {
 	return p
 }
 
-// AddFix adds a way to settle the problem.
+// AddFix adds a way to settle the problem. It returns nothing, since a Problem is an error, which must be used.
 func (p *Problem) AddFix(when string, flags ...string) {
 	p.Fixes = append(p.Fixes, Fix{When: when, Flags: flags})
 }
